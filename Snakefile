@@ -1,0 +1,37 @@
+"""Fold, press, release, judge and draw paper. config.yaml says what; docs/pipeline.md says how."""
+
+from foldpress.config.study import NAME
+from foldpress.provenance import code_digest
+from foldpress.workflow import Graph
+
+graph = Graph(workflow)
+config["snapshot_every_s"] = graph.study.snapshot_every_s
+
+
+wildcard_constraints:
+    variant=NAME,
+    key=r"\d+-[0-9a-f]{12}",
+    page="index|reference",
+
+
+localrules:
+    all,
+    reference,
+
+
+rule all:
+    input:
+        "results/report/index.html",
+
+
+rule reference:
+    input:
+        "results/report/reference.html",
+
+
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/publish.smk"
+
+
+onerror:
+    graph.on_error(workflow)

@@ -1,0 +1,70 @@
+# foldpress settings. Every key is optional, and docs/settings.md lists them all.
+# Units stand in the keys. A number may be a fraction, such as 1/60.
+
+# The sheet lies on the table from (0, 0) to (width, height).
+sheet: {width_mm: 180, height_mm: 220}
+
+# grid | graded | auto (the grid wherever every crease lies on its edges)
+mesh: {kind: auto, spacing_mm: 10}
+
+# reference | copy | kami | card. A property beside the preset overrides it:
+# thickness_mm, grammage_gsm, bending_rigidity_n_m, friction, crease_retention, ...
+paper: {preset: reference}
+
+# Valley folds through all layers, in order, in table coordinates of the ideally folded sheet.
+# The name of a FOLD crease pattern can stand in place of the list.
+folds:
+  - line_mm: [[0, 130], [90, 220]]  # two points on the fold line
+    move_mm: [0, 220]               # a point on the side that is carried over
+
+# sphere | roller | folder. The load `auto` is the preset's, for each layer that is folded.
+tool: {shape: sphere, radius_mm: 6, load_n: auto}
+
+# default | ipc_retry | ipc, for press and release
+contact: {mode: ipc_retry}
+
+# The longest time step of each stage.
+stages:
+  fold: {step_s: 1/60}
+  press: {step_s: 1/60}
+  release: {step_s: 1/30, free_s: 3}
+
+# What a fold must meet to pass.
+verdict: {min_angle_deg: 170, max_bulge_mm: 2, max_misplacement_mm: 3}
+
+video: {azimuth_deg: auto, elevation_deg: -32, zoom: 1}
+
+# Each variant is a set of overrides of any setting above.
+variants:
+  ipc_retry: {}
+  default_contact:  # nothing is retried, so layers can pass through each other
+    contact: {mode: default}
+  ipc:
+    contact: {mode: ipc}
+  early_release:  # elastic paper, let go on a timer
+    memory: {deep_press: false}
+    grips: {let_go: timer, timer_start_s: 4}
+  distributed_plasticity:  # any edge that bends far enough yields, pressed or not
+    memory: {yield_curvature_per_m: 30}
+  external_material:  # forces from Numba kernels, through a passive callback
+    paper: {forces: external, bending_law: hinge}
+
+  # These two are the published experiment's own schedule, for `snakemake reference`.
+  reference_ipc_retry: &reference
+    paper: {forces: external, bending_law: hinge}
+    stages:
+      fold: {collision_radius_mm: 0.10}
+      press: {control_s: 1/1200, step_s: 1/2400, collision_radius_mm: 0.25}
+      release: {step_s: 1/2400}
+  reference_default_contact:
+    <<: *reference
+    contact: {mode: default}
+
+# What a bare `snakemake` builds and compares. The first one leads the report.
+build:
+  - ipc_retry
+  - default_contact
+  - ipc
+  - early_release
+  - distributed_plasticity
+  - external_material

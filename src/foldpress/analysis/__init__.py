@@ -1,0 +1,1 @@
+"""Metrics and verdicts, from records alone."""

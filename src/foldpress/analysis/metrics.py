@@ -1,0 +1,86 @@
+"""The figures of a summary. docs/results.md defines them."""
+
+from typing import Any
+
+import numpy as np
+
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.tables import Log
+from foldpress.sheet.folds import Fold
+from foldpress.sheet.shape import Section
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def contact_metrics(steps: Log, thickness: float) -> dict[str, Any]:
+    """What the checks found in some steps."""
+
+    def depth(clearances: np.ndarray) -> float:
+        return 1000 * max(0.0, thickness / 2 - float(clearances.min()))
+
+    crossed = (steps["intersections"] > 0) | (steps["crossings"] > 0)
+    return {
+        "steps": len(steps),
+        "steps_intersecting": int(crossed.sum()),
+        "steps_reversed": int((steps["reversed_vertices"] > 0).sum()),
+        "steps_tool_through": int((steps["tool_clearance_m"] <= 0).sum()),
+        "steps_table_through": int((steps["table_clearance_m"] <= 0).sum()),
+        "steps_ipc": int((steps["contact_mode"] == "ipc").sum()),
+        "ipc_retries": int(steps["ipc_retries"].sum()),
+        "halvings": int(steps["halvings"].sum()),
+        "first_intersection_s": float(steps["time_s"][crossed][0]) if crossed.any() else None,
+        "min_gap_mm": _finite(1000 * steps["gap_m"].min()),
+        "tool_depth_mm": depth(steps["tool_clearance_m"]),
+        "table_depth_mm": depth(steps["table_clearance_m"]),
+    }
+
+
+def fold_metrics(
+    folds: list[Fold], states: tuple[Checkpoint, Checkpoint, Checkpoint], steps: Log
+) -> dict[str, Any]:
+    """The last of `folds`, from its states before pressing, after pressing and after release."""
+    fold, section = folds[-1], Section(folds[-1])
+    looped, pressed, released = (state.sheet.state for state in states)
+    on_path = np.zeros(len(fold.mesh.hinges), dtype=bool)
+    on_path[np.concatenate([earlier.crease for earlier in folds])] = True
+    fresh = np.ones_like(on_path)
+    for earlier in folds[:-1]:
+        fresh[earlier.crease] = False
+    remembered, positions = released["memory/remembered"], released["positions"]
+    shape, loop = section.measure(positions), section.measure(looped["positions"])
+    free, control = steps.where(steps["stage"] == "release"), states[1].header["control"]
+    change = np.abs(remembered - pressed["memory/remembered"]).max()
+    misplacement = np.linalg.norm(positions[:, :2] - fold.after.table, axis=1).max()
+    return {
+        "angle_deg": np.degrees(shape.angle),
+        "crease_angle_deg": np.degrees(
+            np.median(released["memory/angles"][fold.crease] * fold.senses)
+        ),
+        "remembered_angle_deg": np.degrees(np.median(np.abs(remembered[fold.crease]))),
+        "bulge_mm": 1000 * shape.bulge,
+        "height_mm": 1000 * shape.height,
+        "segments": len(fold.crease),
+        "layers": fold.layers,
+        "memories": int(np.count_nonzero(remembered[fold.crease])),
+        "memories_off_path": int(np.count_nonzero(remembered[~on_path])),
+        "misplacement_mm": 1000 * misplacement,
+        "load_n": states[1].header["settings"]["tool"]["load_n"],
+        "travel_mm": 1000 * float(steps["travel_m"].max()),
+        "events_s": control["events"],
+        "stall": control["stall"],
+        "before_pressing": {
+            "height_mm": 1000 * loop.height,
+            "bulge_mm": 1000 * loop.bulge,
+            "sharpest_hinge_deg": np.degrees(np.abs(looped["memory/angles"][fresh]).max()),
+            "memories": int(np.count_nonzero(looped["memory/remembered"][fresh])),
+        },
+        "after_release": {
+            "memory_change_deg": np.degrees(change),
+            "tool_force_n": float(np.abs(free["tool_reaction_n"]).max()),
+            "grip_force_n": float(free["grip_force_n"].max()),
+            "speed_mm_s": 1000 * np.linalg.norm(released["velocities"], axis=1).max(),
+        },
+        **contact_metrics(steps, states[2].sheet.material.thickness),
+    }

@@ -1,0 +1,58 @@
+"""The published figures of the reference experiment, beside those of a run of ours."""
+
+from typing import Any
+
+SOURCE = (
+    "“Paper Folding and Pressing in MuJoCo 4.0: Forming a Curve, Remembering a Crease” "
+    "(11 November 2026)"
+)
+
+
+def is_reference_setup(settings: dict[str, Any]) -> bool:
+    """Whether a run folds the reference's sheet along the reference's line."""
+    return bool(
+        settings["sheet"] == {"width_mm": 180, "height_mm": 220}
+        and settings["paper"]["preset"] == "reference"
+        and [fold["line_mm"] for fold in settings["folds"]] == [[[0, 130], [90, 220]]]
+    )
+
+
+def comparison(
+    summary: dict[str, Any], control: dict[str, Any] | None
+) -> list[tuple[str, str, str]]:
+    """Rows of quantity, published value and ours. `control` is a run under default contact."""
+    fold = summary["folds"][0]
+    loop, gap = fold["before_pressing"], summary["min_gap_mm"]
+    pressing = summary["wall_s"]["press"] + summary["wall_s"]["release"]
+    rows = [
+        ("Loop height before pressing, mm", "29.98", f"{loop['height_mm']:.2f}"),
+        ("Sharpest hinge before pressing, °", "43.75", f"{loop['sharpest_hinge_deg']:.2f}"),
+        ("Fold angle after release, °", "176.93", f"{fold['angle_deg']:.2f}"),
+        ("Median crease angle, °", "175.95", f"{fold['crease_angle_deg']:.2f}"),
+        ("Median remembered angle, °", "177.46", f"{fold['remembered_angle_deg']:.2f}"),
+        ("Upper-panel bulge, mm", "0.115", f"{fold['bulge_mm']:.3f}"),
+        (
+            "Memories on / off the crease",
+            "9 / 0",
+            f"{fold['memories']} / {fold['memories_off_path']}",
+        ),
+        ("Supported travel, mm", "119.12", f"{fold['travel_mm']:.2f}"),
+        ("Steps with an intersection", "0 of 25,216", _crossed(summary)),
+        ("IPC retries", "2", str(summary["ipc_retries"])),
+        (
+            "Least gap between layers, mm",
+            "0.094 (vertical)",
+            "none" if gap is None else f"{gap:.3f}",
+        ),
+        ("Wall time of press and release, s", "992 (another machine)", f"{pressing:.1f}"),
+    ]
+    if control:
+        rows += [
+            ("Default contact: steps with an intersection", "10,482 of 25,216", _crossed(control)),
+            ("Default contact: bulge, mm", "6.280", f"{control['folds'][0]['bulge_mm']:.3f}"),
+        ]
+    return rows
+
+
+def _crossed(summary: dict[str, Any]) -> str:
+    return f"{summary['steps_intersecting']:,} of {summary['steps']:,}"

@@ -1,0 +1,59 @@
+"""The table that compares variants: their differing settings and their outcomes."""
+
+import csv
+import json
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldpress.records.files import writing
+
+_OF_LAST_FOLD = ("angle_deg", "crease_angle_deg", "bulge_mm", "memories", "memories_off_path")
+_OF_RUN = ("steps", "steps_intersecting", "ipc_retries", "min_gap_mm", "simulated_s")
+
+
+def flatten(settings: dict[str, Any], start: str = "") -> dict[str, Any]:
+    """Settings by dotted key."""
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{start}{key}.")
+        else:
+            flat[start + key] = json.dumps(value) if isinstance(value, list) else value
+    return flat
+
+
+def differing(settings: list[dict[str, Any]]) -> list[str]:
+    """The dotted keys whose values are not the same in all."""
+    flat = [flatten(one) for one in settings]
+    return [key for key in flat[0] if any(one[key] != flat[0][key] for one in flat)]
+
+
+def row(
+    name: str, settings: dict[str, Any], keys: list[str], outcome: dict[str, Any] | str
+) -> dict[str, Any]:
+    """`outcome` is a variant's summary, or else the reason why it has none."""
+    summary = outcome if isinstance(outcome, dict) else {}
+    last, flat = summary["folds"][-1] if summary else {}, flatten(settings)
+    status = ("passed" if summary["passed"] else "bad fold") if summary else "failed"
+    return {
+        "variant": name,
+        "status": status,
+        **{key: flat[key] for key in keys},
+        **{key: last.get(key) for key in _OF_LAST_FOLD},
+        **{key: summary.get(key) for key in _OF_RUN},
+        "wall_s": sum(summary["wall_s"].values()) if summary else None,
+        "checkpoint_sha256": summary.get("checkpoint_sha256"),
+        "reason": " ".join(summary["failures"]) if summary else outcome,
+    }
+
+
+def write_table(rows: list[dict[str, Any]], parquet: Path, text: Path) -> None:
+    with writing(parquet) as temporary, temporary.open("wb") as binary:
+        pq.write_table(pa.Table.from_pylist(rows), binary)
+    with writing(text) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)

@@ -1,0 +1,59 @@
+"""Whether a run made good folds, and if not, why not."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_CONTACT_FAULTS = {
+    "steps_intersecting": "layers passed through each other",
+    "steps_reversed": "the flap was under the base",
+    "steps_tool_through": "the tool was past the paper's mid-surface",
+    "steps_table_through": "the table was past the paper's mid-surface",
+}
+
+
+def judge(folds: list[dict[str, Any]], limits: dict[str, float], thickness_mm: float) -> list[str]:
+    """A sentence for each limit of the `verdict` section that a fold's metrics miss."""
+    return [
+        f"Fold {number}: {failure}."
+        for number, fold in enumerate(folds, 1)
+        # Only the first fold is promised its thickness: later ones wrap layers around layers.
+        for failure in _failures(fold, limits, thickness_mm if number == 1 else 0.0)
+    ]
+
+
+def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) -> Iterator[str]:
+    after = fold["after_release"]
+    if fold["stall"]:
+        yield fold["stall"]
+    least = limits["min_angle_deg" if fold["layers"] == 1 else "min_layered_angle_deg"]
+    if not fold["angle_deg"] >= least:
+        yield f"the fold angle is {fold['angle_deg']:.1f}°, under {least:g}°"
+    if not fold["bulge_mm"] <= limits["max_bulge_mm"]:
+        yield f"the flap bulges {fold['bulge_mm']:.3f} mm, over {limits['max_bulge_mm']:g} mm"
+    if fold["memories"] < fold["segments"]:
+        yield f"{fold['memories']} of the crease's {fold['segments']} segments are remembered"
+    if fold["memories_off_path"]:
+        yield f"{fold['memories_off_path']} edges off the crease remember an angle"
+    if not fold["misplacement_mm"] <= limits["max_misplacement_mm"]:
+        yield (
+            f"a vertex lies {fold['misplacement_mm']:.1f} mm from its ideally folded place, "
+            f"over {limits['max_misplacement_mm']:g} mm"
+        )
+    for key, fault in _CONTACT_FAULTS.items():
+        if fold[key]:
+            yield f"in {fold[key]} of {fold['steps']} steps {fault}"
+    if (gap := fold["min_gap_mm"]) is not None and gap < limits["min_gap_share"] * thickness:
+        yield (
+            f"layers came within {gap:.3f} mm, under {limits['min_gap_share']:g} of the paper's "
+            f"{thickness:g} mm"
+        )
+    if after["memory_change_deg"]:
+        yield f"a remembered angle changed by {after['memory_change_deg']:.2g}° after release"
+    for name in ("tool", "grip"):
+        if force := after[f"{name}_force_n"]:
+            yield f"the {name} force was {force:.2g} N after release"
+    if not after["speed_mm_s"] <= limits["max_final_speed_mm_s"]:
+        yield (
+            f"the sheet still moves at {after['speed_mm_s']:.1f} mm/s, "
+            f"over {limits['max_final_speed_mm_s']:g} mm/s"
+        )

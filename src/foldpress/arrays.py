@@ -1,0 +1,22 @@
+"""Names for the array types that the annotations use."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Arrays = dict[str, NDArray[Any]]
+
+
+def nest(prefix: str, arrays: Arrays) -> Arrays:
+    """Put named arrays under a prefix, so that several groups can share one mapping."""
+    return {f"{prefix}/{key}": value for key, value in arrays.items()}
+
+
+def unnest(prefix: str, arrays: Arrays) -> Arrays:
+    """Take out the group that `nest` put under a prefix."""
+    start = f"{prefix}/"
+    return {key[len(start) :]: value for key, value in arrays.items() if key.startswith(start)}

@@ -1,0 +1,1 @@
+"""Validated settings, paper presets, variants and the plan of stages. Imports nothing heavy."""

@@ -1,0 +1,186 @@
+"""The sections of the settings, with their defaults and ranges. docs/settings.md explains them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from foldpress.config.papers import PRESETS
+from foldpress.config.values import AnyCase, Auto, Count, Number
+from foldpress.sheet.paper import Material
+
+MAX_FOLDS = 32
+Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
+Coordinate = Annotated[Number, Field(ge=-1e5, le=1e5)]
+Point = tuple[Coordinate, Coordinate]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_default(cls, values: Any) -> Any:
+        return {} if values is None else values
+
+
+class SheetSize(Section):
+    width_mm: Number = Field(180, ge=20, le=2000)
+    height_mm: Number = Field(220, ge=20, le=2000)
+
+
+class Meshing(Section):
+    kind: Annotated[Literal["auto", "grid", "graded"], AnyCase] = "auto"
+    spacing_mm: Number = Field(10, ge=0.5, le=100)
+
+
+class PaperKind(Section):
+    preset: Annotated[Literal["reference", "copy", "kami", "card"], AnyCase] = "reference"
+    grammage_gsm: Auto = Field(None, ge=5, le=2000)
+    thickness_mm: Auto = Field(None, ge=0.01, le=0.9)
+    bending_rigidity_n_m: Auto = Field(None, ge=1e-7, le=0.05)
+    youngs_modulus_gpa: Auto = Field(None, ge=0.01, le=300)
+    membrane_stiffness_n_m: Auto = Field(None, ge=100, le=1e7)
+    bending_law: Annotated[Literal["auto", "plate", "hinge"], AnyCase] = "auto"
+    forces: Annotated[Literal["engine", "external"], AnyCase] = "engine"
+    poisson: Number = Field(0.29, ge=0, lt=0.5)
+    friction: Number = Field(0.4, ge=0, le=2)
+    damping_s: Number = Field(0.005, ge=0, le=0.1)
+    crease_retention: Number = Field(1, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.bending_rigidity_n_m and self.youngs_modulus_gpa:
+            raise ValueError("give bending_rigidity_n_m or youngs_modulus_gpa, not both")
+        if self.forces == "external" and self.value("bending_law") != "hinge":
+            raise ValueError("forces: external has only the hinge law, so set bending_law: hinge")
+        return self
+
+    def value(self, key: str) -> Any:
+        """A property as given, or else the preset's."""
+        given = getattr(self, key)
+        return PRESETS[self.preset].paper[key] if given in (None, "auto") else given
+
+    def material(self, memory: "MemoryRules") -> Material:
+        thickness, rigidity = self.value("thickness_mm") / 1000, self.value("bending_rigidity_n_m")
+        if self.youngs_modulus_gpa:
+            rigidity = self.youngs_modulus_gpa * 1e9 * thickness**3 / (12 * (1 - self.poisson**2))
+        return Material(
+            thickness=thickness,
+            areal_density=self.value("grammage_gsm") / 1000,
+            rigidity=rigidity,
+            membrane_stiffness=self.value("membrane_stiffness_n_m"),
+            poisson=self.poisson,
+            friction=self.friction,
+            damping=self.damping_s,
+            law=self.value("bending_law"),
+            forces=self.forces,
+            deep_press=memory.deep_press,
+            retention=self.crease_retention,
+            yield_curvature=memory.yield_curvature_per_m,
+        )
+
+
+class MemoryRules(Section):
+    deep_press: bool = True
+    yield_curvature_per_m: Auto = Field(None, ge=1, le=1e4)
+
+
+class FoldEntry(Section):
+    line_mm: tuple[Point, Point]
+    move_mm: Point
+    load_n: Auto = Field(None, ge=0.001, le=200)
+
+
+class Gripping(Section):
+    stiffness_n_m: Number = Field(800, ge=1, le=1e5)
+    force_n: Auto = Field(None, ge=0.001, le=100)
+    let_go: Annotated[Literal["travel", "timer"], AnyCase] = "travel"
+    timer_start_s: Number = Field(4, ge=0, le=60)
+    timer_length_s: Number = Field(1, gt=0, le=60)
+
+
+class Tool(Section):
+    shape: Annotated[Literal["sphere", "roller", "folder"], AnyCase] = "sphere"
+    radius_mm: Number = Field(6, ge=1, le=30)
+    load_n: Auto = Field(None, ge=0.001, le=200)
+    speed_mm_s: Number = Field(60, ge=5, le=300)
+    friction: Number = Field(0, ge=0, le=2)
+
+
+class Contact(Section):
+    mode: Mode = "ipc_retry"
+
+
+class Stage(Section):
+    step_s: Number = Field(1 / 60, ge=1e-5, le=1 / 30)
+    collision_radius_mm: Auto = Field(None, ge=0.005, le=1)
+
+
+class FoldStage(Stage):
+    contact_mode: Mode = "ipc"
+
+
+class PressStage(Stage):
+    control_s: Auto = Field(None, ge=1e-5, le=1 / 30)
+    radius_ramp_s: Number = Field(0.5, gt=0, le=60)
+
+
+class ReleaseStage(Stage):
+    step_s: Number = Field(1 / 30, ge=1e-5, le=1 / 30)
+    free_s: Number = Field(3, ge=0.1, le=600)
+
+
+class Stages(Section):
+    fold: FoldStage = FoldStage()
+    press: PressStage = PressStage()
+    release: ReleaseStage = ReleaseStage()
+
+
+class Engine(Section):
+    max_halvings: Count = Field(6, ge=0, le=16)
+    memory_mb: Auto = Field(None, ge=1, le=64_000)
+
+    def arena_mb(self, vertices: float) -> float:
+        """Address space for the engine's arena. Only the part in use takes up memory."""
+        return self.memory_mb or 100 + 0.4 * vertices
+
+
+class Verdict(Section):
+    min_angle_deg: Number = Field(170, ge=0, le=180)
+    min_layered_angle_deg: Number = Field(160, ge=0, le=180)
+    max_bulge_mm: Number = Field(2, ge=0)
+    max_misplacement_mm: Number = Field(3, ge=0)
+    min_gap_share: Number = Field(0.9, ge=0, le=1)
+    max_final_speed_mm_s: Number = Field(1, ge=0)
+
+
+class Video(Section):
+    width_px: Count = Field(960, ge=320, le=3840, multiple_of=2)
+    height_px: Count = Field(540, ge=240, le=2160, multiple_of=2)
+    azimuth_deg: Auto = Field(None, ge=-360, le=360)
+    elevation_deg: Number = Field(-32, ge=-90, le=0)
+    zoom: Number = Field(1, ge=0.1, le=20)
+    renderer: Annotated[Literal["auto", "mujoco", "matplotlib"], AnyCase] = "auto"
+
+
+class Settings(Section):
+    """Everything that one variant can set."""
+
+    sheet: SheetSize = SheetSize()
+    mesh: Meshing = Meshing()
+    paper: PaperKind = PaperKind()
+    memory: MemoryRules = MemoryRules()
+    folds: tuple[FoldEntry, ...] = Field(
+        (FoldEntry(line_mm=((0, 130), (90, 220)), move_mm=(0, 220)),),
+        min_length=1,
+        max_length=MAX_FOLDS,
+    )
+    grips: Gripping = Gripping()
+    tool: Tool = Tool()
+    contact: Contact = Contact()
+    stages: Stages = Stages()
+    engine: Engine = Engine()
+    verdict: Verdict = Verdict()
+    video: Video = Video()

@@ -1,0 +1,1 @@
+"""Paper in a MuJoCo model: material, crease memory, reactions and the guarded step."""

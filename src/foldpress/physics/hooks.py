@@ -1,0 +1,88 @@
+"""MuJoCo's global callbacks, shared among models and threads and removed after each step."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import mujoco
+
+Passive = Callable[[mujoco.MjModel, mujoco.MjData], None]
+
+
+class _Hook:
+    """Stands in for a global callback while any thread needs it, then puts the user's back."""
+
+    def __init__(self, get: Callable[[], Any], put: Callable[[Any], None], stand_in: Any) -> None:
+        self._get, self._put, self._stand_in = get, put, stand_in
+        self._lock, self._users = threading.Lock(), 0
+        self.original: Any = None
+
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self.original = self._get()
+                self._put(self._stand_in)
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._put(self.original)
+
+
+_thread = threading.local()
+_materials: dict[int, Passive] = {}
+
+
+def _on_warning(text: str) -> None:
+    if (caught := getattr(_thread, "warnings", None)) is not None:
+        caught.append(text)
+    else:
+        pass_on(text)
+
+
+def _on_passive(model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    if material := _materials.get(id(model)):
+        material(model, data)
+    if _passive.original:
+        _passive.original(model, data)
+
+
+_warning = _Hook(mujoco.get_mju_user_warning, mujoco.set_mju_user_warning, _on_warning)
+_passive = _Hook(mujoco.get_mjcb_passive, mujoco.set_mjcb_passive, _on_passive)
+
+
+def pass_on(text: str) -> None:
+    """Give a warning that is none of ours to the user's handler, or else print it."""
+    if _warning.original:
+        _warning.original(text)
+    else:
+        print(f"MuJoCo warning: {text}", file=sys.stderr)
+
+
+@contextmanager
+def caught_warnings() -> Iterator[list[str]]:
+    """Collect this thread's engine warnings. An incomplete IPC step is reported in no other way."""
+    caught: list[str] = []
+    _thread.warnings = caught
+    try:
+        with _warning.installed():
+            yield caught
+    finally:
+        _thread.warnings = None
+
+
+@contextmanager
+def passive_forces(model: mujoco.MjModel, material: Passive) -> Iterator[None]:
+    """Call `material` in this model's passive stage, ahead of the user's own callback."""
+    _materials[id(model)] = material
+    try:
+        with _passive.installed():
+            yield
+    finally:
+        del _materials[id(model)]

@@ -1,0 +1,62 @@
+"""Crease memory: the rules that move a hinge's rest angle."""
+
+import numpy as np
+
+from foldpress.arrays import Arrays, Floats, Ints
+from foldpress.sheet.hinges import wrap
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.paper import Material
+
+DEEP = np.pi / 2
+"""A hinge must be pressed beyond this angle to remember it."""
+_LARGEST_STRAIN = np.radians(170)
+
+
+class Memory:
+    """The angle of every hinge, the deepest that it was pressed, and the one it remembers."""
+
+    def __init__(self, mesh: Mesh, material: Material) -> None:
+        self._material = material
+        curvature = material.yield_curvature
+        self._yield_angles = None if curvature is None else curvature * mesh.hinge_widths
+        self.angles: Floats = np.zeros(len(mesh.hinges))
+        self.pressed: Floats = np.zeros(len(mesh.hinges))
+        self.remembered: Floats = np.zeros(len(mesh.hinges))
+
+    def follow(self, angles: Floats) -> None:
+        """Take new angles, unwrapped so that a hinge squeezed past 180 degrees keeps its sign."""
+        self.angles = self.angles + wrap(angles - self.angles)
+
+    def update(self, hinges: Ints) -> int:
+        """Apply the rules, given the hinges under supported contact. Count the angles that move."""
+        before = self.remembered
+        self.remembered = before.copy()
+        if self._yield_angles is not None:
+            low, high = self.angles - self._yield_angles, self.angles + self._yield_angles
+            self.remembered = np.clip(before, low, high)
+        if self._material.deep_press and len(hinges):
+            angles, record = np.clip(self.angles[hinges], -np.pi, np.pi), self.pressed[hinges]
+            deeper = np.abs(angles) > np.maximum(DEEP, np.abs(record))
+            chosen = deeper & (angles * record >= 0)
+            self.pressed = self.pressed.copy()
+            self.pressed[hinges[chosen]] = angles[chosen]
+            self.remembered[hinges[chosen]] = self._material.retention * angles[chosen]
+        return int(np.count_nonzero(self.remembered != before))
+
+    @property
+    def rest_angles(self) -> Floats:
+        """What the force law is given: the remembered angles, kept within 170 degrees of the actual.
+
+        The law wraps angle minus rest angle at 180 degrees, which would turn the moment of a
+        crease that is opened past flat the wrong way. This way the moment levels off instead.
+        """
+        return np.clip(
+            self.remembered, self.angles - _LARGEST_STRAIN, self.angles + _LARGEST_STRAIN
+        )
+
+    def get_state(self) -> Arrays:
+        return {"angles": self.angles, "pressed": self.pressed, "remembered": self.remembered}
+
+    def set_state(self, state: Arrays) -> None:
+        self.angles, self.pressed = state["angles"].copy(), state["pressed"].copy()
+        self.remembered = state["remembered"].copy()

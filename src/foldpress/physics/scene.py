@@ -1,0 +1,153 @@
+"""Put a sheet into an `MjSpec`, and check that the scene's options can carry it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from foldpress.arrays import Floats
+from foldpress.errors import SettingsError
+from foldpress.sheet.paper import Sheet
+
+SOLREF = (1e-4, 1.0)  # MuJoCo softens this to the stiffest spring that the step resolves
+SOLIMP = (0.999, 0.9999, 1e-3, 0.5, 2.0)
+LONGEST_STEP = 1 / 20
+_NEVER_YIELDS = 1e6  # any positive yield strain makes the engine keep rest angles in its state
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A sheet in a scene, as `add_sheet` returns it. Hand it to `Simulation`."""
+
+    name: str
+    sheet: Sheet
+    pos: Floats
+    rotation: Floats
+    press: tuple[str, ...]
+    support: str
+
+
+def add_sheet(
+    spec: mujoco.MjSpec,
+    sheet: Sheet,
+    *,
+    support: str,
+    press: Sequence[str] = (),
+    name: str = "paper",
+    pos: Sequence[float] = (0.0, 0.0, 0.0),
+    quat: Sequence[float] = (1.0, 0.0, 0.0, 0.0),
+) -> Placement:
+    """Add a sheet to a scene, as one flex with a body of three slide joints at each vertex.
+
+    `pos` (metres) and `quat` place the sheet's frame in the world. The sheet lies on that frame's
+    xy plane, with its corner (0, 0) at the origin. `support` names the static plane or box that it
+    is pressed against, and `press` the geoms, or rigid flexes, whose pressing can crease it.
+    """
+    if spec.flex(name) is not None:
+        raise SettingsError(f"name: the scene already has a flex called {name!r}")
+    origin, rotation = _pose(pos, quat)
+    mesh, material = sheet.mesh, sheet.material
+    radius = material.collision_radius
+    masses = material.areal_density * mesh.vertex_areas
+    rest = origin + (mesh.flat + np.array([0, 0, radius])) @ rotation.T
+    # A class of its own, with the stock values, keeps the scene's joint damping off the paper.
+    defaults = spec.add_default(f"foldpress/{name}", spec.default)
+    _reset_joint(defaults.joint)
+    names = [f"{name}/{i}" for i in range(len(rest))]
+    for body_name, point, mass in zip(names, rest, masses, strict=True):
+        body = spec.worldbody.add_body(
+            defaults, name=body_name, pos=point, mass=mass, inertia=[1e-12] * 3, ipos=[0, 0, 0]
+        )
+        body.explicitinertial = True
+        for axis in np.eye(3):  # along the world's axes, which is the engine's fast path
+            body.add_joint(defaults, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis)
+
+    # The engine derives both stiffnesses from a modulus and a thickness, so solve for those two.
+    poisson = material.poisson if material.forces == "engine" else 0.0
+    depth = np.sqrt(12 * (1 - poisson**2) * material.rigidity / material.membrane_stiffness)
+    spec.add_flex(
+        name=name,
+        dim=2,
+        vertbody=names,
+        vert=np.zeros(rest.size),
+        elem=mesh.triangles.ravel(),
+        radius=radius,
+        young=material.membrane_stiffness / depth,
+        thickness=depth,
+        poisson=poisson,
+        damping=material.damping,
+        elastic2d=3,
+        stressyield=[0, _NEVER_YIELDS],
+        condim=3 if material.friction else 1,
+        friction=[material.friction, 0, 0],
+        solref=SOLREF,
+        solimp=SOLIMP,
+        priority=1,  # or a geom's default softness would let it sink through
+        ipc=False,
+        rgba=[0.95, 0.93, 0.86, 1],
+    )
+    pressers = (press,) if isinstance(press, str) else tuple(press)
+    return Placement(name, sheet, origin, rotation, pressers, support)
+
+
+def _pose(pos: Sequence[float], quat: Sequence[float]) -> tuple[Floats, Floats]:
+    origin, turn = np.array(pos, dtype=float), np.array(quat, dtype=float)
+    if origin.shape != (3,) or not np.isfinite(origin).all():
+        raise SettingsError(f"pos: needs three finite numbers, not {pos!r}")
+    if turn.shape != (4,) or not np.isfinite(turn).all() or not turn.any():
+        raise SettingsError(f"quat: needs four finite numbers (w, x, y, z), not all 0: {quat!r}")
+    rotation = np.empty(9)
+    mujoco.mju_quat2Mat(rotation, turn / np.linalg.norm(turn))
+    return origin, rotation.reshape(3, 3)
+
+
+def _reset_joint(joint: mujoco.MjsJoint) -> None:
+    holder = mujoco.MjSpec()
+    for key in (
+        *("pos", "ref", "stiffness", "springref", "springdamper", "springyield", "damping"),
+        *("armature", "frictionloss", "limited", "range", "actfrclimited", "actfrcrange"),
+    ):
+        setattr(joint, key, getattr(holder.default.joint, key))
+
+
+def check_options(spec: mujoco.MjSpec, placements: Sequence[Placement], *, ipc: bool) -> None:
+    """Refuse, with every reason at once, a scene whose options cannot work."""
+    option, on, off = spec.option, mujoco.mjtEnableBit, mujoco.mjtDisableBit
+    lightest = min(
+        p.sheet.material.areal_density * p.sheet.mesh.vertex_areas.min() for p in placements
+    )
+    faults = {
+        'option.integrator must be "discrete" (mjINT_DISCRETE): no other is stable for paper': (
+            option.integrator != mujoco.mjtIntegrator.mjINT_DISCRETE
+        ),
+        'option.solver must be "Newton": PGS has no flexes, and unconverged CG lifts paper': (
+            option.solver != mujoco.mjtSolver.mjSOL_NEWTON
+        ),
+        f"option.timestep must be above 0 and at most {LONGEST_STEP} s, to resolve contact": (
+            not 0 < option.timestep <= LONGEST_STEP
+        ),
+        f"compiler.boundmass must be below {lightest:.1e} kg, or it makes the paper heavier": (
+            spec.compiler.boundmass > lightest
+        ),
+        "compiler.settotalmass must be unset, or it changes the paper's mass": (
+            spec.compiler.settotalmass > 0
+        ),
+        'compiler.inertiafromgeom must not be "true": the paper\'s bodies have no geoms': (
+            spec.compiler.inertiafromgeom == mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE
+        ),
+        "option.noslip_iterations must be 0 without the primalnoslip flag: flexes need that": (
+            option.noslip_iterations > 0 and not option.enableflags & on.mjENBL_PRIMALNOSLIP
+        ),
+        "the sleep flag must be off: IPC cannot run with it, and grips wake no paper": (
+            option.enableflags & on.mjENBL_SLEEP
+        ),
+        "the fwdinv flag must be off: IPC has no inverse dynamics": (
+            ipc and option.enableflags & on.mjENBL_FWDINV
+        ),
+        "the spring flag must be on: it carries the paper's elasticity": (
+            option.disableflags & off.mjDSBL_SPRING
+        ),
+    }
+    if found := [message for message, broken in faults.items() if broken]:
+        raise SettingsError("This scene cannot carry paper:\n  " + "\n  ".join(found))

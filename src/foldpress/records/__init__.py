@@ -1,0 +1,1 @@
+"""Stored files: checkpoints, Parquet logs and mesh formats."""

@@ -1,0 +1,60 @@
+"""Checkpoints: named arrays and a JSON header in a NumPy `.npz` file, without pickle."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from foldpress.arrays import Arrays, nest, unnest
+from foldpress.records.files import Header, check_format, damaged, seal, verify, writing
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.paper import Material, Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    header: Header
+    arrays: Arrays
+
+    @classmethod
+    def of(cls, sheet: Sheet, header: Header, run: Arrays) -> "Checkpoint":
+        """`sheet` can go into any scene. `run` is the whole state of the scene that it was in."""
+        arrays: Arrays = {"mesh/points": sheet.mesh.points, "mesh/triangles": sheet.mesh.triangles}
+        arrays |= {f"creases/{i}": hinges for i, hinges in enumerate(sheet.creases)}
+        arrays |= nest("sheet", sheet.state) | nest("run", run)
+        return cls({**header, "material": asdict(sheet.material)}, arrays)
+
+    @property
+    def sheet(self) -> Sheet:
+        creases = unnest("creases", self.arrays)
+        return Sheet(
+            Mesh(**unnest("mesh", self.arrays)),
+            Material(**self.header["material"]),
+            tuple(creases[str(i)] for i in range(len(creases))),
+            unnest("sheet", self.arrays),
+        )
+
+    @property
+    def run(self) -> Arrays:
+        return unnest("run", self.arrays)
+
+    def write(self, path: Path, kind: str = "checkpoint") -> str:
+        """Store it, and give the digest of its content."""
+        header = seal(kind, self.header, self.arrays)
+        text = np.frombuffer(json.dumps(header, sort_keys=True).encode(), dtype=np.uint8)
+        with writing(path) as temporary, temporary.open("wb") as file:
+            np.savez(file, allow_pickle=False, header=text, **self.arrays)
+        return str(header["digest"])
+
+    @classmethod
+    def read(cls, path: Path, kind: str = "checkpoint") -> "Checkpoint":
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+                arrays = dict(stored)
+            header = json.loads(arrays.pop("header").tobytes())
+        except Exception:  # a damaged archive can raise nearly anything
+            raise damaged(path) from None
+        check_format(path, header, kind)
+        verify(path, header, arrays)
+        return cls(header, arrays)

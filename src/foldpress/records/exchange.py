@@ -1,0 +1,58 @@
+"""The sheet in formats that other programs read: Wavefront OBJ and FOLD 1.2."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from foldpress.arrays import Floats, Ints
+from foldpress.records.files import write_text
+from foldpress.sheet.folds import Fold
+from foldpress.sheet.mesh import Mesh
+
+
+def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
+    lines = ["# foldpress, metres"]
+    lines += [f"v {x!r} {y!r} {z!r}" for x, y, z in positions.tolist()]
+    lines += [f"f {a} {b} {c}" for a, b, c in (triangles + 1).tolist()]
+    write_text(path, "\n".join(lines) + "\n")
+
+
+def write_fold(
+    path: Path, mesh: Mesh, folds: Sequence[Fold], positions: Floats, angles: Floats
+) -> None:
+    """The crease pattern as the key frame, and the folded form with the angles reached."""
+    senses = np.zeros(len(mesh.edges))
+    for fold in folds:
+        senses[fold.crease] = fold.senses
+    labels = np.array(["F", "V", "M"])[senses.astype(int)]
+    labels[len(mesh.hinges) :] = "B"
+    reached = np.zeros(len(mesh.edges))
+    reached[: len(angles)] = np.degrees(angles).clip(-180, 180)
+    shared = {
+        "frame_unit": "mm",
+        "faces_vertices": mesh.triangles.tolist(),
+        "edges_vertices": mesh.edges.tolist(),
+        "edges_assignment": labels.tolist(),
+    }
+    folded = {
+        "frame_title": "Folded form",
+        "frame_classes": ["foldedForm"],
+        "frame_attributes": ["3D"],
+        "vertices_coords": (1000 * positions).round(6).tolist(),
+        "edges_foldAngle": reached.round(4).tolist(),
+    }
+    content = {
+        "file_spec": 1.2,
+        "file_creator": "foldpress",
+        "file_classes": ["singleModel"],
+        "frame_title": "Crease pattern",
+        "frame_classes": ["creasePattern"],
+        "frame_attributes": ["2D"],
+        "vertices_coords": (1000 * mesh.points).round(6).tolist(),
+        "edges_foldAngle": (180 * senses).tolist(),
+        **shared,
+        "file_frames": [folded | shared],
+    }
+    write_text(path, json.dumps(content) + "\n")

@@ -1,0 +1,90 @@
+"""A variant's folder under results/, read back."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foldpress.arrays import Floats
+from foldpress.errors import RecordError
+from foldpress.records.files import Header, check_format, damaged, seal, verify, write_text
+from foldpress.records.tables import Log
+from foldpress.sheet.folds import Fold, fold_sequence
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.pattern import FoldLine
+
+
+def write_summary(path: Path, summary: Header) -> None:
+    write_text(path, json.dumps(seal("summary", summary, {}), indent=2, allow_nan=False) + "\n")
+
+
+def read_summary(path: Path) -> Header:
+    try:
+        summary: Header = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        raise damaged(path) from None
+    check_format(path, summary, "summary")
+    verify(path, summary, {})
+    return summary
+
+
+def mesh_header(mesh: Mesh) -> Header:
+    """Frames carry their mesh, so that one file is enough to draw them."""
+    return {"points_m": mesh.points.tolist(), "triangles": mesh.triangles.tolist()}
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """The frames of a run, or of the part of one that led to a failure."""
+
+    frames: Log
+
+    @classmethod
+    def read(cls, path: Path) -> "Film":
+        return cls(Log.read(path, "frames"))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.frames.header["settings"])
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        stored = self.frames.header["mesh"]
+        return Mesh(np.array(stored["points_m"]), np.array(stored["triangles"], dtype=np.int64))
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        points = [np.array([*f["line_mm"], f["move_mm"]]) / 1000 for f in self.settings["folds"]]
+        return fold_sequence(self.mesh, [FoldLine.through(*three) for three in points])
+
+    @cached_property
+    def positions_m(self) -> Floats:
+        """Frames x vertices x 3."""
+        return np.asarray(self.frames["positions_m"]).reshape(len(self.frames), -1, 3)
+
+    def index_at(self, time: float) -> int:
+        """The frame that is nearest to a time."""
+        return int(np.abs(self.frames["time_s"] - time).argmin())
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Film):
+    """A finished variant: `summary`, and the columns of `frames` and `steps` as NumPy arrays."""
+
+    steps: Log
+    summary: dict[str, Any]
+    name: str
+
+
+def load_result(folder: str | Path) -> Result:
+    """Read `results/<variant>`, and check that its files are whole and belong together."""
+    folder = Path(folder)
+    summary = read_summary(folder / "summary.json")
+    logs = {kind: Log.read(folder / f"{kind}.parquet", kind) for kind in ("frames", "steps")}
+    for kind, log in logs.items():
+        if log.header.get("state") != summary["state"]:
+            raise RecordError(f"{folder / kind}.parquet: is from another run than summary.json")
+    return Result(logs["frames"], logs["steps"], summary, folder.resolve().name)

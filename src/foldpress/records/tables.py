@@ -1,0 +1,81 @@
+"""Parquet logs: one row per step or per frame, with a header in the file's metadata."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldpress.arrays import Arrays
+from foldpress.records.files import Header, check_format, damaged, seal, verify, writing
+
+FRAME_RATE = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """Columns by name. A two-dimensional one is stored as a list in each row."""
+
+    header: Header
+    columns: Arrays
+
+    def __getitem__(self, name: str) -> Any:
+        return self.columns[name]
+
+    def __len__(self) -> int:
+        return len(self.columns["time_s"])
+
+    def where(self, rows: Any) -> "Log":
+        return Log(self.header, {name: values[rows] for name, values in self.columns.items()})
+
+    def write(self, path: Path, kind: str) -> None:
+        columns = {name: _tight(values) for name, values in self.columns.items()}
+        header = json.dumps(seal(kind, self.header, columns))
+        table = pa.table({name: _to_arrow(v) for name, v in columns.items()})
+        with writing(path) as temporary, temporary.open("wb") as file:
+            pq.write_table(table.replace_schema_metadata({"foldpress": header}), file)
+
+    @classmethod
+    def read(cls, path: Path, kind: str) -> "Log":
+        try:
+            table = pq.ParquetFile(pa.BufferReader(path.read_bytes())).read(use_threads=False)
+            header = json.loads(table.schema.metadata[b"foldpress"])
+            columns = {name: _from_arrow(table[name]) for name in table.column_names}
+        except Exception:  # a damaged file can raise nearly anything
+            raise damaged(path) from None
+        check_format(path, header, kind)
+        verify(path, header, columns)
+        return cls(header, columns)
+
+
+def to_columns(rows: Sequence[dict[str, Any]]) -> Arrays:
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]} if rows else {}
+
+
+def concatenate(parts: Sequence[Arrays]) -> Arrays:
+    filled = [part for part in parts if part]
+    return {name: np.concatenate([p[name] for p in filled]) for name in filled[0]} if filled else {}
+
+
+def _tight(values: np.ndarray) -> np.ndarray:
+    """Text in the narrowest type that holds it, which is how it comes back."""
+    return np.array(values.tolist(), dtype=str) if values.dtype.kind == "U" else values
+
+
+def _to_arrow(values: np.ndarray) -> Any:
+    if values.ndim == 1:
+        return pa.array(values)
+    return pa.FixedSizeListArray.from_arrays(pa.array(values.ravel()), values.shape[1])
+
+
+def _from_arrow(column: Any) -> np.ndarray:
+    column = column.combine_chunks()
+    if pa.types.is_fixed_size_list(column.type):
+        return _from_arrow(pa.chunked_array([column.flatten()])).reshape(len(column), -1)
+    if pa.types.is_string(column.type):
+        return np.array(column.to_pylist(), dtype=str)
+    return np.asarray(column.to_numpy(zero_copy_only=False))

@@ -1,0 +1,163 @@
+"""A mesh that follows every crease, fine beside the creases and coarse away from them.
+
+Points are laid in rows parallel to each crease, because a sheet of nearly rigid triangles bends
+freely only about straight rows of edges. Straight folds cut a rectangle into convex facets, so
+Qhull's Delaunay triangulation of each facet is the constrained triangulation of the whole.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial import Delaunay
+
+from foldpress.arrays import Bools, Floats
+from foldpress.sheet.mesh import Mesh, cross2
+from foldpress.sheet.pattern import TOLERANCE, FoldLine, Pattern, distance_to_segment, inset
+
+FIRST_ROW = 0.7
+"""Distance from a crease to the first row, in spacings."""
+GROWTH = 0.3
+"""How much the distance between rows grows per unit of distance from the crease."""
+COARSEST = 4.0
+"""The largest distance between neighbours, in spacings."""
+
+
+def graded_mesh(pattern: Pattern, spacing: float) -> Mesh:
+    """Mesh a pattern with edges of about `spacing` along its creases."""
+    cloud = _Cloud(pattern, spacing)
+    for facet in pattern.facets:
+        cloud.offer(facet.flat, TOLERANCE)
+    corners = cloud.points
+    for crease in pattern.creases:
+        for start, end in pairwise(_along(crease.ends, corners)):
+            points = _divide(start, end, spacing)
+            cloud.offer(points[cloud.has_room_beside(points, crease.ends)], TOLERANCE)
+    rows = list(_rows(pattern, spacing))
+    for offset, ends in rows:
+        cloud.offer_row(ends, offset, on_border=True)
+    cloud.fill_border()
+    for offset, ends in rows:
+        cloud.offer_row(ends, offset, on_border=False)
+    cloud.fill_interior()
+    return _triangulate(pattern, cloud.points)
+
+
+class _Cloud:
+    """The points chosen so far. A candidate joins if it has room."""
+
+    def __init__(self, pattern: Pattern, spacing: float) -> None:
+        self.pattern, self.spacing = pattern, spacing
+        self.outline = Pattern.of(*pattern.size).facets[0].flat
+        self.points: Floats = np.empty((0, 2))
+
+    def crease_distance(self, points: Floats) -> Floats:
+        distances = [distance_to_segment(crease.ends, points) for crease in self.pattern.creases]
+        return np.asarray(np.min([np.full(len(points), np.inf), *distances], axis=0))
+
+    def has_room_beside(self, points: Floats, ends: Floats) -> Bools:
+        """Which points of a crease or a border are clear of the creases and borders that meet it.
+
+        A sharp wedge is best left as one long triangle. Cut up, it has edges that run almost along
+        the crease, and a pressed fold leaves the crease to follow them.
+        """
+        sides = np.stack([self.outline, np.roll(self.outline, -1, axis=0)], axis=1)
+        others = [*(crease.ends for crease in self.pattern.creases), *sides]
+        line, clear = FoldLine.through(ends[0], ends[1]), np.ones(len(points), dtype=bool)
+        for other in others:
+            near, far = np.sort(np.abs(line.offset(other)))
+            if near < TOLERANCE < far or np.prod(line.offset(other)) < -(TOLERANCE**2):
+                clear &= distance_to_segment(other, points) > 0.8 * FIRST_ROW * self.spacing
+        return clear
+
+    def size(self, points: Floats) -> Floats:
+        """The wanted distance between neighbours."""
+        grown = FIRST_ROW * self.spacing + GROWTH * self.crease_distance(points)
+        return np.asarray(np.minimum(grown, COARSEST * self.spacing))
+
+    def offer(self, candidates: Floats, room: Floats | float) -> None:
+        for point, needed in zip(candidates, np.broadcast_to(room, len(candidates)), strict=True):
+            if np.linalg.norm(self.points - point, axis=1).min(initial=np.inf) > needed:
+                self.points = np.vstack([self.points, point])
+
+    def offer_row(self, ends: Floats, offset: float, *, on_border: bool) -> None:
+        """Offer a row's points, except where another crease is nearer than its own."""
+        step = max(self.spacing, min(1.4 * _row_gap(offset, self.spacing), COARSEST * self.spacing))
+        points = ends if on_border else _divide(ends[0], ends[1], step)
+        points = points[self.crease_distance(points) > 0.8 * offset]
+        if on_border:
+            points = points[np.abs(inset(self.outline, points)) < TOLERANCE]
+        else:
+            points = points[inset(self.outline, points) > 0.45 * self.size(points)]
+        self.offer(points, 0.62 * self.size(points))
+
+    def fill_border(self) -> None:
+        for side in zip(self.outline, np.roll(self.outline, -1, axis=0), strict=True):
+            for start, end in pairwise(_along(np.array(side), self.points)):
+                samples = np.linspace(start, end, 64)
+                steps = np.maximum(1.3 * self.size(samples), self.spacing)
+                cells = np.cumsum(np.linalg.norm(end - start) / 64 / steps)
+                levels = np.linspace(0, cells[-1], max(1, round(cells[-1])) + 1)[1:-1]
+                points = samples[np.searchsorted(cells, levels)]
+                self.offer(points[self.has_room_beside(points, np.array(side))], TOLERANCE)
+
+    def fill_interior(self) -> None:
+        """Close the holes that the rows leave beyond the ends of creases and between them."""
+        x, y = (np.arange(0, side, self.spacing / 2) for side in self.pattern.size)
+        points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+        clear = np.minimum(inset(self.outline, points), self.crease_distance(points))
+        points = points[clear > 0.7 * self.size(points)]
+        self.offer(points, 1.05 * self.size(points))
+
+
+def _row_gap(offset: float, spacing: float) -> float:
+    """The distance from the row at `offset` to the next one out."""
+    return min(FIRST_ROW * spacing + GROWTH * max(0, offset - spacing), COARSEST * spacing)
+
+
+def _rows(pattern: Pattern, spacing: float) -> Iterator[tuple[float, Floats]]:
+    """Each row's distance from its crease and its ends within one facet, nearest rows first."""
+    offset = FIRST_ROW * spacing
+    while offset < np.hypot(*pattern.size):
+        for crease in pattern.creases:
+            line = FoldLine.through(crease.ends[0], crease.ends[1])
+            for facet in pattern.facets:
+                if (distance_to_segment(crease.ends, facet.flat) > TOLERANCE).all():
+                    continue
+                for signed in (offset, -offset):
+                    heights = line.offset(facet.flat) - signed
+                    later = np.roll(heights, -1)
+                    cut = (heights > 0) != (later > 0)
+                    share = (heights[cut] / (heights[cut] - later[cut]))[:, None]
+                    ahead = np.roll(facet.flat, -1, axis=0)
+                    ends = facet.flat[cut] * (1 - share) + ahead[cut] * share
+                    if len(ends) == 2:
+                        yield offset, ends
+        offset += _row_gap(offset, spacing)
+
+
+def _along(ends: Floats, points: Floats) -> Floats:
+    """The points that lie on a segment, in order."""
+    on = points[distance_to_segment(ends, points) < TOLERANCE]
+    return np.asarray(on[np.argsort(on @ (ends[1] - ends[0]))])
+
+
+def _divide(start: Floats, end: Floats, step: float) -> Floats:
+    parts = max(1, round(float(np.linalg.norm(end - start)) / step))
+    return np.linspace(start, end, parts + 1)[1:-1]
+
+
+def _triangulate(pattern: Pattern, points: Floats) -> Mesh:
+    triangles = []
+    for facet in pattern.facets:
+        members = np.flatnonzero(inset(facet.flat, points) > -TOLERANCE)
+        # A slight barrel distortion makes points on a side strictly convex, so each is kept.
+        local = points[members] - facet.flat.mean(axis=0)
+        reach = np.linalg.norm(local, axis=1, keepdims=True)
+        found = members[Delaunay(local * (1 - 1e-4 * reach / reach.max())).simplices]
+        a, b, c = points[found.T]
+        longest = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
+        height = cross2(b - a, c - a) / longest
+        found[height < 0] = found[height < 0, ::-1]
+        triangles.append(found[np.abs(height) > 2 * TOLERANCE])
+    return Mesh(points, np.vstack(triangles).astype(np.int64))

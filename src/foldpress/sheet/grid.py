@@ -1,0 +1,32 @@
+"""The regular grid mesh."""
+
+import numpy as np
+
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.pattern import TOLERANCE, Pattern, distance_to_segment
+
+
+def grid_mesh(width: float, height: float, spacing: float, *, rising: bool = True) -> Mesh:
+    """Equal cells of about `spacing`, each cut along its rising or its falling diagonal."""
+    columns, rows = (max(1, round(side / spacing)) for side in (width, height))
+    x, y = np.meshgrid(np.linspace(0, width, columns + 1), np.linspace(0, height, rows + 1))
+    index = np.arange(x.size).reshape(x.shape)
+    a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
+    corners = (a, b, c, a, c, d) if rising else (a, b, d, b, c, d)
+    triangles = np.stack(corners, axis=-1).reshape(-1, 3)
+    return Mesh(np.column_stack([x.ravel(), y.ravel()]), triangles)
+
+
+def grid_for(pattern: Pattern, spacing: float) -> Mesh | None:
+    """A grid whose edges carry every crease of the pattern, if there is one."""
+    for rising in (True, False):
+        mesh = grid_mesh(*pattern.size, spacing, rising=rising)
+        if all(_carries(mesh, crease.ends) for crease in pattern.creases):
+            return mesh
+    return None
+
+
+def _carries(mesh: Mesh, ends: np.ndarray) -> bool:
+    on_crease = distance_to_segment(ends, mesh.points) < TOLERANCE
+    covered = mesh.hinge_lengths[on_crease[mesh.hinges[:, :2]].all(axis=1)].sum()
+    return bool(abs(covered - np.linalg.norm(ends[1] - ends[0])) < 2 * TOLERANCE)

@@ -1,0 +1,412 @@
+"""Numba kernels for distances, intersections and crossings.
+
+They share a file because Numba's cache does not notice a change to a callee in another file.
+`proximity.py` is their interface. Vectors are tuples, which Numba keeps off the heap.
+"""
+
+import numpy as np
+from numba import njit
+
+from foldpress.arrays import Bools, Floats, Ints
+
+Vector = tuple[float, float, float]
+Triangle = tuple[Vector, Vector, Vector]
+Quad = tuple[Vector, Vector, Vector, Vector]
+
+TOUCHING = 1e-9
+"""Metres. Moving primitives that come this close are taken to have crossed."""
+
+
+@njit(cache=True)
+def _at(points: Floats, i: int) -> Vector:
+    return points[i, 0], points[i, 1], points[i, 2]
+
+
+@njit(cache=True)
+def _corners(points: Floats, triangles: Ints, t: int) -> Triangle:
+    return _at(points, triangles[t, 0]), _at(points, triangles[t, 1]), _at(points, triangles[t, 2])
+
+
+@njit(cache=True)
+def _sub(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@njit(cache=True)
+def _move(a: Vector, direction: Vector, share: float) -> Vector:
+    return a[0] + share * direction[0], a[1] + share * direction[1], a[2] + share * direction[2]
+
+
+@njit(cache=True)
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@njit(cache=True)
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@njit(cache=True)
+def _distance(a: Vector, b: Vector) -> float:
+    between = _sub(a, b)
+    return float(np.sqrt(_dot(between, between)))
+
+
+@njit(cache=True)
+def _segment_share(p: Vector, a: Vector, b: Vector) -> float:
+    """Where the point of segment ab that is nearest to p lies, from 0 at a to 1 at b."""
+    span = _sub(b, a)
+    squared = _dot(span, span)
+    return min(1.0, max(0.0, _dot(_sub(p, a), span) / squared)) if squared > 0 else 0.0
+
+
+@njit(cache=True)
+def _segment_distance(p: Vector, a: Vector, b: Vector) -> float:
+    return _distance(p, _move(a, _sub(b, a), _segment_share(p, a, b)))
+
+
+@njit(cache=True)
+def _blend(corners: Triangle, weights: Vector) -> Vector:
+    a, b, c = corners
+    return _move(_move(a, _sub(b, a), weights[1]), _sub(c, a), weights[2])
+
+
+@njit(cache=True)
+def _nearest_weights(p: Vector, corners: Triangle) -> Vector:
+    """Barycentric weights of the point of a triangle that is nearest to p."""
+    a, b, c = corners
+    ab, ac, ap = _sub(b, a), _sub(c, a), _sub(p, a)
+    normal = _cross(ab, ac)
+    squared = _dot(normal, normal)
+    if squared > 1e-18 * _dot(ab, ab) * _dot(ac, ac):
+        u, v = _dot(_cross(ap, ac), normal) / squared, _dot(_cross(ab, ap), normal) / squared
+        if u >= 0 and v >= 0 and u + v <= 1:
+            return 1 - u - v, u, v
+    r, s, t = _segment_share(p, a, b), _segment_share(p, b, c), _segment_share(p, c, a)
+    best, least = (1.0, 0.0, 0.0), np.inf
+    for weights in ((1 - r, r, 0.0), (0.0, 1 - s, s), (t, 0.0, 1 - t)):
+        distance = _distance(p, _blend(corners, weights))
+        if distance < least:
+            best, least = weights, distance
+    return best
+
+
+@njit(cache=True)
+def _pair_distance(quad: Quad, edges: bool) -> float:
+    """Distance between edges ab and cd, or else between vertex a and triangle bcd."""
+    a, b, c, d = quad
+    if not edges:
+        return _distance(a, _blend((b, c, d), _nearest_weights(a, (b, c, d))))
+    ab, cd, ac = _sub(b, a), _sub(d, c), _sub(c, a)
+    normal = _cross(ab, cd)
+    squared = _dot(normal, normal)
+    if squared > 1e-18 * _dot(ab, ab) * _dot(cd, cd):
+        s, t = _dot(_cross(ac, cd), normal) / squared, _dot(_cross(ac, ab), normal) / squared
+        if 0 <= s <= 1 and 0 <= t <= 1:
+            return _distance(_move(a, ab, s), _move(c, cd, t))
+    first = min(_segment_distance(a, c, d), _segment_distance(b, c, d))
+    return min(first, _segment_distance(c, a, b), _segment_distance(d, a, b))
+
+
+@njit(cache=True)
+def _separates(axis: Vector, p: Triangle, q: Triangle) -> bool:
+    p1, p2 = _dot(axis, _sub(p[1], p[0])), _dot(axis, _sub(p[2], p[0]))
+    q0, q1 = _dot(axis, _sub(q[0], p[0])), _dot(axis, _sub(q[1], p[0]))
+    q2 = _dot(axis, _sub(q[2], p[0]))
+    return max(0.0, p1, p2) < min(q0, q1, q2) or max(q0, q1, q2) < min(0.0, p1, p2)
+
+
+@njit(cache=True)
+def triangles_intersect(p: Triangle, q: Triangle) -> bool:
+    """Whether two closed triangles have a point in common.
+
+    Any axis that separates them proves that they do not, so unlike a test on orientation signs
+    this is not misled by the rounding noise between the nearly coplanar triangles of a flat sheet.
+    """
+    p_normal = _cross(_sub(p[1], p[0]), _sub(p[2], p[0]))
+    q_normal = _cross(_sub(q[1], q[0]), _sub(q[2], q[0]))
+    if _separates(p_normal, p, q) or _separates(q_normal, p, q):
+        return False
+    for i in range(3):
+        p_side, q_side = _sub(p[(i + 1) % 3], p[i]), _sub(q[(i + 1) % 3], q[i])
+        if _separates(_cross(p_normal, p_side), p, q) or _separates(_cross(q_normal, q_side), p, q):
+            return False
+        for j in range(3):
+            if _separates(_cross(p_side, _sub(q[(j + 1) % 3], q[j])), p, q):
+                return False
+    return True
+
+
+@njit(cache=True)
+def _crosses(start: Quad, end: Quad, edges: bool, end_distance: float) -> bool:
+    """Whether a pair touches on its straight way from start to end, by conservative advancement."""
+    moves = (
+        _sub(end[0], start[0]),
+        _sub(end[1], start[1]),
+        _sub(end[2], start[2]),
+        _sub(end[3], start[3]),
+    )
+    split = 2 if edges else 1
+    speed = 0.0
+    for i in range(split):
+        for j in range(split, 4):
+            speed = max(speed, _distance(moves[i], moves[j]))
+    time, distance = 1.0, end_distance
+    for _ in range(10_000):
+        if distance < TOUCHING:
+            return True
+        if distance > speed * time:
+            return False
+        time -= distance / speed
+        quad = (
+            _move(start[0], moves[0], time),
+            _move(start[1], moves[1], time),
+            _move(start[2], moves[2], time),
+            _move(start[3], moves[3], time),
+        )
+        distance = _pair_distance(quad, edges)
+    return True
+
+
+@njit(cache=True)
+def refit(children: Ints, triangles: Ints, start: Floats, end: Floats) -> Floats:
+    """Boxes (low xyz, high xyz) of a tree's nodes around the motion. Leaves come first."""
+    leaves = len(triangles)
+    boxes = np.empty((leaves + len(children), 6))
+    for t in range(leaves):
+        a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+        for k in range(3):
+            values = start[a, k], start[b, k], start[c, k], end[a, k], end[b, k], end[c, k]
+            boxes[t, k], boxes[t, k + 3] = min(values), max(values)
+    for n in range(len(children)):
+        left, right = children[n, 0], children[n, 1]
+        for k in range(3):
+            boxes[leaves + n, k] = min(boxes[left, k], boxes[right, k])
+            boxes[leaves + n, k + 3] = max(boxes[left, k + 3], boxes[right, k + 3])
+    return boxes
+
+
+@njit(cache=True)
+def near_pairs(children: Ints, boxes: Floats, reach: float) -> Ints:
+    """The broad phase: pairs of triangles whose boxes are within `reach` on every axis."""
+    leaves = len(boxes) - len(children)
+    pairs = np.empty((32 * leaves, 2), dtype=np.int64)
+    stack = np.empty((256, 2), dtype=np.int64)
+    while True:
+        count = 0
+        for node in range(len(children)):
+            stack[0, 0], stack[0, 1], depth = children[node, 0], children[node, 1], 1
+            while depth:
+                depth -= 1
+                i, j = max(stack[depth, 0], stack[depth, 1]), min(stack[depth, 0], stack[depth, 1])
+                apart = 0.0
+                for k in range(3):
+                    apart = max(apart, boxes[i, k] - boxes[j, k + 3], boxes[j, k] - boxes[i, k + 3])
+                if apart > reach:
+                    continue
+                if i < leaves:
+                    if count < len(pairs):
+                        pairs[count, 0], pairs[count, 1] = i, j
+                    count += 1
+                else:
+                    stack[depth, 0], stack[depth, 1] = children[i - leaves, 0], j
+                    stack[depth + 1, 0], stack[depth + 1, 1] = children[i - leaves, 1], j
+                    depth += 2
+        if count <= len(pairs):
+            return pairs[:count]
+        pairs = np.empty((count, 2), dtype=np.int64)
+
+
+@njit(cache=True)
+def count_intersections(pairs: Ints, triangles: Ints, positions: Floats) -> int:
+    """How many of the pairs intersect without sharing a vertex."""
+    count = 0
+    for n in range(len(pairs)):
+        p, q = pairs[n, 0], pairs[n, 1]
+        shared = False
+        for i in range(3):
+            for j in range(3):
+                shared |= triangles[p, i] == triangles[q, j]
+        if not shared:
+            first, second = _corners(positions, triangles, p), _corners(positions, triangles, q)
+            count += triangles_intersect(first, second)
+    return count
+
+
+@njit(cache=True)
+def primitive_pairs(pairs: Ints, triangles: Ints, owned: Bools) -> Ints:
+    """Rows (a, b, c, d, is edge-edge) for the primitives of triangle pairs that share no vertex.
+
+    `owned` (T x 6) gives each vertex and each side to one triangle, so no pair is listed twice.
+    """
+    rows = np.empty((15 * len(pairs), 5), dtype=np.int64)
+    count = 0
+    for n in range(len(pairs)):
+        p, q = pairs[n, 0], pairs[n, 1]
+        for i in range(3):
+            for point, face in ((p, q), (q, p)):
+                a, b = triangles[point, i], triangles[face, 0]
+                c, d = triangles[face, 1], triangles[face, 2]
+                if owned[point, i] and a != b and a != c and a != d:
+                    rows[count, 0], rows[count, 1], rows[count, 2] = a, b, c
+                    rows[count, 3], rows[count, 4] = d, 0
+                    count += 1
+            if owned[p, 3 + i]:
+                a, b = triangles[p, i], triangles[p, (i + 1) % 3]
+                for j in range(3):
+                    c, d = triangles[q, j], triangles[q, (j + 1) % 3]
+                    if owned[q, 3 + j] and a != c and a != d and b != c and b != d:
+                        rows[count, 0], rows[count, 1], rows[count, 2] = a, b, c
+                        rows[count, 3], rows[count, 4] = d, 1
+                        count += 1
+    return rows[:count]
+
+
+@njit(cache=True)
+def gap_and_crossings(
+    rows: Ints, bounds: Floats, creases: Ints, start: Floats, end: Floats, gap: float
+) -> tuple[float, int]:
+    """The least end distance below `gap`, and the number of pairs that cross on the way.
+
+    `bounds` holds a lower bound on each pair's distance at the start and is advanced to the end,
+    so that most pairs are passed over. `creases` has a bit set for each crease that a vertex is on.
+    """
+    moved = np.empty(len(end))
+    for v in range(len(end)):
+        moved[v] = _distance(_at(start, v), _at(end, v))
+    crossings = 0
+    for n in range(len(rows)):
+        a, b, c, d, edges = rows[n, 0], rows[n, 1], rows[n, 2], rows[n, 3], rows[n, 4] == 1
+        if edges:
+            bounds[n] -= max(moved[a], moved[b]) + max(moved[c], moved[d])
+        else:
+            bounds[n] -= moved[a] + max(moved[b], moved[c], moved[d])
+        if bounds[n] > gap:
+            continue
+        may_cross = bounds[n] <= TOUCHING
+        quad = _at(end, a), _at(end, b), _at(end, c), _at(end, d)
+        bounds[n] = distance = _pair_distance(quad, edges)
+        if edges:
+            same_crease = (creases[a] | creases[b]) & (creases[c] | creases[d])
+        else:
+            same_crease = creases[a] & (creases[b] | creases[c] | creases[d])
+        if not same_crease:
+            gap = min(gap, distance)
+        if may_cross:
+            before = _at(start, a), _at(start, b), _at(start, c), _at(start, d)
+            crossings += _crosses(before, quad, edges, distance)
+    return gap, crossings
+
+
+@njit(cache=True)
+def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector]:
+    """Distance from the convex hull of points to a triangle, and the triangle's nearest point.
+
+    This is the Gilbert-Johnson-Keerthi iteration. It gives 0 if they overlap.
+    """
+    zero = (0.0, 0.0, 0.0)
+    spot = corners[0]
+    nearest = _sub(spot, _at(hull, 0))
+    simplex, spots = (nearest, nearest, nearest), (spot, spot, spot)
+    for _ in range(64):
+        far, corner = _at(hull, 0), corners[0]
+        for i in range(1, len(hull)):
+            if _dot(_at(hull, i), nearest) > _dot(far, nearest):
+                far = _at(hull, i)
+        for other in corners:
+            if _dot(other, nearest) < _dot(corner, nearest):
+                corner = other
+        new, least = _sub(corner, far), _dot(nearest, nearest)
+        if least - _dot(new, nearest) <= 1e-10 * least:
+            break
+        a, b, c = simplex
+        turns = _dot(new, _cross(a, b)), _dot(new, _cross(b, c)), _dot(new, _cross(c, a))
+        facing = _dot(a, _cross(b, c))
+        if max(turns[0] * facing, turns[1] * facing, turns[2] * facing) < 0:
+            solid = abs(_dot(_sub(a, new), _cross(_sub(b, new), _sub(c, new))))
+            if solid > 1e-9 * _distance(a, new) * _distance(b, new) * _distance(c, new):
+                return 0.0, spot
+        old, old_spots, before = simplex, spots, least
+        for i in range(3):
+            face = old[i], old[(i + 1) % 3], new
+            weights = _nearest_weights(zero, face)
+            point = _blend(face, weights)
+            if _dot(point, point) < least:
+                nearest, least, simplex = point, _dot(point, point), face
+                spots = old_spots[i], old_spots[(i + 1) % 3], corner
+                spot = _blend(spots, weights)
+        if least == before:
+            break
+    distance = _distance(nearest, zero)
+    return (distance if distance > TOUCHING else 0.0), spot
+
+
+@njit(cache=True)
+def hull_distances(
+    hull: Floats, triangles: Ints, positions: Floats, reach: float
+) -> tuple[Floats, Floats]:
+    """Each triangle's distance to a convex hull, and its nearest point. Infinite beyond `reach`."""
+    distances, spots = np.full(len(triangles), np.inf), np.zeros((len(triangles), 3))
+    low = hull[:, 0].min() - reach, hull[:, 1].min() - reach, hull[:, 2].min() - reach
+    high = hull[:, 0].max() + reach, hull[:, 1].max() + reach, hull[:, 2].max() + reach
+    for t in range(len(triangles)):
+        a, b, c = corners = _corners(positions, triangles, t)
+        near = True
+        for k in range(3):
+            near &= min(a[k], b[k], c[k]) <= high[k] and max(a[k], b[k], c[k]) >= low[k]
+        if near:
+            distance, spot = _hull_to_triangle(hull, corners)
+            if distance <= reach:
+                distances[t] = distance
+                spots[t, 0], spots[t, 1], spots[t, 2] = spot
+    return distances, spots
+
+
+@njit(cache=True)
+def _ray_length(origin: Vector, direction: Vector, corners: Triangle) -> float:
+    """Where a line meets a triangle, in lengths of `direction`. Infinite if it does not."""
+    a, b, c = _sub(corners[0], origin), _sub(corners[1], origin), _sub(corners[2], origin)
+    u, v = _dot(direction, _cross(b, c)), _dot(direction, _cross(c, a))
+    w = _dot(direction, _cross(a, b))
+    total = u + v + w
+    if total == 0 or min(u / total, v / total, w / total) < -1e-9:
+        return np.inf
+    return _dot(a, _cross(b, c)) / total
+
+
+@njit(cache=True)
+def ray_lengths(origin: Floats, direction: Floats, triangles: Ints, positions: Floats) -> Floats:
+    """Where a line meets each triangle. Infinite for those that it misses."""
+    start, way = (origin[0], origin[1], origin[2]), (direction[0], direction[1], direction[2])
+    lengths = np.empty(len(triangles))
+    for t in range(len(triangles)):
+        lengths[t] = _ray_length(start, way, _corners(positions, triangles, t))
+    return lengths
+
+
+@njit(cache=True)
+def count_covered(children: Ints, triangles: Ints, positions: Floats, vertices: Ints) -> int:
+    """How many of the vertices have one of a tree's triangles straight above them."""
+    boxes = refit(children, triangles, positions, positions)
+    stack = np.empty(256, dtype=np.int64)
+    count = 0
+    for vertex in vertices:
+        x, y, z = point = _at(positions, vertex)
+        stack[0], depth = len(boxes) - 1, 1
+        while depth:
+            depth -= 1
+            n = stack[depth]
+            beside = x < boxes[n, 0] or x > boxes[n, 3] or y < boxes[n, 1] or y > boxes[n, 4]
+            if beside or z > boxes[n, 5]:
+                continue
+            if n >= len(triangles):
+                stack[depth] = children[n - len(triangles), 0]
+                stack[depth + 1] = children[n - len(triangles), 1]
+                depth += 2
+            elif (
+                0 < _ray_length(point, (0.0, 0.0, 1.0), _corners(positions, triangles, n)) < np.inf
+            ):
+                count += 1
+                break
+    return count

@@ -1,0 +1,1 @@
+"""One function per pipeline stage: run the control and write the records."""

@@ -1,0 +1,60 @@
+"""What a workflow script needs: Snakemake's job, a log, and errors without a traceback."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Protocol
+
+from foldpress.errors import FoldpressError
+
+_FAILED = "ERROR "
+
+
+class Job(Protocol):
+    """The part of the `snakemake` object that the scripts use."""
+
+    input: Any
+    output: Any
+    params: Any
+    wildcards: Any
+    log: Any
+    config: Any
+
+
+@contextmanager
+def reporting(job: Job) -> Iterator[None]:
+    logging.raiseExceptions = False  # a full disk must not bury the message about it
+    log = logging.getLogger("foldpress")
+    log.setLevel(logging.INFO)
+    screen = logging.StreamHandler(sys.stderr)
+    screen.setLevel(logging.WARNING)
+    screen.setFormatter(logging.Formatter("foldpress: %(message)s"))
+    log.addHandler(screen)
+    with suppress(OSError):
+        file = logging.FileHandler(job.log[0], "w", "utf-8")
+        file.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
+        log.addHandler(file)
+    log.info("started as process %d", os.getpid())
+    try:
+        yield
+    except FoldpressError as error:
+        log.error("%s", error)
+        raise SystemExit(1) from None
+    except KeyboardInterrupt:
+        log.warning("interrupted. The same command resumes from the last snapshot.")
+        raise SystemExit(130) from None
+    except Exception as error:
+        log.error("a fault in foldpress: %r", error)
+        raise
+
+
+def failure_in(log: Path) -> str | None:
+    """The error that a job's log ends with, if any."""
+    with suppress(OSError):
+        for line in log.read_text(encoding="utf-8", errors="replace").splitlines():
+            if line.startswith(_FAILED):
+                return line.removeprefix(_FAILED)
+    return None

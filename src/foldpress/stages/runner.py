@@ -1,0 +1,163 @@
+"""Run a controller to its end, frame by frame, with snapshots to resume from."""
+
+import hashlib
+import json
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+from tqdm import tqdm
+
+from foldpress.arrays import nest, unnest
+from foldpress.control.phase import Controller
+from foldpress.errors import RecordError, SimulationError
+from foldpress.physics.simulation import Simulation
+from foldpress.provenance import code_digest
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.files import Header, versions
+from foldpress.records.result import mesh_header
+from foldpress.records.tables import FRAME_RATE, Log
+from foldpress.sheet.folds import Fold
+from foldpress.stages.job import Job
+from foldpress.stages.recorder import Recorder
+
+log = logging.getLogger("foldpress")
+
+
+@dataclass(frozen=True)
+class Task:
+    """One stage to run: its settings from the plan, its folder, and the checkpoint before it."""
+
+    settings: dict[str, Any]
+    folder: Path
+    source: Path | None = None
+    snapshot_every_s: float = 10.0
+
+    @classmethod
+    def of(cls, job: Job) -> "Task":
+        # The snapshot interval is no parameter of the rule, so that changing it reruns nothing.
+        source = Path(job.input[0]) if job.input else None
+        return cls(
+            job.params.settings, Path(job.output[0]).parent, source, job.config["snapshot_every_s"]
+        )
+
+
+class Runner:
+    def __init__(
+        self,
+        task: Task,
+        simulation: Simulation,
+        controller: Controller,
+        fold: Fold,
+        header: Header,
+    ) -> None:
+        """`header` goes into every file. It has the `stage` and the first `frame`'s number."""
+        self._task, self._simulation, self._controller = task, simulation, controller
+        self._header = header | {"settings": task.settings}
+        self._recorder = Recorder(simulation, fold, task.settings["index"], header["stage"])
+        self._frame, self._wall = int(header["frame"]), 0.0
+        self._snapshot = task.folder / "snapshot.npz"
+        identity = [self._header, code_digest("simulate"), versions()]
+        self._fingerprint = hashlib.sha256(
+            json.dumps(identity, sort_keys=True).encode()
+        ).hexdigest()
+        self._adapter = TypeAdapter(type(controller.state))
+
+    def run(self) -> None:
+        controller, folder = self._controller, self._task.folder
+        for stale in ("failure.npz", "failure.parquet"):
+            (folder / stale).unlink(missing_ok=True)
+        if not self._resume() and self._frame == 0:
+            self._recorder.frame("flat", controller)
+        shape = "{desc}: {percentage:3.0f}%|{bar:24}| {elapsed}{postfix}"
+        label = f"{self._header['stage']} {folder.name}"
+        with tqdm(total=1.0, desc=label, bar_format=shape, disable=None, leave=False) as bar:
+            saved = time.monotonic()
+            while not controller.done:
+                try:
+                    self._run_frame()
+                except SimulationError as error:
+                    raise self._fail(error) from None
+                bar.set_postfix_str(controller.state.phase, refresh=False)
+                bar.update(max(0.0, min(1.0, controller.progress) - bar.n))
+                if time.monotonic() - saved > self._task.snapshot_every_s:
+                    self._save_snapshot()
+                    saved = time.monotonic()
+        self._write()
+
+    def _run_frame(self) -> None:
+        simulation, controller, started = self._simulation, self._controller, time.perf_counter()
+        phase, count = controller.state.phase, controller.intervals(1 / FRAME_RATE)
+        for _ in range(count):
+            controller.command(1 / FRAME_RATE / count)
+            for step in simulation.step(1 / FRAME_RATE / count):
+                phase = phase if controller.done else controller.state.phase
+                controller.observe(step)
+                self._recorder.step(step, phase, controller)
+        self._frame += 1
+        simulation.data.time = self._frame / FRAME_RATE
+        self._recorder.frame(phase, controller)
+        self._wall += time.perf_counter() - started
+
+    def _checkpoint(self, **extra: Any) -> Checkpoint:
+        simulation = self._simulation
+        control = self._adapter.dump_python(self._controller.state, mode="json")
+        header = self._header | {"frame": self._frame, "control": control} | extra
+        return Checkpoint.of(simulation.papers["paper"].as_sheet(), header, simulation.get_state())
+
+    def _log(self, kind: str, state: str, **extra: Any) -> Log:
+        header = {"settings": self._task.settings, "state": state} | extra
+        if kind == "frames":
+            header["mesh"] = mesh_header(self._simulation.papers["paper"].sheet.mesh)
+        return Log(header, self._recorder.columns(kind))
+
+    def _write(self) -> None:
+        folder, engine = self._task.folder, self._simulation.engine_s
+        state = self._checkpoint().write(folder / "state.npz")
+        steps = self._log("steps", state, wall_s=self._wall, engine_s=engine)
+        steps.write(folder / "steps.parquet", "steps")
+        self._log("frames", state).write(folder / "frames.parquet", "frames")
+        self._snapshot.unlink(missing_ok=True)
+        log.info("finished at %.2f s, in %.1f s of wall time", self._frame / FRAME_RATE, self._wall)
+
+    def _fail(self, error: SimulationError) -> SimulationError:
+        """Keep the last good state, and the frames that led to it."""
+        folder = self._task.folder
+        self._recorder.frame("failed", self._controller)
+        state = self._checkpoint(failure=str(error)).write(folder / "failure.npz")
+        self._log("frames", state, failure=str(error)).write(folder / "failure.parquet", "frames")
+        self._snapshot.unlink(missing_ok=True)
+        return SimulationError(
+            f"The {self._header['stage']} stage of fold {self._task.settings['index'] + 1} stopped. "
+            f"{error}. Replay it with: foldpress view {folder / 'failure.parquet'}"
+        )
+
+    def _save_snapshot(self) -> None:
+        times = [self._wall, self._simulation.engine_s]
+        snapshot = self._checkpoint(fingerprint=self._fingerprint, times=times)
+        snapshot.arrays.update(nest("rows", self._recorder.get_state()))
+        snapshot.write(self._snapshot, "snapshot")
+
+    def _resume(self) -> bool:
+        if not self._snapshot.exists():
+            return False
+        try:
+            snapshot = Checkpoint.read(self._snapshot, "snapshot")
+        except RecordError:
+            log.warning("%s is damaged, so the stage starts over", self._snapshot)
+            return False
+        if snapshot.header["fingerprint"] != self._fingerprint:
+            log.warning(
+                "%s is from other settings or code, so the stage starts over", self._snapshot
+            )
+            return False
+        self._simulation.set_state(snapshot.run)
+        self._controller.state = self._adapter.validate_python(snapshot.header["control"])
+        self._recorder.set_state(unnest("rows", snapshot.arrays))
+        self._frame = snapshot.header["frame"]
+        self._wall, self._simulation.engine_s = snapshot.header["times"]
+        log.warning("resuming from %s at %.2f s", self._snapshot, self._frame / FRAME_RATE)
+        return True

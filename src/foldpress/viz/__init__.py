@@ -1,0 +1,1 @@
+"""Figures, videos and the report, from records alone."""

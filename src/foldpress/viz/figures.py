@@ -1,0 +1,159 @@
+"""The report's figures. Each takes results, the leading variant first, and gives a figure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from foldpress.records.result import Result
+from foldpress.sheet.hinges import hinge_angles
+from foldpress.sheet.shape import Section
+from foldpress.viz import style
+from foldpress.viz.charts import colour, grid
+
+_EVENTS = {
+    "supported": "supported",
+    "first_crease": "first crease",
+    "start_pressed": "start pressed",
+    "end_pressed": "end pressed",
+    "stalled": "stalled",
+}
+
+
+def sections(results: Sequence[Result]) -> Figure:
+    result = results[0]
+    frames, events = result.frames, result.summary["folds"][-1]["events_s"]
+    last, section = frames["fold"] == len(result.folds), Section(result.folds[-1])
+    free = result.settings["stages"]["release"]["free_s"]
+    pressed = "After both ends are pressed" if "end_pressed" in events else "When the press stalled"
+    moments = {
+        "Before pressing": np.flatnonzero(last & (frames["stage"] == "fold"))[-1],
+        pressed: result.index_at(events.get("end_pressed", events.get("stalled"))),
+        f"{free:g} s after release": len(frames) - 1,
+    }
+    cuts = [1000 * section.segments(result.positions_m[index]) for index in moments.values()]
+    flaps = np.vstack([cut[section.flap].reshape(-1, 2) for cut in cuts])
+    left, right = min(flaps[:, 0].min(), -40) - 6, max(flaps[:, 0].max(), 0) + 6
+    figure, axes = grid(3, 3, (3.7, 2.5))
+    for axis, cut, (title, index) in zip(axes, cuts, moments.items(), strict=True):
+        shape = section.measure(result.positions_m[index])
+        colours = [style.BACK if flap else style.INK for flap in section.flap]
+        axis.add_collection(LineCollection(list(cut), colors=colours, linewidths=1.4))
+        axis.set(xlim=(left, right), ylim=(-2, flaps[:, 1].max() + 4), aspect="equal")
+        figures = f"angle {np.degrees(shape.angle):.1f}°, bulge {1000 * shape.bulge:.3f} mm"
+        axis.set_title(f"{title} ({frames['time_s'][index]:.2f} s)\n{figures}", fontsize=9)
+        axis.set_xlabel("distance from the fold line, mm")
+    axes[0].set_ylabel("height, mm")
+    return figure
+
+
+def handoff(results: Sequence[Result]) -> Figure:
+    result = results[0]
+    steps = result.steps.where(result.steps["time_s"] >= _press_start(result) - 0.3)
+    figure, axes = grid(4, 1, (10, 1.55), share_x=True)
+    time = steps["time_s"]
+    axes[0].plot(time, 100 * steps["grip_strength"], color=style.GRIP)
+    axes[1].plot(time, 1000 * steps["travel_m"], color=colour(0))
+    axes[2].plot(time, steps["tool_reaction_n"], color=style.TOOL, linewidth=1, label="tool")
+    axes[2].plot(time, steps["table_reaction_n"], color=colour(2), linewidth=1, label="table")
+    axes[2].legend(frameon=False, loc="upper right")
+    axes[3].step(time, steps["segments_pressed"], color=style.CREASE, where="post")
+    labels = ("grip strength, %", "travel, mm", "reaction, N", "segments pressed")
+    for axis, label in zip(axes, labels, strict=True):
+        axis.set_ylabel(label)
+    for number, fold in enumerate(result.summary["folds"], 1):
+        marks = {
+            label: fold["events_s"][k] for k, label in _EVENTS.items() if k in fold["events_s"]
+        }
+        marks["released"] = time[(steps["fold"] == number) & (steps["stage"] == "press")][-1]
+        for label, when in marks.items():
+            for axis in axes:
+                axis.axvline(when, color=style.FAINT, linewidth=0.6, linestyle=":")
+            axes[0].annotate(
+                label, (when, 1.03), xycoords=("data", "axes fraction"), rotation=60, size=8
+            )
+    axes[-1].set_xlabel("time, s")
+    return figure
+
+
+def segments(results: Sequence[Result]) -> Figure:
+    result = results[0]
+    frames, fold = result.frames, result.folds[-1]
+    rows = (frames["fold"] == len(result.folds)) & (frames["stage"] != "fold")
+    figure, (history, final) = grid(2, 2, (5.5, 3))
+    remembered = np.abs(frames["remembered_deg"][rows][:, fold.crease])
+    numbers = np.arange(1, len(fold.crease) + 1)
+    shown = np.ma.masked_equal(remembered.T, 0)
+    picture = history.pcolormesh(frames["time_s"][rows], numbers, shown, vmin=90, vmax=180)
+    figure.colorbar(picture, ax=history, label="remembered angle, °")
+    history.set(xlabel="time, s", ylabel="segment", title="Pressed segments over time")
+    actual = np.degrees(hinge_angles(result.positions_m[-1], result.mesh.hinges[fold.crease]))
+    final.plot(numbers, remembered[-1], "o", color=style.CREASE, label="remembered")
+    final.plot(numbers, np.abs(actual), "x", color=style.INK, label="actual")
+    final.set(xlabel="segment", ylabel="angle, °", title="At the end of the run")
+    final.legend(frameon=False)
+    final.locator_params(axis="x", integer=True)
+    history.locator_params(axis="y", integer=True)
+    return figure
+
+
+def memory(results: Sequence[Result]) -> Figure:
+    figure, axes = grid(len(results), 6, (2.0 if len(results) > 2 else 3.4, 2.9))
+    for axis, result in zip(axes, results, strict=True):
+        mesh, angles = result.mesh, np.abs(result.frames["remembered_deg"][-1])
+        points = 1000 * mesh.points
+        axis.triplot(*points.T, mesh.triangles, color=style.TABLE, linewidth=0.4, zorder=0)
+        edges = list(points[mesh.hinges[angles > 0, :2]])
+        lines = LineCollection(
+            edges, array=angles[angles > 0], norm=Normalize(0, 180), cmap="plasma_r"
+        )
+        axis.add_collection(lines)
+        axis.set(aspect="equal", title=f"{result.name}\n{len(edges)} edges", xlabel="mm")
+    figure.colorbar(lines, ax=list(axes), label="remembered angle, °", shrink=0.7)
+    return figure
+
+
+def contact(results: Sequence[Result]) -> Figure:
+    figure, (gap, count) = grid(2, 1, (10, 2.2), share_x=True)
+    for number, result in enumerate(results):
+        steps = result.steps.where(result.steps["time_s"] >= _press_start(result))
+        time, tint = steps["time_s"], colour(number)
+        gap.plot(time, 1000 * steps["gap_m"], color=tint, linewidth=1, label=result.name)
+        count.plot(time, steps["intersections"], color=tint, linewidth=1)
+        if (first := result.summary["first_intersection_s"]) is not None:
+            for axis in (gap, count):
+                axis.axvline(first, color=tint, linestyle=":")
+            label = f"first intersection, {first:.2f} s "
+            count.annotate(label, (first, 1), xycoords=("data", "axes fraction"), color=tint)
+    thickness = results[0].summary["thickness_mm"]
+    gap.axhline(thickness, color=style.FAINT, linewidth=0.7, linestyle="--", label="thickness")
+    gap.set(ylabel="least gap, mm", ylim=(-0.1 * thickness, 4 * thickness))
+    count.set(ylabel="intersecting pairs", xlabel="time, s")
+    figure.legend(frameon=False, loc="outside upper center", ncols=4)
+    return figure
+
+
+def shape(results: Sequence[Result]) -> Figure:
+    figure, (angle, bulge) = grid(2, 1, (10, 2.4), share_x=True)
+    for number, result in enumerate(results):
+        cuts, frames = [Section(fold) for fold in result.folds], result.frames
+        shapes = [
+            cuts[k - 1].measure(x) for k, x in zip(frames["fold"], result.positions_m, strict=True)
+        ]
+        look = {"color": colour(number), "linewidth": 1.2, "zorder": 10 - number}
+        angle.plot(
+            frames["time_s"], np.degrees([s.angle for s in shapes]), label=result.name, **look
+        )
+        bulge.plot(frames["time_s"], [1000 * s.bulge for s in shapes], **look)
+    angle.set(ylabel="fold angle, °", yticks=range(0, 181, 45))
+    bulge.set_yscale("symlog", linthresh=0.1)
+    bulge.set(ylabel="bulge, mm", xlabel="time, s", ylim=(0, None))
+    bulge.yaxis.set_major_formatter("{x:g}")
+    figure.legend(frameon=False, loc="outside upper center", ncols=4)
+    return figure
+
+
+def _press_start(result: Result) -> float:
+    return float(result.steps["time_s"][result.steps["stage"] == "press"][0])

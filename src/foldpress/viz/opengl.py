@@ -1,0 +1,155 @@
+"""Draw shots with MuJoCo's renderer, in a model that is built for display alone."""
+
+import os
+import sys
+from typing import Any
+
+import mujoco
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from foldpress.arrays import Floats
+from foldpress.viz import style
+from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
+
+_GEOM = mujoco.mjtGeom
+_TOOL_FACES = 32
+
+
+def display_model(triangles: int, width: int, height: int) -> mujoco.MjModel:
+    """A table, and loose triangles for the paper's front, its back, its shadow and a flat tool.
+
+    OpenGL draws a triangle from one side only, so the two sides can lie in the same place.
+    """
+    spec = mujoco.MjSpec()
+    look = spec.visual
+    look.global_.offwidth, look.global_.offheight, look.global_.fovy = width, height, FIELD_OF_VIEW
+    look.quality.offsamples, look.quality.shadowsize = 4, 0
+    look.quality.numslices, look.quality.numstacks, look.quality.numquads = 14, 8, 1
+    look.headlight.ambient, look.headlight.diffuse = [0.55] * 3, [0.2] * 3
+    look.headlight.specular = [0] * 3
+    look.map.znear, look.map.zfar, spec.stat.extent = 0.03, 20, 1
+    spec.worldbody.add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        dir=[0.25, 0.35, -1],
+        diffuse=[0.36] * 3,
+        specular=[0] * 3,
+        castshadow=False,
+    )
+    spec.add_texture(
+        type=mujoco.mjtTexture.mjTEXTURE_SKYBOX,
+        builtin=mujoco.mjtBuiltin.mjBUILTIN_FLAT,
+        rgb1=style.rgba(style.TABLE)[:3],
+        rgb2=style.rgba(style.TABLE)[:3],
+        width=4,
+        height=24,
+    )
+    parts = {"front": style.FRONT, "back": style.BACK, "shadow": style.SHADOW, "tool": style.TOOL}
+    for name, colour in parts.items():
+        count = 3 * (_TOOL_FACES if name == "tool" else triangles)
+        spec.add_mesh(
+            name=name,
+            uservert=np.random.default_rng(0).random(3 * count),  # replaced in every frame
+            userface=np.arange(count),
+            inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+        )
+        spec.worldbody.add_geom(
+            type=_GEOM.mjGEOM_MESH, meshname=name, rgba=style.rgba(colour), contype=0, conaffinity=0
+        )
+    model = spec.compile()
+    model.geom_pos[:], model.geom_quat[:] = 0, [1, 0, 0, 0]
+    return model
+
+
+def pose(model: mujoco.MjModel, shot: Shot) -> None:
+    """Put a shot's triangles into the display model's four meshes."""
+    tool, tool_normals = np.zeros((_TOOL_FACES, 3, 3)), np.zeros((_TOOL_FACES, 3))
+    if len(shot.tool) and not shot.tool_radius:
+        hull = ConvexHull(shot.tool)
+        faces, outward = shot.tool[hull.simplices], hull.equations[:, :3]
+        tool[: len(faces)], tool_normals[: len(faces)] = _facing(faces, outward), outward
+    up = np.broadcast_to([0.0, 0.0, 1.0], shot.normals.shape)
+    meshes = (
+        (shot.corners, shot.normals),
+        (shot.corners[:, ::-1], -shot.normals),
+        (_facing(shot.shadow, up) - [0, 0, 2e-4], up),
+        (tool, tool_normals),
+    )
+    for mesh, (corners, normals) in enumerate(meshes):
+        for array, start, values in (
+            (model.mesh_vert, model.mesh_vertadr[mesh], corners.reshape(-1, 3)),
+            (model.mesh_normal, model.mesh_normaladr[mesh], normals.repeat(3, axis=0)),
+        ):
+            array[start : start + len(values)] = values
+
+
+def _facing(corners: Floats, directions: Floats) -> Floats:
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    away = (normals * directions).sum(axis=1) < 0
+    return np.where(away[:, None, None], corners[:, ::-1], corners)
+
+
+def decorate(scene: mujoco.MjvScene, shot: Shot) -> None:
+    """Add the remembered edges, the grips, the supports and a round tool to a scene."""
+    rods = [(ends, 6e-4, style.CREASE) for ends in shot.creases]
+    if shot.tool_radius:
+        rods.append((shot.tool, shot.tool_radius, style.TOOL))
+    balls = [(point, 2e-3, style.GRIP) for point in shot.grips]
+    balls += [(point, 1.3e-3, style.SUPPORT) for point in shot.supports]
+    for place, radius, colour in (rods + balls)[: scene.maxgeom - scene.ngeom]:
+        geom, centre = scene.geoms[scene.ngeom], place.reshape(-1, 3)[0]
+        size, tint = np.full(3, radius), np.array(style.rgba(colour), dtype=np.float32)
+        mujoco.mjv_initGeom(geom, _GEOM.mjGEOM_SPHERE, size, centre, np.eye(3).ravel(), tint)
+        if place.ndim == 2:
+            mujoco.mjv_connector(geom, _GEOM.mjGEOM_CAPSULE, radius, place[0], place[1])
+        scene.ngeom += 1
+
+
+def aim(view: mujoco.MjvCamera, camera: Camera) -> None:
+    view.lookat[:], view.distance = camera.target, camera.distance
+    view.azimuth, view.elevation = camera.azimuth, camera.elevation
+
+
+def _context(width: int, height: int) -> Any:
+    """MuJoCo's default needs a screen. On Linux, EGL works with one and without."""
+    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
+        from mujoco.egl import GLContext
+
+        return GLContext(width, height)
+    return mujoco.GLContext(width, height)
+
+
+class OpenGLPainter:
+    def __init__(self, triangles: int, width: int, height: int) -> None:
+        self._gl = _context(width, height)
+        self._gl.make_current()
+        self._model = display_model(triangles, width, height)
+        self._data = mujoco.MjData(self._model)
+        mujoco.mj_forward(self._model, self._data)
+        self._data.geom_xpos[:], self._data.geom_xmat[:] = 0, np.eye(3).ravel()
+        self._render = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._render)
+        self._scene = mujoco.MjvScene(self._model, maxgeom=2 * triangles + 100)
+        self._size = width, height
+
+    def paint(self, shot: Shot, camera: Camera) -> np.ndarray:
+        model, view, (width, height) = self._model, mujoco.MjvCamera(), self._size
+        self._gl.make_current()
+        pose(model, shot)
+        for mesh in range(model.nmesh):
+            mujoco.mjr_uploadMesh(model, self._render, mesh)
+        aim(view, camera)
+        everything = mujoco.mjtCatBit.mjCAT_ALL
+        mujoco.mjv_updateScene(
+            model, self._data, mujoco.MjvOption(), None, view, everything, self._scene
+        )
+        decorate(self._scene, shot)
+        frame, pixels = mujoco.MjrRect(0, 0, width, height), np.empty((height, width, 3), np.uint8)
+        mujoco.mjr_render(frame, self._scene, self._render)
+        mujoco.mjr_readPixels(pixels, None, frame, self._render)
+        return pixels[::-1]
+
+    def close(self) -> None:
+        self._gl.make_current()
+        self._render.free()
+        self._gl.free()

@@ -1,0 +1,101 @@
+"""One variant's part of a video frame: the view, the clock, the grips and the cross-section."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from foldpress.records.result import Result
+from foldpress.sheet.shape import Section
+from foldpress.viz import style
+from foldpress.viz.painters import make_painter
+from foldpress.viz.shot import Camera, Shot
+
+Window = tuple[float, float]
+"""The range of distances from the fold line, in metres, that a cross-section shows."""
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
+
+
+def draw_section(
+    section: Section, positions: np.ndarray, size: tuple[int, int], window: Window
+) -> Image.Image:
+    """The cross-section at equal scale, drawn at twice the size to smooth its lines."""
+    width, height = 2 * size[0], 2 * size[1]
+    scale, floor = width / (window[1] - window[0]), height - 44
+    image = Image.new("RGB", (width, height), style.PANEL)
+    pen = ImageDraw.Draw(image)
+    pen.line([0, floor + 2, width, floor + 2], fill=style.SHADOW, width=2)
+    points = section.segments(positions) * [scale, -scale] + [-window[0] * scale, floor]
+    for segment, flap in sorted(
+        zip(points.tolist(), section.flap, strict=True), key=lambda s: s[1]
+    ):
+        pen.line([*segment[0], *segment[1]], fill=style.BACK if flap else style.INK, width=3)
+    bar = 0.01 if window[1] - window[0] > 0.04 else 0.001
+    pen.line([width - 24 - bar * scale, floor + 24, width - 24, floor + 24], style.FAINT, 4)
+    image = image.reduce(2)
+    pen, row = ImageDraw.Draw(image), size[1] - 10
+    pen.text((10, row), "Cross-section, equal scale", style.FAINT, _font(11), "lm")
+    pen.text(
+        (size[0] - 18 - bar * scale / 2, row), f"{bar * 1000:g} mm", style.FAINT, _font(11), "rm"
+    )
+    return image
+
+
+def draw_header(result: Result, index: int, width: int, note: str = "") -> Image.Image:
+    frames = result.frames
+    image = Image.new("RGB", (width, Panel.HEADER), style.PANEL)
+    pen, strength = ImageDraw.Draw(image), float(frames["grip_strength"][index])
+    fold = f"fold {frames['fold'][index]}: " if len(result.folds) > 1 else ""
+    phase = fold + str(frames["phase"][index]).replace("_", " ")
+    pen.text((10, 14), result.name[: (width - 90) // 9], style.INK, _font(15), "lm")
+    pen.text((width - 10, 14), f"{frames['time_s'][index]:.2f} s", style.INK, _font(15), "rm")
+    pen.text((10, 35), note or phase, style.FAINT, _font(12), "lm")
+    label = f"travel {frames['travel_m'][index] * 1000:.0f} mm   grip {strength:.0%}"
+    pen.text((width - 76, 35), label, style.FAINT, _font(12), "rm")
+    pen.rectangle((width - 70, 30, width - 10, 40), style.TABLE)
+    if strength:
+        pen.rectangle((width - 70, 30, width - 70 + 60 * strength, 40), style.GRIP)
+    return image
+
+
+class Panel:
+    HEADER = 48
+
+    def __init__(self, result: Result, video: dict[str, Any], width: int) -> None:
+        self.result, self._width, self._height = result, width, video["height_px"]
+        self._strip = self._height // 4
+        self._view = self._height - self._strip - self.HEADER
+        self.camera = Camera.framing(result, video, width / self._view)
+        triangles = len(result.mesh.triangles)
+        self._painter = make_painter(video["renderer"], triangles, width, self._view)
+        self._sections = [Section(fold) for fold in result.folds]
+        self._drawn: tuple[np.ndarray, Image.Image] | None = None
+
+    def draw(self, index: int) -> Image.Image:
+        frames, positions = self.result.frames, self.result.positions_m[index]
+        state = [frames[key][index] for key in ("positions_m", "tool_position_m", "held")]
+        now = np.concatenate([*state, self.camera.target])
+        # A sheet at rest looks the same from frame to frame, so only its clock is drawn again.
+        if self._drawn is None or np.abs(now - self._drawn[0]).max() > 1e-5:
+            image = Image.new("RGB", (self._width, self._height))
+            view = self._painter.paint(Shot.of(self.result, index), self.camera)
+            image.paste(Image.fromarray(view), (0, self.HEADER))
+            section = self._sections[frames["fold"][index] - 1]
+            span = 0.038 * self._width / (self._strip - 24)  # room for a loop 38 mm high
+            window = -0.5 * span - min(0.03, 0.35 * span), 0.5 * span - min(0.03, 0.35 * span)
+            strip = draw_section(section, positions, (self._width, self._strip), window)
+            image.paste(strip, (0, self._height - self._strip))
+            self._drawn = now, image
+        image = self._drawn[1].copy()
+        image.paste(draw_header(self.result, index, self._width))
+        return image
+
+    def close(self) -> None:
+        self._painter.close()

@@ -1,0 +1,115 @@
+"""The page that compares variants. It needs nothing from outside its folder."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from foldpress.analysis import published
+from foldpress.analysis.table import differing, flatten
+from foldpress.records.files import versions, writing
+from foldpress.records.result import Result, load_result
+from foldpress.viz import figures
+from foldpress.viz.charts import save
+from foldpress.viz.pages import write_page
+from foldpress.viz.sweeps import sweep_figure
+
+MOST_DRAWN = 8
+_FIGURES = {
+    figures.sections: "{lead}: the cross-section through the middle of the crease, at equal scale.",
+    figures.handoff: "{lead}: the grips let go as supported travel grows.",
+    figures.segments: "{lead}: each segment remembers the deepest angle that it was pressed to.",
+    figures.memory: "The edges that remember an angle, in the coordinates of the flat sheet.",
+    figures.contact: "The least distance between layers, and the intersections.",
+    figures.shape: "A small bulge can also mean that the sheet unfolded, so read the two together.",
+}
+_COMPARISONS = {
+    "models": "Side by side, with one camera and a clock for each.",
+    "handoff": "The handoff from close by.",
+    "contact": "Default contact and the guarded step, in cross-section.",
+}
+
+
+def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]) -> None:
+    """`outline` is from `config.outline`, and `rows` from `analysis.table`."""
+    results, assets = path.parent.parent, path.with_suffix("")
+    settings, by_name = outline["settings"], {row["variant"]: row for row in rows}
+    finished = [name for name, row in by_name.items() if row["status"] != "failed"]
+    swept = {name for sweep in outline["sweeps"].values() for name in sweep["points"]}
+    drawn = [name for name in finished if name not in swept][:MOST_DRAWN]
+    drawn = drawn or [name for name in finished if by_name[name]["status"] == "passed"][:1]
+    drawn = drawn or finished[:1]
+    lead = drawn[0] if drawn else rows[0]["variant"]
+    loaded = {name: load_result(results / name) for name in drawn}
+    pair = [loaded[name] for name in outline["comparisons"].get("contact", []) if name in loaded]
+    shutil.rmtree(assets, ignore_errors=True)
+
+    def link(file: Path) -> str:
+        return file.relative_to(path.parent).as_posix()
+
+    def copy(source: Path, name: str) -> str:
+        with writing(assets / name) as temporary:
+            shutil.copyfile(source, temporary)
+        return link(assets / name)
+
+    captions = {}
+    for draw, caption in _FIGURES.items() if loaded else ():
+        chosen = pair if draw is figures.contact and pair else list(loaded.values())
+        save(draw(chosen), file := assets / f"{draw.__name__}.png")
+        captions[link(file)] = caption.format(lead=lead)
+    sweeps = {}
+    for name, sweep in outline["sweeps"].items():
+        flat = [flatten(settings[point]) for point in sweep["points"]]
+        if keys := differing([settings[point] for point in sweep["points"]]):
+            values = [{key: point[key] for key in keys} for point in flat]
+            figure = sweep_figure([by_name[point] for point in sweep["points"]], values)
+            save(figure, file := assets / f"sweep-{name}.png")
+            sweeps[name] = link(file)
+    videos = {
+        name: copy(source, f"variant-{name}.mp4")
+        for name in outline["filmed"]
+        if name in finished and (source := results / name / "video.mp4").exists()
+    }
+    comparisons = {
+        copy(source, source.name): _COMPARISONS[kind]
+        for kind, names in outline["comparisons"].items()
+        if set(names) <= set(finished)
+        and (source := results / "_comparisons" / path.stem / f"{kind}.mp4").exists()
+    }
+    tally = Counter(row["status"] for row in rows)
+    words = {"passed": "passed", "bad fold": "ended in a bad fold", "failed": "failed to run"}
+    write_page(
+        path,
+        "variants.html",
+        lead=by_name[lead],
+        rows=rows,
+        tally=", ".join(f"{tally[key]} {text}" for key, text in words.items() if tally[key]),
+        table=outline["table"],
+        differences=_differences(settings, lead, swept),
+        published=_published(loaded.get(lead), pair),
+        source=published.SOURCE,
+        figures=captions,
+        sweeps=sweeps,
+        videos=videos,
+        comparisons=comparisons,
+        versions=loaded[lead].summary["versions"] if loaded else versions(),
+        settings=flatten(settings[lead]),
+    )
+
+
+def _differences(settings: dict[str, Any], lead: str, swept: set[str]) -> dict[str, dict[str, Any]]:
+    """A sweep's point shows every key that varies. Others show where they leave the lead."""
+    keys, leading = differing(list(settings.values())), flatten(settings[lead])
+    varied = differing([settings[name] for name in swept]) if swept else []
+    shown = {}
+    for name, one in settings.items():
+        flat, always = flatten(one), varied if name in swept else []
+        shown[name] = {k: flat[k] for k in keys if k in always or flat[k] != leading[k]}
+    return shown
+
+
+def _published(lead: Result | None, pair: list[Result]) -> list[tuple[str, str, str]]:
+    if lead is None or not published.is_reference_setup(lead.settings):
+        return []
+    control = pair[0].summary if len(pair) == 2 and pair[1] is lead else None
+    return published.comparison(lead.summary, control)

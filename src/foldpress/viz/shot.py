@@ -1,0 +1,98 @@
+"""One frame of a film as things to draw, and the camera that looks at it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from foldpress.arrays import Floats
+from foldpress.records.result import Film
+from foldpress.sheet.folds import Fold
+from foldpress.sheet.tools import PARKED, tool_core
+
+FIELD_OF_VIEW = 30.0  # degrees, from top to bottom
+_LIGHT = np.array([0.25, 0.35, -1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """MuJoCo's free camera: it looks along the azimuth and the elevation, in degrees."""
+
+    target: Floats
+    distance: float
+    azimuth: float
+    elevation: float
+
+    @classmethod
+    def framing(cls, film: Film, video: dict[str, Any], aspect: float) -> "Camera":
+        """Keep the whole run in view. Unless told otherwise, look obliquely at the first crease."""
+        points = film.positions_m[::5].reshape(-1, 3)
+        outward = film.folds[0].line.outward
+        facing = np.degrees(np.arctan2(-outward[1], -outward[0])) + 60
+        azimuth = facing if video["azimuth_deg"] is None else video["azimuth_deg"]
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        axes = cls(centre, 1, azimuth, video["elevation_deg"]).axes
+        view = (points - centre) @ axes.T
+        middle = (view.min(axis=0) + view.max(axis=0)) / 2 * [1, 1, 0]
+        view, slope = view - middle, np.tan(np.radians(FIELD_OF_VIEW / 2))
+        needed = 1.08 * np.abs(view[:, :2] / [aspect, 1]).max(axis=1) / slope - view[:, 2]
+        distance = float(needed.max()) / video["zoom"]
+        return cls(centre + middle @ axes, distance, azimuth, video["elevation_deg"])
+
+    @property
+    def axes(self) -> Floats:
+        """Rows: right, up, forward."""
+        turn, tilt = np.radians([self.azimuth, self.elevation])
+        forward = np.array([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])
+        right = np.array([np.sin(turn), -np.cos(turn), 0])
+        return np.array([right, np.cross(right, forward), forward])
+
+    def project(self, points: Floats) -> Floats:
+        """Screen coordinates, from -1 at the bottom of the picture to 1 at its top."""
+        view = (points - self.target) @ self.axes.T
+        depth = np.maximum(view[..., 2:] + self.distance, 1e-3)
+        return np.asarray(view[..., :2] / depth / np.tan(np.radians(FIELD_OF_VIEW / 2)))
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    fold: Fold
+    corners: Floats
+    """Triangles x 3 x 3."""
+    creases: Floats
+    """The ends of the remembered edges."""
+    grips: Floats
+    supports: Floats
+    tool: Floats
+    """The points of the tool's core. None are there while it is parked."""
+    tool_radius: float
+
+    @classmethod
+    def of(cls, film: Film, index: int) -> "Shot":
+        frames, positions = film.frames, film.positions_m[index]
+        fold, held = film.folds[frames["fold"][index] - 1], frames["held"][index]
+        centre = frames["tool_position_m"][index]
+        core, radius = np.empty((0, 3)), 0.0
+        if tuple(centre) != PARKED:
+            tool = film.settings["tool"]
+            core, radius = tool_core(tool["shape"], tool["radius_mm"] / 1000, fold.line.along)
+        return cls(
+            fold,
+            positions[film.mesh.triangles],
+            positions[film.mesh.hinges[frames["remembered_deg"][index] != 0, :2]],
+            positions[held & (fold.offsets > 0)],
+            positions[held & (fold.offsets <= 0)],
+            centre + core,
+            radius,
+        )
+
+    @property
+    def normals(self) -> Floats:
+        a, b, c = self.corners.transpose(1, 0, 2)
+        normals = np.cross(b - a, c - a)
+        return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
+
+    @property
+    def shadow(self) -> Floats:
+        """The triangles cast onto the table. This costs far less than a shadow map."""
+        return np.asarray(self.corners + self.corners[..., 2:] * _LIGHT)

@@ -1,0 +1,75 @@
+rule fold:
+    input:
+        graph.source("fold"),
+    output:
+        "results/_fold/{key}/state.npz",
+        "results/_fold/{key}/steps.parquet",
+        "results/_fold/{key}/frames.parquet",
+    log:
+        "results/_fold/{key}/log.txt",
+    threads: 1
+    resources:
+        mem_mb=graph.needs("fold", "mem_mb"),
+        runtime=graph.needs("fold", "runtime"),
+    params:
+        settings=graph.settings("fold"),
+        code=code_digest("simulate"),
+    script:
+        "../scripts/fold.py"
+
+
+rule save_checkpoint:
+    input:
+        graph.source("checkpoint"),
+    output:
+        "results/_checkpoint/{key}/state.npz",
+    log:
+        "results/_checkpoint/{key}/log.txt",
+    threads: 1
+    resources:
+        mem_mb=800,
+        runtime=10,
+    params:
+        code=code_digest("simulate"),
+    script:
+        "../scripts/save_checkpoint.py"
+
+
+rule press:
+    input:
+        graph.source("press"),
+    output:
+        "results/_press/{key}/state.npz",
+        "results/_press/{key}/steps.parquet",
+        "results/_press/{key}/frames.parquet",
+    log:
+        "results/_press/{key}/log.txt",
+    threads: 1
+    resources:
+        mem_mb=graph.needs("press", "mem_mb"),
+        runtime=graph.needs("press", "runtime"),
+    params:
+        settings=graph.settings("press"),
+        code=code_digest("simulate"),
+    script:
+        "../scripts/press.py"
+
+
+rule release:
+    input:
+        graph.source("release"),
+    output:
+        "results/_release/{key}/state.npz",
+        "results/_release/{key}/steps.parquet",
+        "results/_release/{key}/frames.parquet",
+    log:
+        "results/_release/{key}/log.txt",
+    threads: 1
+    resources:
+        mem_mb=graph.needs("release", "mem_mb"),
+        runtime=graph.needs("release", "runtime"),
+    params:
+        settings=graph.settings("release"),
+        code=code_digest("simulate"),
+    script:
+        "../scripts/release.py"

@@ -1,0 +1,13 @@
+"""Crease the loop with the tool."""
+
+from foldpress.stages import simulate
+from foldpress.stages.runner import Task
+from foldpress.stages.job import Job, reporting
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        simulate.press(Task.of(job))
+
+
+main(globals()["snakemake"])

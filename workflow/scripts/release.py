@@ -1,0 +1,13 @@
+"""Let go, and leave the sheet alone."""
+
+from foldpress.stages import simulate
+from foldpress.stages.runner import Task
+from foldpress.stages.job import Job, reporting
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        simulate.release(Task.of(job))
+
+
+main(globals()["snakemake"])

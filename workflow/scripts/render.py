@@ -1,0 +1,14 @@
+"""Draw a variant's video."""
+
+from pathlib import Path
+
+from foldpress.stages import publish
+from foldpress.stages.job import Job, reporting
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        publish.render(Path(job.input[0]).parent, job.params.video, Path(job.output[0]))
+
+
+main(globals()["snakemake"])

@@ -1,0 +1,14 @@
+"""Check and seal the state before pressing."""
+
+from pathlib import Path
+
+from foldpress.stages import simulate
+from foldpress.stages.job import Job, reporting
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        simulate.save_checkpoint(Path(job.input[0]), Path(job.output[0]))
+
+
+main(globals()["snakemake"])

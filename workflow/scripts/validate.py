@@ -1,0 +1,15 @@
+"""Judge a variant and write its results."""
+
+from pathlib import Path
+
+from foldpress.stages.validate import validate
+from foldpress.stages.job import Job, reporting
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        folders = [Path(folder) for folder in job.params.stages]
+        validate(job.params.settings, folders, Path(job.output[0]).parent)
+
+
+main(globals()["snakemake"])
