@@ -1,6 +1,8 @@
 """Read the text and YAML files that people give us, however they were saved."""
 
 import codecs
+from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +98,11 @@ def read_config(path: Path) -> dict[str, Any]:
         raise SettingsError(f"{path}: needs sections such as `paper:`, each followed by its keys")
     _locate_patterns(content, path.resolve().parent)
     return content
+
+
+def read_configs(paths: Sequence[Path]) -> dict[str, Any]:
+    """Several files, each merged over the ones before it."""
+    return reduce(merge, map(read_config, paths), {})
 
 
 def _check_size(content: Any, path: Path) -> None:

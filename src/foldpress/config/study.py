@@ -9,7 +9,7 @@ from pydantic import Field
 
 from foldpress.config.checking import check_settings, parse
 from foldpress.config.plan import Job, plan
-from foldpress.config.reading import merge, read_config
+from foldpress.config.reading import merge, read_config, read_configs
 from foldpress.config.sections import Section, Settings
 from foldpress.config.sweeps import MAX_VARIANTS, expand
 from foldpress.config.values import Number, nearest
@@ -46,9 +46,7 @@ class Study:
         _check_names("variants", [*self._overrides, *(name for name, _ in points)])
         self._overrides |= dict(points)
 
-        own = [*_mapping(user, "variants"), *_mapping(user, "sweeps")]
-        wanted = user.get("build") or own or defaults.get("build")
-        self.build = self._expand(wanted or [*_mapping(merged, "variants"), *self.sweeps])
+        self.build = self._expand(wanted_by(user) or wanted_by(defaults))
         silent = {name for s in self.sweeps.values() if not s.video for name in s.points}
         self.filmed = [name for name in self.build if name not in silent]
 
@@ -61,15 +59,12 @@ class Study:
                 self.plan(name)
             except SettingsError:
                 # A stock variant need not fit the user's sheet unless it is asked for.
-                if name in self.build or name in own:
+                if name in self.build or name in _mapping(user, "variants"):
                     raise
 
     @classmethod
     def load(cls, defaults: Path, files: Sequence[Path] = (), extra: Any = None) -> "Study":
-        user: dict[str, Any] = {}
-        for content in [*map(read_config, files), extra or {}]:
-            user = merge(user, content)
-        return cls(read_config(defaults), user)
+        return cls(read_config(defaults), merge(read_configs(files), extra or {}))
 
     def plan(self, name: str) -> list[Job]:
         if name not in self.settings:
@@ -111,6 +106,11 @@ class Study:
         if not names:
             raise SettingsError("variants: there is none to build")
         return list(dict.fromkeys(names))
+
+
+def wanted_by(config: dict[str, Any]) -> Any:
+    """What a config asks to have built: its `build`, or else its own variants and sweeps."""
+    return config.get("build") or [*_mapping(config, "variants"), *_mapping(config, "sweeps")]
 
 
 def _mapping(config: dict[str, Any], key: str) -> dict[str, Any]:

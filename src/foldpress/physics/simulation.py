@@ -111,6 +111,7 @@ class Simulation:
         check_options(spec, sheets, ipc=contact != "default")
         self.contact, self.max_halvings = contact, max_halvings
         self.model: mujoco.MjModel = spec.compile()
+        self.spec: mujoco.MjSpec = spec
         self.data: mujoco.MjData = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, self.data)
         mujoco.mj_comPos(self.model, self.data)

@@ -8,6 +8,7 @@ import numpy as np
 from foldpress.config import sections
 from foldpress.config.checking import folded_pattern
 from foldpress.control.carry import SETTLED_SPEED, Carry
+from foldpress.control.handoff import Handoff
 from foldpress.control.holds import Holds
 from foldpress.control.press import Press
 from foldpress.control.release import Release
@@ -126,4 +127,7 @@ def release(task: Task) -> None:
     paper = simulation.papers["paper"]
     if stage.collision_radius_mm:
         paper.collision_radius_m = stage.collision_radius_mm / 1000
-    Runner(task, simulation, Release(paper, stage), start.fold, start.header("release")).run()
+    controller, pressed = Release(paper, stage), start.source.header["control"]
+    controller.travel = Handoff(**pressed["handoff"]).travel
+    controller.segments_pressed = sum(pressed["pressed"])
+    Runner(task, simulation, controller, start.fold, start.header("release")).run()

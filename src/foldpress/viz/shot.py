@@ -28,7 +28,7 @@ class Camera:
         """Keep the whole run in view. Unless told otherwise, look obliquely at the first crease."""
         points = film.positions_m[::5].reshape(-1, 3)
         outward = film.folds[0].line.outward
-        facing = np.degrees(np.arctan2(-outward[1], -outward[0])) + 60
+        facing = np.degrees(np.arctan2(-outward[1], -outward[0])) - 60
         azimuth = facing if video["azimuth_deg"] is None else video["azimuth_deg"]
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         axes = cls(centre, 1, azimuth, video["elevation_deg"]).axes

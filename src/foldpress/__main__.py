@@ -1,0 +1,3 @@
+from foldpress.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,122 @@
+"""The library's functions that join settings, physics and stored files."""
+
+import hashlib
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from foldpress.config.checking import NARROWEST, parse
+from foldpress.config.sections import MAX_FOLDS, Meshing, MemoryRules, PaperKind, SheetSize
+from foldpress.errors import RecordError, SettingsError
+from foldpress.physics.export import standalone
+from foldpress.physics.simulation import Simulation
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.files import write_text, writing
+from foldpress.sheet.meshing import build_mesh, check_size
+from foldpress.sheet.paper import Sheet
+from foldpress.sheet.pattern import TOLERANCE, FoldLine, Pattern
+
+
+def make_sheet(
+    width_mm: float,
+    height_mm: float,
+    paper: str | Mapping[str, Any] = "copy",
+    *,
+    creases_mm: Sequence[Sequence[Sequence[float]]] = (),
+    mesh: str = "auto",
+    spacing_mm: float = 10.0,
+    memory: Mapping[str, Any] | None = None,
+) -> Sheet:
+    """A fresh, flat sheet.
+
+    `paper` is a preset's name, or the keys of the settings' `paper` section; `memory` takes those
+    of the `memory` section. Each of `creases_mm` is two points on a line right across the sheet.
+    The mesh follows these lines so that it can crease there, but they are no softer than the rest.
+    """
+    size = parse(SheetSize, {"width_mm": width_mm, "height_mm": height_mm})
+    meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
+    kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")
+    material = kind.material(parse(MemoryRules, memory, "memory."))
+    if len(creases_mm) > MAX_FOLDS:
+        raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
+    pattern = Pattern.of(size.width_mm / 1000, size.height_mm / 1000)
+    for index, points in enumerate(creases_mm):
+        line = _line(points, f"creases_mm[{index}]")
+        if min(pattern.depths(line)) < NARROWEST or not pattern.cuts(line):
+            raise SettingsError(f"creases_mm[{index}]: the line misses the sheet or is given twice")
+        pattern = pattern.folded(line, carry=False)
+    check_size(pattern, meshing.spacing_mm / 1000, "spacing_mm")
+    built = build_mesh(pattern, meshing.kind, meshing.spacing_mm / 1000)
+    ends = built.points[built.hinges[:, :2]]
+    on_lines = [np.abs(line.offset(ends)).max(axis=1) < 2 * TOLERANCE for line in pattern.lines]
+    return Sheet(built, material, tuple(np.flatnonzero(on_line) for on_line in on_lines))
+
+
+def _line(points: Any, key: str) -> FoldLine:
+    try:
+        start, end = ends = np.array(points, dtype=float).reshape(2, 2) / 1000
+    except (TypeError, ValueError):
+        raise SettingsError(f"{key}: needs two points, as in [(0, 130), (90, 220)]") from None
+    if not np.isfinite(ends).all() or np.array_equal(start, end):
+        raise SettingsError(f"{key}: needs two different, finite points")
+    return FoldLine.through(start, end)
+
+
+def load_sheet(path: str | Path) -> Sheet:
+    """A sheet with its shape, memory and grips, from `save_sheet` or any pipeline checkpoint."""
+    return Checkpoint.read(Path(path)).sheet
+
+
+def save_sheet(sheet: Sheet, path: str | Path) -> None:
+    """Store a sheet, such as one from `Paper.as_sheet`, for any scene and pose."""
+    Checkpoint.of(sheet, {}, {}).write(Path(path))
+
+
+def save_run(simulation: Simulation, path: str | Path) -> None:
+    """Store the whole state of a scene."""
+    Checkpoint({"scene": _identity(simulation)}, simulation.get_state()).write(Path(path), "run")
+
+
+def load_run(simulation: Simulation, path: str | Path) -> None:
+    """Put a scene back in a state from `save_run`. It continues bit for bit."""
+    stored = Checkpoint.read(Path(path), "run")
+    if stored.header["scene"] != _identity(simulation):
+        raise RecordError(f"{path}: was saved from another scene, or from another mesh")
+    simulation.set_state(stored.arrays)
+
+
+def _identity(simulation: Simulation) -> dict[str, Any]:
+    model = simulation.model
+    meshes = {
+        name: hashlib.sha256(paper.sheet.mesh.points.round(9).tobytes()).hexdigest()
+        for name, paper in simulation.papers.items()
+    }
+    size = mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION)
+    return {"joints": model.njnt, "state": size, "meshes": meshes}
+
+
+def export_scene(simulation: Simulation, path: str | Path) -> Path:
+    """Write the scene for stock MuJoCo, with its present state as the keyframe "foldpress".
+
+    The creases stay as they are, and no new ones form. MJCF cannot carry the hinge law, so a
+    scene with such paper is written as MJB, with a warning. Gives the path that was written.
+    """
+    target = Path(path)
+    spec, model = standalone(simulation)
+    hinged = [name for name, p in simulation.papers.items() if p.sheet.material.law == "hinge"]
+    if hinged and target.suffix != ".mjb":
+        target = target.with_suffix(".mjb")
+        message = f"MJCF cannot carry the hinge law of {hinged[0]!r}, so this is MJB: {target}"
+        warnings.warn(message, stacklevel=2)
+    if target.suffix == ".mjb":
+        binary = np.empty(mujoco.mj_sizeModel(model), dtype=np.uint8)
+        mujoco.mj_saveModel(model, None, binary)
+        with writing(target) as temporary:
+            temporary.write_bytes(binary.tobytes())
+    else:
+        write_text(target, spec.to_xml())
+    return target

@@ -1,0 +1,124 @@
+"""The `foldpress` command: the pipeline in any folder, a starter config, and the viewer."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from foldpress.errors import FoldpressError, SettingsError
+
+USAGE = """\
+usage: foldpress [run] [TARGET ...] [SNAKEMAKE FLAGS]
+       foldpress init
+       foldpress view PATH
+
+run   Build results/ in this folder, with ./config.yaml if there is one. Targets and flags go to
+      Snakemake: try -n, -R press, --configfile FILE or results/<variant>/summary.json.
+init  Write a commented config.yaml to start from.
+view  Replay results/<variant>, or a stage's frames.parquet or failure.parquet, in MuJoCo's viewer.
+"""
+_STARTER_VARIANTS = """\
+# Each variant is a set of overrides of any setting above, and all of them are built and compared.
+variants:
+  my_fold: {}
+  # on_copy_paper:
+  #   paper: {preset: copy}
+
+# A sweep makes a variant of every combination of some values.
+# sweeps:
+#   loads:
+#     vary: {tool.load_n: [0.5, 1, 2], paper.preset: [copy, kami]}
+"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        match list(sys.argv[1:] if arguments is None else arguments):
+            case ["-h" | "--help"] | ["init" | "view" | "run", "-h" | "--help"]:
+                print(USAGE, end="")
+            case ["--version"]:
+                print(f"foldpress {version('foldpress')}")
+            case ["init"]:
+                _init()
+            case ["view", path]:
+                from foldpress.viz.viewer import view
+
+                view(Path(path))
+            case ["init" | "view", *_]:
+                raise SettingsError(USAGE.rstrip())
+            case ["run", *rest] | [*rest]:
+                return _run(rest)
+    except FoldpressError as error:
+        print(f"foldpress: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _pipeline() -> Path:
+    """The folder with the Snakefile: inside a wheel, or at the root of a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / "pipeline" if (package / "pipeline").is_dir() else package.parents[1]
+
+
+def _init() -> None:
+    from foldpress.records.files import write_text
+
+    target = Path("config.yaml")
+    if target.exists():
+        raise SettingsError(f"{target}: is here already, and was left as it is")
+    settings = (_pipeline() / "config.yaml").read_text(encoding="utf-8").split("# Each variant")[0]
+    write_text(target, settings + _STARTER_VARIANTS)
+    print(f"Wrote {target}. Edit it, then run: foldpress")
+
+
+def _run(arguments: list[str]) -> int:
+    pipeline = _pipeline()
+    files, rest = _take_configfiles(arguments)
+    command = [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(pipeline / "Snakefile")]
+    if not any(argument.startswith("--workflow-profile") for argument in rest):
+        command += ["--workflow-profile", str(pipeline / "profiles" / "default")]
+    if (merged := _merge_configs(files, pipeline / "config.yaml")) is not None:
+        command += ["--configfile", str(merged)]
+    if os.name == "posix":  # so that signals reach Snakemake itself
+        os.execv(sys.executable, command)
+    return subprocess.call(command)
+
+
+def _take_configfiles(arguments: list[str]) -> tuple[list[Path], list[str]]:
+    files, rest, taking = [], [], False
+    for argument in arguments:
+        flag, _, value = argument.partition("=")
+        if flag in ("--configfile", "--configfiles"):
+            files += [Path(value)] if value else []
+            taking = not value
+        elif taking and not argument.startswith(("-", "results/")):
+            files.append(Path(argument))
+        else:
+            taking = False
+            rest.append(argument)
+    return files, rest
+
+
+def _merge_configs(files: list[Path], defaults: Path) -> Path | None:
+    """Read the user's files here, with our messages, and give Snakemake one that it can parse."""
+    from foldpress.config.reading import merge, read_config, read_configs
+    from foldpress.config.study import wanted_by
+    from foldpress.records.files import write_text
+
+    local = Path("config.yaml")
+    base = read_config(local) if local.exists() and local.resolve() != defaults else {}
+    given = read_configs(files)
+    if not (merged := merge(base, given)):
+        return None
+    if wanted := wanted_by(given) or wanted_by(base):
+        merged["build"] = wanted
+    text = json.dumps(merged, ensure_ascii=False)
+    path = Path(".snakemake", "foldpress", f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.json")
+    write_text(path, text)
+    return path.resolve()
