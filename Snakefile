@@ -31,6 +31,7 @@ rule reference:
 
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/publish.smk"
+include: "workflow/rules/vbd.smk"
 
 
 onerror:

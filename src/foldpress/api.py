@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from foldpress.config.checking import NARROWEST, parse
-from foldpress.config.sections import MAX_FOLDS, Meshing, MemoryRules, PaperKind, SheetSize
+from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, SheetSize
 from foldpress.errors import RecordError, SettingsError
 from foldpress.physics.export import standalone
 from foldpress.physics.simulation import Simulation

@@ -1,8 +1,8 @@
 """Carry a flap over into a loop."""
 
 from foldpress.stages import simulate
-from foldpress.stages.runner import Task
 from foldpress.stages.job import Job, reporting
+from foldpress.stages.runner import Task
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Crease the loop with the tool."""
 
 from foldpress.stages import simulate
-from foldpress.stages.runner import Task
 from foldpress.stages.job import Job, reporting
+from foldpress.stages.runner import Task
 
 
 def main(job: Job) -> None:

@@ -90,12 +90,16 @@ def _beside_crease(fold: Fold) -> Ints:
 
 
 def _near_earlier_creases(fold: Fold) -> Ints:
-    """The base's first row around an earlier crease, which would make the sheet kink there."""
+    """The base around an earlier crease, which would make the sheet kink beside the line.
+
+    On the line itself only the bottom layer is held. Those inside it have to draw back.
+    """
     near, points = _beside_crease(fold), fold.before.table
     meetings = near[fold.on_earlier_crease[near] & (fold.offsets[near] == 0)]
     distances = np.linalg.norm(points[near, None] - points[meetings], axis=2)
     close = distances.min(axis=1, initial=np.inf) < FREE_LENGTH
-    return np.asarray(near[close & (fold.offsets[near] < 0)])
+    lowest = fold.before.layers_below(near) == 0
+    return np.asarray(near[close & ((fold.offsets[near] < 0) | lowest)])
 
 
 def _along_wedges(fold: Fold, *, flap: bool) -> Ints:

@@ -225,7 +225,9 @@ class Simulation:
         floor = max(radius / 4, THINNEST * min(radius, thickness))
         gap, tool = floor, floor / 2
         if step.ipc:
-            gap, tool = np.minimum((gap, tool), 0.995 * self._nearest)
+            wanted = np.array([gap, tool])
+            slack = np.where(self._nearest > 0.9 * wanted, 0.995, 0.8)  # or halving has not helped
+            gap, tool = np.minimum(wanted, slack * self._nearest)
         table = not step.ipc and step.support_clearance_m < floor / 2
         return bool(step.gap_m < gap or step.tool_clearance_m < tool or table)
 
@@ -269,7 +271,8 @@ class Simulation:
                 f"arena full: {when}, MuJoCo ran out of its {self.model.narena >> 20} MB and would "
                 "drop contacts. Raise engine.memory_mb, or spec.memory in your own scene."
             )
-        if fresh[_BAD].any() or not (np.abs(data.qvel) < 1e6).all():
+        # The solver takes a NaN force for convergence, and steps on without a warning.
+        if fresh[_BAD].any() or not (np.abs([data.qvel, data.qfrc_smooth]) < 1e9).all():
             raise _UnstableError(f"unstable: {when}, the state has NaN or huge values")
         return warnings
 

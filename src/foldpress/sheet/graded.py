@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.spatial import Delaunay
+from scipy.spatial.distance import cdist
 
 from foldpress.arrays import Bools, Floats
 from foldpress.sheet.mesh import Mesh, cross2
@@ -19,6 +20,9 @@ FIRST_ROW = 0.7
 """Distance from a crease to the first row, in spacings."""
 GROWTH = 0.3
 """How much the distance between rows grows per unit of distance from the crease."""
+TRIM = 0.1
+"""A corner of the sheet that a crease misses by less than this many spacings is left out of the
+mesh. It could only be the tip of a sliver."""
 COARSEST = 4.0
 """The largest distance between neighbours, in spacings."""
 
@@ -40,7 +44,10 @@ def graded_mesh(pattern: Pattern, spacing: float) -> Mesh:
     for offset, ends in rows:
         cloud.offer_row(ends, offset, on_border=False)
     cloud.fill_interior()
-    return _triangulate(pattern, cloud.points)
+    away = cloud.crease_distance(cloud.points)
+    stray = (away > TOLERANCE) & (away < TRIM * spacing)
+    stray &= np.isin(np.arange(len(away)), np.argmin(cdist(cloud.outline, cloud.points), axis=1))
+    return _triangulate(pattern, cloud.points[~stray])
 
 
 class _Cloud:
@@ -66,7 +73,7 @@ class _Cloud:
         line, clear = FoldLine.through(ends[0], ends[1]), np.ones(len(points), dtype=bool)
         for other in others:
             near, far = np.sort(np.abs(line.offset(other)))
-            if near < TOLERANCE < far or np.prod(line.offset(other)) < -(TOLERANCE**2):
+            if near < TRIM * self.spacing < far or np.prod(line.offset(other)) < -(TOLERANCE**2):
                 clear &= distance_to_segment(other, points) > 0.8 * FIRST_ROW * self.spacing
         return clear
 

@@ -1,0 +1,1 @@
+"""Experiments outside the pipeline of variants, each with a target of its own."""

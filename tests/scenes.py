@@ -1,0 +1,93 @@
+"""Small scenes and runs that several test files share."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+import foldpress
+from foldpress.config.plan import plan
+from foldpress.config.sections import Settings
+from foldpress.stages import simulate
+from foldpress.stages.runner import Task
+from foldpress.stages.validate import validate
+
+ROOT = Path(__file__).parents[1]
+SMALL = {
+    "sheet": {"width_mm": 60, "height_mm": 100},
+    "paper": {"preset": "copy"},
+    "folds": [{"line_mm": [[0, 60], [60, 60]], "move_mm": [0, 100]}],
+}
+
+
+def table(bodies="", rest="", step=0.005):
+    return mujoco.MjSpec.from_string(f"""
+    <mujoco>
+      <option integrator="discrete" timestep="{step}"/>
+      <worldbody><geom name="table" type="plane" size="1 1 .1"/>{bodies}</worldbody>
+      {rest}
+    </mujoco>""")
+
+
+def flat_scene(paper="copy", contact="ipc_retry", **options):
+    spec = table()
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(60, 60, paper), support="table")
+    simulation = foldpress.Simulation(spec, placed, contact=contact, **options)
+    return simulation, simulation.papers["paper"]
+
+
+def colliding_sheets(contact, **options):
+    """One sheet that is thrown down on another, far too fast for default contact."""
+    spec, sheet = table(), foldpress.make_sheet(40, 40, "kami")
+    lower = foldpress.add_sheet(spec, sheet, support="table", name="lower")
+    upper = foldpress.add_sheet(spec, sheet, support="table", name="upper", pos=(3e-3, 4e-3, 1e-3))
+    simulation = foldpress.Simulation(spec, lower, upper, contact=contact, **options)
+    simulation.data.qvel[simulation.papers["upper"].layout.dofs[:, 2]] = -0.3
+    return simulation
+
+
+def same_state(first, second):
+    return first.keys() == second.keys() and all(np.array_equal(first[k], second[k]) for k in first)
+
+
+def run_stages(folder, overrides=None, until=None):
+    """Run a variant's stages in this process, reusing those that are there. Give their folders."""
+    settings = Settings.model_validate({**SMALL, **(overrides or {})})
+    folders, source = [], None
+    for job in plan(settings)[:until]:
+        folders.append(folder / job.folder)
+        if not (folders[-1] / "state.npz").exists():
+            if job.stage == "checkpoint":
+                simulate.save_checkpoint(source, folders[-1] / "state.npz")
+            else:
+                getattr(simulate, job.stage)(Task(job.settings, folders[-1], source))
+        source = folders[-1] / "state.npz"
+    return settings, folders
+
+
+def run_variant(folder, name, overrides=None):
+    settings, folders = run_stages(folder, overrides)
+    validate(settings.model_dump(mode="json"), folders, folder / "results" / name)
+    return foldpress.load_result(folder / "results" / name)
+
+
+def write_config(folder, **settings):
+    (folder / "config.yaml").write_text(json.dumps({**SMALL, **settings}))
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "foldpress", *map(str, arguments)]
+
+
+def foldpress_in(folder, *arguments, expect=0, **options):
+    """Run the command as a user would, and give all that it printed."""
+    done = subprocess.run(
+        command(*arguments), cwd=folder, capture_output=True, text=True, **options
+    )
+    output = done.stdout + done.stderr
+    assert done.returncode == expect, output
+    assert "Traceback" not in output, output
+    return output

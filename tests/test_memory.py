@@ -1,0 +1,118 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import foldpress
+from foldpress.physics.contact import Approach, LoadedSheet, Touch
+from foldpress.physics.memory import Memory
+from foldpress.sheet.grid import grid_mesh
+
+FIRST = np.array([0])
+NONE = np.empty(0, dtype=int)
+
+
+def memory_of(paper="reference", spacing=10, **rules):
+    sheet = foldpress.make_sheet(40, 40, paper, spacing_mm=spacing, memory=rules)
+    return Memory(sheet.mesh, sheet.material), sheet.mesh
+
+
+def bend(memory, degrees, touched=FIRST):
+    for angle in np.linspace(memory.angles[0], np.radians(degrees), 10):
+        memory.follow((np.full_like(memory.angles, angle) + np.pi) % (2 * np.pi) - np.pi)
+    memory.update(touched)
+    return np.degrees(memory.remembered[0])
+
+
+@pytest.mark.parametrize(("angle", "kept"), [(89, 0), (91, 91), (-89, 0), (-150, -150)])
+def test_only_an_angle_beyond_ninety_degrees_is_remembered(angle, kept):
+    assert bend(memory_of()[0], angle) == pytest.approx(kept)
+
+
+def test_only_an_edge_in_contact_remembers():
+    memory, _ = memory_of()
+    assert bend(memory, 170, NONE) == 0
+    bend(memory, 170)
+    assert np.flatnonzero(memory.remembered).tolist() == [0]
+
+
+def test_memory_only_deepens():
+    memory, _ = memory_of()
+    assert [bend(memory, angle) for angle in (150, 120, 160)] == pytest.approx([150, 150, 160])
+
+
+def test_a_deeper_press_the_other_way_changes_nothing():
+    memory, _ = memory_of()
+    assert [bend(memory, angle) for angle in (100, -170)] == pytest.approx([100, 100])
+
+
+def test_a_hinge_squeezed_past_closed_keeps_its_sign():
+    assert bend(memory_of()[0], 183) == pytest.approx(180)
+
+
+def test_retention_keeps_a_share_of_the_deepest_angle():
+    memory, _ = memory_of({"crease_retention": 0.8})
+    assert [bend(memory, angle) for angle in (170, 150)] == pytest.approx([136, 136])
+
+
+def test_elastic_paper_remembers_nothing():
+    assert bend(memory_of(deep_press=False)[0], 175) == 0
+
+
+@pytest.mark.parametrize("spacing", [5, 10, 20])
+def test_the_yield_is_the_same_curvature_on_any_mesh(spacing):
+    memory, mesh = memory_of(spacing=spacing, yield_curvature_per_m=30)
+    across = np.abs(np.diff(mesh.points[mesh.hinges[:, :2], 0])).ravel() < 1e-9
+    memory.follow(np.where(across, 50 * spacing / 1000, 0))  # a cylinder of curvature 50 / m
+    memory.update(NONE)
+    assert memory.remembered[across] == pytest.approx(20 * spacing / 1000)
+
+
+@pytest.mark.parametrize(
+    "change", [{"on_top": False}, {"tool_reaction_n": 0.01}, {"support_reaction_n": 0.003}]
+)
+def test_support_needs_the_upper_surface_and_both_reactions(change):
+    touch = Touch("tool", np.zeros(3), np.zeros(3), 0.011, 0.0031, on_top=True)
+    assert touch.supported
+    assert not replace(touch, **change).supported
+
+
+class Floor:
+    def heights(self, points):
+        return points[:, 2]
+
+    def normal(self, point):
+        return np.array([0.0, 0.0, 1.0])
+
+
+def touch_on(positions, mesh, centre, table_force_at):
+    """A ball of 1 mm presses with 1 N, and the table pushes back at one vertex."""
+    forces = np.zeros_like(positions)
+    forces[np.linalg.norm(positions - centre, axis=1).argmin(), 2] -= 1
+    forces[np.linalg.norm(positions - table_force_at, axis=1).argmin(), 2] += 1
+    approach = Approach.measure(np.array([centre]), 1e-3, mesh, positions, 6e-4)
+    loaded = LoadedSheet(mesh, positions, forces, 2e-4, Floor())
+    return loaded.touch("tool", np.array([0, 0, 1.0]), approach, np.zeros(3))
+
+
+@pytest.mark.parametrize(("away", "reaction"), [(0.01, 1), (0.03, 0)])
+def test_the_table_counts_only_within_nineteen_millimetres(away, reaction):
+    mesh = grid_mesh(0.1, 0.1, 0.01)
+    touch = touch_on(
+        mesh.flat + np.array([0, 0, 2e-4]), mesh, [0.05, 0.05, 1.4e-3], [0.05 + away, 0.05, 0]
+    )
+    assert touch.support_reaction_n == pytest.approx(reaction)
+    assert touch.layers == 1
+    assert np.abs(mesh.points[mesh.hinges[touch.hinges, :2]] - 0.05).max() < 0.0101
+
+
+@pytest.mark.parametrize(
+    ("flap", "ball", "on_top", "layers"),
+    [(4e-4, 1.6e-3, True, 2), (0.01, 0.0112, True, 1), (0.01, 1.4e-3, False, 1)],
+)
+def test_layers_count_only_in_contact_and_under_the_tool(flap, ball, on_top, layers):
+    mesh = grid_mesh(0.1, 0.1, 0.01)
+    x, y = mesh.points.T
+    positions = np.column_stack([x, 0.05 - np.abs(y - 0.05), np.where(y > 0.051, flap, 2e-4)])
+    touch = touch_on(positions, mesh, [0.053, 0.022, ball], [0.05, 0.02, 0])
+    assert (touch.on_top, touch.layers) == (on_top, layers)

@@ -1,0 +1,115 @@
+from foldpress.errors import SettingsError
+from foldpress.studies import vbd_plan
+from foldpress.workflow import _stop
+
+VBD_RUNS = [f"results/_vbd/vbd-{refinement.name}.parquet" for refinement in vbd_plan.REFINEMENTS]
+
+
+def newton_installed(wildcards):
+    """No input. It runs while the graph is laid out, so a missing extra stops before any job."""
+    try:
+        vbd_plan.require_newton()
+    except SettingsError as error:
+        _stop(error)
+    return []
+
+
+localrules:
+    vbd,
+
+
+rule vbd:
+    input:
+        "results/report/vbd.html",
+
+
+rule vbd_run_mujoco:
+    output:
+        "results/_vbd/mujoco.parquet",
+    log:
+        "results/_logs/_vbd/mujoco.txt",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        settings=vbd_plan.SETTINGS,
+        code=code_digest("study"),
+    script:
+        "../scripts/vbd_mujoco.py"
+
+
+rule vbd_run_newton:
+    input:
+        newton_installed,
+    output:
+        "results/_vbd/vbd-{refinement}.parquet",
+    log:
+        "results/_logs/_vbd/vbd-{refinement}.txt",
+    wildcard_constraints:
+        refinement="|".join(refinement.name for refinement in vbd_plan.REFINEMENTS),
+    threads: 1
+    resources:
+        mem_mb=2500,
+        runtime=60,
+    params:
+        settings=vbd_plan.SETTINGS,
+        code=code_digest("study"),
+    script:
+        "../scripts/vbd_newton.py"
+
+
+rule vbd_compare:
+    input:
+        vbd=VBD_RUNS,
+        mujoco="results/_vbd/mujoco.parquet",
+    output:
+        "results/_vbd/distances.parquet",
+    log:
+        "results/_logs/_vbd/compare.txt",
+    threads: 1
+    resources:
+        mem_mb=800,
+        runtime=10,
+    params:
+        code=code_digest("study"),
+    script:
+        "../scripts/vbd_compare.py"
+
+
+rule vbd_render:
+    input:
+        VBD_RUNS[-1],
+        "results/_vbd/mujoco.parquet",
+    output:
+        "results/report/vbd/side_by_side.mp4",
+    log:
+        "results/_logs/_vbd/render.txt",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=20,
+    params:
+        code=code_digest("draw"),
+    script:
+        "../scripts/vbd_render.py"
+
+
+rule vbd_report:
+    input:
+        runs=[*VBD_RUNS, "results/_vbd/mujoco.parquet"],
+        distances="results/_vbd/distances.parquet",
+        video="results/report/vbd/side_by_side.mp4",
+    output:
+        page="results/report/vbd.html",
+        figure="results/report/vbd/sections.png",
+    log:
+        "results/_logs/_vbd/report.txt",
+    threads: 1
+    resources:
+        mem_mb=800,
+        runtime=10,
+    params:
+        code=code_digest("draw"),
+    script:
+        "../scripts/vbd_report.py"

@@ -1,0 +1,14 @@
+"""Measure the distances between the study's cross-sections."""
+
+from pathlib import Path
+
+from foldpress.stages.job import Job, reporting
+from foldpress.studies.vbd_distance import compare
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        compare(Path(job.input.mujoco), [Path(run) for run in job.input.vbd], Path(job.output[0]))
+
+
+main(globals()["snakemake"])
