@@ -56,6 +56,11 @@ class Facet:
     def face_up(self) -> bool:
         return bool(cross2(self.table, np.roll(self.table, -1, axis=0)).sum() > 0)
 
+    def on_table(self, points: Floats) -> Floats:
+        """Where points of the flat sheet lie, if they move with this facet."""
+        flat, table = self.flat - self.flat[0], self.table - self.table[0]
+        return np.asarray(self.table[0] + (points - self.flat[0]) @ np.linalg.lstsq(flat, table)[0])
+
 
 @dataclass(frozen=True, eq=False)
 class Crease:

@@ -1,0 +1,8 @@
+# A letter fold in thirds. As on a desk, the third that goes inside is a little shorter.
+variants:
+  letter:
+    sheet: {width_mm: 210, height_mm: 297}
+    paper: {preset: copy}
+    folds:
+      - {line_mm: [[0, 97], [210, 97]], move_mm: [0, 0]}
+      - {line_mm: [[0, 197], [210, 197]], move_mm: [0, 297]}
