@@ -1,4 +1,4 @@
-"""Fold, press, release, judge and draw paper. config.yaml says what; docs/pipeline.md says how."""
+# Fold, press, release, judge and draw paper. config.yaml says what; docs/pipeline.md says how.
 
 from foldpress.config.study import NAME
 from foldpress.provenance import code_digest
@@ -31,6 +31,7 @@ rule reference:
 
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/publish.smk"
+include: "workflow/rules/physics.smk"
 include: "workflow/rules/vbd.smk"
 
 

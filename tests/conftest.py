@@ -3,7 +3,9 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
-from scenes import run_stages
+from scenes import SMALL
+
+from foldpress.stages.direct import run_stages
 
 
 @pytest.fixture(scope="session")
@@ -15,4 +17,4 @@ def runs(tmp_path_factory):
 @pytest.fixture(scope="session")
 def stages(runs):
     """The fold, checkpoint, press and release folders of the small sheet."""
-    return run_stages(runs)[1]
+    return run_stages(runs, SMALL)

@@ -9,11 +9,7 @@ import mujoco
 import numpy as np
 
 import foldpress
-from foldpress.config.plan import plan
-from foldpress.config.sections import Settings
-from foldpress.stages import simulate
-from foldpress.stages.runner import Task
-from foldpress.stages.validate import validate
+from foldpress.stages import direct
 
 ROOT = Path(__file__).parents[1]
 SMALL = {
@@ -53,25 +49,8 @@ def same_state(first, second):
     return first.keys() == second.keys() and all(np.array_equal(first[k], second[k]) for k in first)
 
 
-def run_stages(folder, overrides=None, until=None):
-    """Run a variant's stages in this process, reusing those that are there. Give their folders."""
-    settings = Settings.model_validate({**SMALL, **(overrides or {})})
-    folders, source = [], None
-    for job in plan(settings)[:until]:
-        folders.append(folder / job.folder)
-        if not (folders[-1] / "state.npz").exists():
-            if job.stage == "checkpoint":
-                simulate.save_checkpoint(source, folders[-1] / "state.npz")
-            else:
-                getattr(simulate, job.stage)(Task(job.settings, folders[-1], source))
-        source = folders[-1] / "state.npz"
-    return settings, folders
-
-
 def run_variant(folder, name, overrides=None):
-    settings, folders = run_stages(folder, overrides)
-    validate(settings.model_dump(mode="json"), folders, folder / "results" / name)
-    return foldpress.load_result(folder / "results" / name)
+    return direct.run_variant(folder, name, SMALL | (overrides or {}))
 
 
 def write_config(folder, **settings):

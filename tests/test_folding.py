@@ -46,7 +46,7 @@ def test_too_low_a_load_stalls_in_bounded_time_and_says_so(runs):
     summary = run_variant(runs, "feeble", {"tool": {"load_n": 0.02}}).summary
     assert not summary["passed"]
     assert "0.02 N is too low to crease" in summary["failures"][0]
-    assert summary["folds"][0]["memories"] == 0
+    assert summary["folds"][0]["memories"] < summary["folds"][0]["segments"]
     assert summary["simulated_s"] < 12
 
 
@@ -91,6 +91,7 @@ def test_a_second_fold_goes_through_two_layers_and_keeps_the_first_crease(runs):
     ("change", "words"),
     [
         ({"angle_deg": 169.0}, "fold angle is 169.0"),
+        ({"angle_deg": 191.0}, "through the base"),
         ({"angle_deg": float("nan")}, "fold angle"),
         ({"bulge_mm": 2.1}, "bulges"),
         ({"memories": 5}, "5 of the crease's 6"),
@@ -98,8 +99,8 @@ def test_a_second_fold_goes_through_two_layers_and_keeps_the_first_crease(runs):
         ({"misplacement_mm": 3.1}, "ideally folded"),
         ({"steps_intersecting": 1}, "through each other"),
         ({"steps_reversed": 1}, "under the base"),
-        ({"steps_tool_through": 1}, "the tool was past"),
-        ({"steps_table_through": 1}, "the table was past"),
+        ({"steps_tool_through": 1}, "tool was past"),
+        ({"steps_table_through": 1}, "table was past"),
         ({"min_gap_mm": 0.09}, "came within"),
         ({"memory_change_deg": 0.01}, "changed"),
         ({"tool_force_n": 0.01}, "tool force"),

@@ -4,7 +4,7 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from foldpress.config.outline import outline, physical
 from foldpress.config.plan import Job
@@ -27,7 +27,7 @@ class Graph:
                 Path(workflow.basedir, "config.yaml"), files, dict(given.config)
             )
         except SettingsError as error:
-            _stop(error)
+            stop(error)
         self.outline = cache(self._outline)
         for name in _ONE_THREAD:
             os.environ.setdefault(name, "1")
@@ -36,16 +36,12 @@ class Graph:
         try:
             return outline(self.study, page)
         except SettingsError as error:
-            _stop(error)
-            raise
+            stop(error)
 
     def _job(self, stage: str, key: str) -> Job:
-        if (job := self.study.jobs.get(f"results/_{stage}/{key}")) is None:
-            _stop(
-                SettingsError(f"results/_{stage}/{key} is a stage of no variant in these settings")
-            )
-        assert job is not None
-        return job
+        if (folder := f"results/_{stage}/{key}") not in self.study.jobs:
+            stop(SettingsError(f"{folder} is a stage of no variant in these settings"))
+        return self.study.jobs[folder]
 
     def source(self, stage: str) -> Any:
         """The checkpoint that a stage starts from."""
@@ -65,10 +61,10 @@ class Graph:
         def estimate(wildcards: Any) -> int:
             settings = self._job(stage, wildcards.key).settings
             area = settings["sheet"]["width_mm"] * settings["sheet"]["height_mm"]
-            vertices = area / settings["mesh"]["spacing_mm"] ** 2
+            vertices: float = area / settings["mesh"]["spacing_mm"] ** 2
             if resource == "mem_mb":
                 return round(800 + 0.4 * vertices)
-            return round(10 + (vertices / 400) ** 1.5 / settings["stage"]["step_s"] / 40)
+            return int(10 + (vertices / 400) ** 1.5 / settings["stage"]["step_s"] / 40)
 
         return estimate
 
@@ -77,8 +73,7 @@ class Graph:
         try:
             return [job.folder for job in self.study.plan(wildcards.variant)]
         except SettingsError as error:
-            _stop(error)
-            raise
+            stop(error)
 
     def records(self, wildcards: Any) -> list[str]:
         logged = ("state.npz", "steps.parquet", "frames.parquet")
@@ -120,7 +115,7 @@ class Graph:
                 print(f"foldpress: {page} lists what finished and what did not", file=sys.stderr)
 
 
-def _stop(error: SettingsError) -> None:
+def stop(error: SettingsError) -> NoReturn:
     """Snakemake wraps any exception from a Snakefile in a traceback, even SystemExit."""
     print(f"foldpress: {error}", file=sys.stderr, flush=True)
     os._exit(2)

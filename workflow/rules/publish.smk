@@ -51,9 +51,7 @@ rule render:
 
 rule render_comparison:
     input:
-        lambda wildcards: expand(
-            "results/{name}/summary.json", name=graph.compared(wildcards)
-        ),
+        lambda wildcards: expand("results/{name}/summary.json", name=graph.compared(wildcards)),
     output:
         "results/_comparisons/{page}/{kind}.mp4",
     log:

@@ -1,6 +1,6 @@
 from foldpress.errors import SettingsError
 from foldpress.studies import vbd_plan
-from foldpress.workflow import _stop
+from foldpress.workflow import stop
 
 VBD_RUNS = [f"results/_vbd/vbd-{refinement.name}.parquet" for refinement in vbd_plan.REFINEMENTS]
 
@@ -10,7 +10,7 @@ def newton_installed(wildcards):
     try:
         vbd_plan.require_newton()
     except SettingsError as error:
-        _stop(error)
+        stop(error)
     return []
 
 

@@ -14,7 +14,7 @@ _CONTACT_FAULTS = {
 def judge(folds: list[dict[str, Any]], limits: dict[str, float], thickness_mm: float) -> list[str]:
     """A sentence for each limit of the `verdict` section that a fold's metrics miss."""
     return [
-        f"Fold {number}: {failure}."
+        f"Fold {number}: {failure}." if len(folds) > 1 else f"{failure[0].upper()}{failure[1:]}."
         for number, fold in enumerate(folds, 1)
         # Only the first fold is promised its thickness: later ones wrap layers around layers.
         for failure in _failures(fold, limits, thickness_mm if number == 1 else 0.0)
@@ -27,7 +27,9 @@ def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) 
         yield fold["stall"]
     least = limits["min_angle_deg" if fold["layers"] == 1 else "min_layered_angle_deg"]
     if not fold["angle_deg"] >= least:
-        yield f"the fold angle is {fold['angle_deg']:.1f}°, under {least:g}°"
+        yield f"the fold angle is {fold['angle_deg']:z.1f}°, under {least:g}°"
+    elif fold["angle_deg"] > 360 - least:
+        yield f"the fold angle is {fold['angle_deg']:.1f}°, so the flap points through the base"
     if not fold["bulge_mm"] <= limits["max_bulge_mm"]:
         yield f"the flap bulges {fold['bulge_mm']:.3f} mm, over {limits['max_bulge_mm']:g} mm"
     if fold["memories"] < fold["segments"]:

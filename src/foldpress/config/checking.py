@@ -125,9 +125,9 @@ def check_geometry(sheet: SheetSize, mesh: Meshing, folds: tuple[FoldEntry, ...]
                 corners.max(axis=0).round(1),
             )
             raise SettingsError(
-                f"{key}.line_mm: the line misses the sheet, or leaves under {NARROWEST * 1000:g} mm "
-                f"on one side. Before this fold the paper lies within x = {left + 0:g} to "
-                f"{right:g} mm and y = {bottom + 0:g} to {top:g} mm."
+                f"{key}.line_mm: the line misses the sheet, or leaves under "
+                f"{NARROWEST * 1000:g} mm on one side. Before this fold the paper lies within "
+                f"x = {left + 0:g} to {right:g} mm and y = {bottom + 0:g} to {top:g} mm."
             )
         if abs(line.offset(np.array(fold.move_mm) / 1000)) < 1e-5:
             raise SettingsError(f"{key}.move_mm: lies on the fold line, so it picks no side")

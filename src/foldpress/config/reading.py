@@ -43,7 +43,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 class _Loader(yaml.SafeLoader):
-    """Keeps keys as text, refuses duplicates, and leaves odd numbers to the settings' own reader."""
+    """Keeps keys as text, refuses duplicates, and leaves odd numbers to `read_number`."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen: dict[str, int] = {}
@@ -72,7 +72,7 @@ class _Loader(yaml.SafeLoader):
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.number)
 _Loader.add_constructor("tag:yaml.org,2002:float", _Loader.number)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -70,7 +70,7 @@ class Holds:
 
     def waiting(self, down: float) -> Floats:
         """The grips' targets while the tool works: from hovering (0) to down on the base (1)."""
-        return np.asarray(self._landed + [0, 0, (1 - down) * self._hover])
+        return np.asarray(self._landed + np.array([0, 0, (1 - down) * self._hover]))
 
     def hold(self, vertices: Ints, targets: Floats, strength: float = 1.0) -> None:
         settings = self._settings

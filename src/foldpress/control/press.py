@@ -44,6 +44,8 @@ class PressState:
     angles: list[float] = field(default_factory=list)
     lowest: float = 1e9
     idle: float = 0.0
+    crossed: str | None = None
+    """What had passed through the paper in the last step."""
     stall: str | None = None
     events: dict[str, float] = field(default_factory=dict)
 
@@ -127,7 +129,7 @@ class Press(Controller):
                 state.position += float(np.clip(self._next_aim() - state.position, -pace, pace))
             target = self._path.target(state.position, underside, self._paper.positions_m)
             move = target - data.ctrl[:2]
-            data.ctrl[:2] += move * min(1.0, 2 * stride / max(np.linalg.norm(move), 1e-12))
+            data.ctrl[:2] += move * min(1.0, 2 * stride / max(float(np.linalg.norm(move)), 1e-12))
         data.ctrl[2] = state.height
 
     def _goal(self) -> float:
@@ -154,7 +156,7 @@ class Press(Controller):
             if state.height >= clear and touch.point_m is None:
                 state.phase = "done"
         elif state.phase != "done":
-            state.reaction = float(touch.force_n[2])
+            state.reaction, state.crossed = float(touch.force_n[2]), step.fault
             before = self._achieved()
             contact = self._verify(touch, step)
             self._move_on(contact, step.time_s)
@@ -219,7 +221,9 @@ class Press(Controller):
     def _why_stalled(self, touch: Touch) -> str:
         state = self.state
         underside = 1000 * (self._data.qpos[-1] - self._radius)
-        if touch.point_m is None:
+        if state.crossed:
+            cause = f"{state.crossed}, which contact.mode: default does not undo"
+        elif touch.point_m is None:
             cause = "the tool is off the paper"
         elif self.strength == 0 and state.phase == "seat":
             cause = "the grips let go before the first crease, and the sheet unfolded"
@@ -232,5 +236,7 @@ class Press(Controller):
             )
         else:
             cause = "the paper has folded beside the line here, and not on it"
-        done = f"{sum(state.pressed)} of {len(state.pressed)} segments pressed"
-        return f"the press stalled {state.position * 1000:.0f} mm along the crease, with {done}: {cause}"
+        return (
+            f"the press stalled {state.position * 1000:.0f} mm along the crease, with "
+            f"{sum(state.pressed)} of {len(state.pressed)} segments pressed: {cause}"
+        )

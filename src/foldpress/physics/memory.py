@@ -45,7 +45,7 @@ class Memory:
 
     @property
     def rest_angles(self) -> Floats:
-        """What the force law is given: the remembered angles, kept within 170 degrees of the actual.
+        """What the force law is given: the remembered angles, within 170 degrees of the actual.
 
         The law wraps angle minus rest angle at 180 degrees, which would turn the moment of a
         crease that is opened past flat the wrong way. This way the moment levels off instead.

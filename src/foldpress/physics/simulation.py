@@ -4,6 +4,7 @@ import math
 import time
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal, get_args
 
 import mujoco
@@ -123,7 +124,7 @@ class Simulation:
         tools = [p.flex for paper in papers for p in paper.pressers if isinstance(p, FlexPresser)]
         self._flexes = [paper.layout.flex for paper in papers] + tools
         starts = np.cumsum([0] + [len(paper.sheet.mesh.points) for paper in papers])
-        self._parts = [slice(a, b) for a, b in zip(starts, starts[1:], strict=False)]
+        self._parts = [slice(a, b) for a, b in pairwise(starts)]
         sheets_at = [(paper.sheet, start) for paper, start in zip(papers, starts, strict=False)]
         self._proximity = Proximity(
             np.vstack([sheet.mesh.triangles + start for sheet, start in sheets_at]),

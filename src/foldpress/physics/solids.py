@@ -79,9 +79,9 @@ class GeomPresser:
             model.geom_solimp[self._geom, :2].min() < 0.99
         ):
             raise SettingsError(
-                f"press: geom {name!r} has a contact priority of {model.geom_priority[self._geom]}, "
-                "so its soft contact would replace the paper's and cut through. Set its priority "
-                'to 0, or give it solimp="0.999 0.9999".'
+                f"press: geom {name!r} has a contact priority of "
+                f"{model.geom_priority[self._geom]}, so its soft contact would replace the paper's "
+                'and cut through. Set its priority to 0, or give it solimp="0.999 0.9999".'
             )
         self._points, self.radius = _core(model, self._geom)
 

@@ -29,7 +29,7 @@ class Material:
 
     @property
     def collision_radius(self) -> float:
-        """The default. IPC holds layers nearly one radius apart, so this keeps them a sheet apart."""
+        """The default. IPC holds layers nearly one radius apart, and so a sheet apart."""
         return 1.1 * self.thickness
 
     def hinge_stiffness(self, mesh: Mesh) -> Floats:

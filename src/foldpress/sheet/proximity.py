@@ -25,6 +25,9 @@ class Closeness(NamedTuple):
 class Proximity:
     """Measures a set of triangles. What it keeps between calls affects its speed alone."""
 
+    _last: Floats
+    _reach: float
+
     def __init__(self, triangles: Ints, rest: Floats, creases: Sequence[Ints] = ()) -> None:
         """`rest` is any unfolded shape, and `creases` lists the vertices on each crease."""
         self._triangles = triangles

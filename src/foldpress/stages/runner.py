@@ -131,8 +131,9 @@ class Runner:
         self._log("frames", state, failure=str(error)).write(folder / "failure.parquet", "frames")
         self._snapshot.unlink(missing_ok=True)
         return SimulationError(
-            f"The {self._header['stage']} stage of fold {self._task.settings['index'] + 1} stopped. "
-            f"{error}. Replay it with: foldpress view {folder / 'failure.parquet'}"
+            f"The {self._header['stage']} stage of fold {self._task.settings['index'] + 1} "
+            f"stopped. {str(error).rstrip('.')}. Replay it with:"
+            f" foldpress view {folder / 'failure.parquet'}"
         )
 
     def _save_snapshot(self) -> None:

@@ -51,7 +51,7 @@ class Experiment:
         self.tick: float = 1 / settings["ticks_per_s"]
 
     def targets(self, now: float) -> Floats:
-        """The end of an arc and a straight piece, as long as the free paper. It turns, then sinks."""
+        """The end of an arc and a straight piece as long as the free paper. It turns and sinks."""
         settings, carried = self.settings, now / self.settings["carry_s"]
         base, arc = settings["base_mm"] / 1000, settings["bend_mm"] / 1000
         straight, turn = settings["side_mm"] / 1000 - base - arc, np.pi * ease(carried / 0.85)
@@ -62,7 +62,7 @@ class Experiment:
         return np.array([[x, y, z] for x in self.sheet.mesh.points[self.gripped, 0]])
 
     def strength(self, now: float) -> float:
-        """The grips' share of their stiffness. It falls geometrically, so the paper leaves slowly."""
+        """The grips' share of their stiffness. It falls geometrically, to let go slowly."""
         faded = (now - self.settings["release_s"]) / self.settings["fade_s"]
         return 0.0 if faded >= 1 else float(WEAKEST ** max(0.0, faded))
 

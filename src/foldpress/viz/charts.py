@@ -1,6 +1,7 @@
 """What all figures share."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -17,8 +18,12 @@ def grid(
     columns = min(count, columns)
     rows = -(-count // columns)
     figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
-    plain = {"axes.spines.top": False, "axes.spines.right": False, "axes.edgecolor": style.FAINT}
-    with rc_context({**plain, "axes.titlesize": 10, "font.size": 9}):
+    plain: Any = {
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": style.FAINT,
+    }
+    with rc_context(plain | {"axes.titlesize": 10, "font.size": 9}):
         axes = figure.subplots(rows, columns, squeeze=False, sharex=share_x).ravel()
     for unused in axes[count:]:
         unused.remove()

@@ -60,6 +60,7 @@ def handoff(results: Sequence[Result]) -> Figure:
     axes[2].plot(time, steps["table_reaction_n"], color=colour(2), linewidth=1, label="table")
     axes[2].legend(frameon=False, loc="upper right")
     axes[3].step(time, steps["segments_pressed"], color=style.CREASE, where="post")
+    axes[3].locator_params(axis="y", integer=True)
     labels = ("grip strength, %", "travel, mm", "reaction, N", "segments pressed")
     for axis, label in zip(axes, labels, strict=True):
         axis.set_ylabel(label)

@@ -27,6 +27,7 @@ def write_page(path: Path, template: str, **content: Any) -> None:
     loader = PackageLoader("foldpress.viz")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     templates.filters["setting"] = _setting
+    templates.filters["fixed"] = lambda value, digits: f"{value:z.{digits}f}"
     write_text(path, templates.get_template(template).render(title=TITLES[path.stem], **content))
     pages = [page for name in TITLES if (page := path.with_name(f"{name}.html")).exists()]
     links = "".join(f'<a href="{page.name}">{TITLES[page.stem]}</a>' for page in pages)

@@ -1,7 +1,7 @@
 """Choose a renderer. Matplotlib stands in where there is no OpenGL."""
 
 import logging
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -41,7 +41,8 @@ class MatplotlibPainter:
 
         figure = Figure(figsize=((width + 0.1) / 72, (height + 0.1) / 72), dpi=72)
         figure.set_facecolor(style.TABLE)
-        self._canvas, self._height = FigureCanvasAgg(figure), height
+        self._canvas: Any = FigureCanvasAgg(figure)
+        self._height = height
         axes = figure.add_axes((0, 0, 1, 1), xlim=(-width / height, width / height), ylim=(-1, 1))
         axes.set_axis_off()
         self._shadow = PolyCollection([], color=style.SHADOW, linewidths=0.5, zorder=0)

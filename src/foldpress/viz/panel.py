@@ -19,7 +19,7 @@ Window = tuple[float, float]
 
 
 @cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
+def font(size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
 
 
@@ -41,9 +41,9 @@ def draw_section(
     pen.line([width - 24 - bar * scale, floor + 24, width - 24, floor + 24], style.FAINT, 4)
     image = image.reduce(2)
     pen, row = ImageDraw.Draw(image), size[1] - 10
-    pen.text((10, row), "Cross-section, equal scale", style.FAINT, _font(11), "lm")
+    pen.text((10, row), "Cross-section, equal scale", style.FAINT, font(11), "lm")
     pen.text(
-        (size[0] - 18 - bar * scale / 2, row), f"{bar * 1000:g} mm", style.FAINT, _font(11), "rm"
+        (size[0] - 18 - bar * scale / 2, row), f"{bar * 1000:g} mm", style.FAINT, font(11), "rm"
     )
     return image
 
@@ -54,11 +54,11 @@ def draw_header(result: Result, index: int, width: int, note: str = "") -> Image
     pen, strength = ImageDraw.Draw(image), float(frames["grip_strength"][index])
     fold = f"fold {frames['fold'][index]}: " if len(result.folds) > 1 else ""
     phase = fold + str(frames["phase"][index]).replace("_", " ")
-    pen.text((10, 14), result.name[: (width - 90) // 9], style.INK, _font(15), "lm")
-    pen.text((width - 10, 14), f"{frames['time_s'][index]:.2f} s", style.INK, _font(15), "rm")
-    pen.text((10, 35), note or phase, style.FAINT, _font(12), "lm")
+    pen.text((10, 14), result.name[: (width - 90) // 9], style.INK, font(15), "lm")
+    pen.text((width - 10, 14), f"{frames['time_s'][index]:.2f} s", style.INK, font(15), "rm")
+    pen.text((10, 35), note or phase, style.FAINT, font(12), "lm")
     label = f"travel {frames['travel_m'][index] * 1000:.0f} mm   grip {strength:.0%}"
-    pen.text((width - 76, 35), label, style.FAINT, _font(12), "rm")
+    pen.text((width - 76, 35), label, style.FAINT, font(12), "rm")
     pen.rectangle((width - 70, 30, width - 10, 40), style.TABLE)
     if strength:
         pen.rectangle((width - 70, 30, width - 70 + 60 * strength, 40), style.GRIP)

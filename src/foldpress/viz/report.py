@@ -54,7 +54,7 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
 
     captions = {}
     for draw, caption in _FIGURES.items() if loaded else ():
-        chosen = pair if draw is figures.contact and pair else list(loaded.values())
+        chosen = pair[::-1] if draw is figures.contact and pair else list(loaded.values())
         save(draw(chosen), file := assets / f"{draw.__name__}.png")
         captions[link(file)] = caption.format(lead=lead)
     sweeps = {}

@@ -14,9 +14,9 @@ from foldpress.sheet.shape import Section
 from foldpress.viz import charts, style
 from foldpress.viz.pages import write_page
 from foldpress.viz.painters import make_painter
-from foldpress.viz.panel import _font, draw_section
+from foldpress.viz.panel import draw_section, font
 from foldpress.viz.shot import Camera, Shot
-from foldpress.viz.video import _row, write_video
+from foldpress.viz.video import in_a_row, write_video
 
 _WIDTH, _HEADER, _VIEW, _STRIP = 540, 48, 320, 200  # pixels
 _LOOK = {"azimuth_deg": 200, "elevation_deg": -24, "zoom": 1}
@@ -40,13 +40,13 @@ def draw_video(runs: Sequence[Path], path: Path) -> None:
             pen, frames = ImageDraw.Draw(image), film.frames
             strength, clock = frames["grip_strength"][index], f"{frames['time_s'][index]:.2f} s"
             grips = "holding" if strength == 1 else "letting go" if strength else "open"
-            pen.text((10, 14), frames.header["label"], style.INK, _font(15), "lm")
-            pen.text((_WIDTH - 10, 14), clock, style.INK, _font(15), "rm")
-            pen.text((10, 35), f"grips {grips}", style.FAINT, _font(12), "lm")
+            pen.text((10, 14), frames.header["label"], style.INK, font(15), "lm")
+            pen.text((_WIDTH - 10, 14), clock, style.INK, font(15), "rm")
+            pen.text((10, 35), f"grips {grips}", style.FAINT, font(12), "lm")
             return image
 
         write_video(
-            path, range(len(films[0].frames)), lambda i: _row([column(f, i) for f in films])
+            path, range(len(films[0].frames)), lambda i: in_a_row([column(f, i) for f in films])
         )
 
 

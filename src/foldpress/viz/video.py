@@ -57,7 +57,9 @@ def side_by_side(results: Sequence[Result], video: dict[str, Any], path: Path) -
             panel.camera = widest
 
         def draw(index: int) -> Image.Image:
-            return _row([panel.draw(min(index, len(panel.result.frames) - 1)) for panel in panels])
+            return in_a_row(
+                [panel.draw(min(index, len(panel.result.frames) - 1)) for panel in panels]
+            )
 
         write_video(path, range(max(len(result.frames) for result in results)), draw)
 
@@ -68,7 +70,7 @@ def handoff(results: Sequence[Result], video: dict[str, Any], path: Path) -> Non
     frames, fold = result.frames, result.folds[0]
     with closing(Panel(result, video, video["width_px"])) as panel:
         middle = fold.line.point(sum(fold.extent) / 2, -0.02)
-        distance = 1.25 * max(np.ptp(fold.extent), 0.1)
+        distance = 1.5 * max(np.ptp(fold.extent), 0.1)
         panel.camera = replace(panel.camera, target=np.array([*middle, 0.005]), distance=distance)
         pressing = np.flatnonzero((frames["stage"] == "press") & (frames["fold"] == 1))
         write_video(path, pressing.tolist(), panel.draw)
@@ -78,28 +80,35 @@ def contact(results: Sequence[Result], video: dict[str, Any], path: Path) -> Non
     """The cross-section at the crease, enlarged until the layers can be told apart."""
     sections = [Section(result.folds[0]) for result in results]
     width, height = 640, 360
+    start = int(np.argmax(results[0].frames["stage"] == "press"))
+    top = results[0].positions_m[start, :, 2].max()
+
+    def zoomed(index: int) -> tuple[float, float]:
+        """From the whole loop down to the crease, over the first second and a half."""
+        span = np.interp(index - start, (0, 1.5 * FRAME_RATE), (max(2.4 * top, 0.027), 0.027))
+        return 0.003 - float(span), 0.003
 
     def column(result: Result, section: Section, index: int) -> Image.Image:
-        index, steps = min(index, len(result.frames) - 1), result.steps
+        window, steps = zoomed(index), result.steps
+        index = min(index, len(result.frames) - 1)
         past = steps["time_s"] <= result.frames["time_s"][index] + 1e-9
         crossed = ((steps["intersections"] > 0) | (steps["crossings"] > 0))[past].sum()
         image, size = Image.new("RGB", (width, height)), (width, height - Panel.HEADER)
         image.paste(draw_header(result, index, width, f"steps with an intersection: {crossed}"))
-        strip = draw_section(section, result.positions_m[index], size, (-0.024, 0.003))
+        strip = draw_section(section, result.positions_m[index], size, window)
         image.paste(strip, (0, Panel.HEADER))
         return image
 
     def draw(index: int) -> Image.Image:
-        return _row(
+        return in_a_row(
             [column(r, section, index) for r, section in zip(results, sections, strict=True)]
         )
 
-    start = int(np.argmax(results[0].frames["stage"] == "press"))
     end = max(int((result.frames["fold"] == 1).sum()) for result in results)
     write_video(path, range(start, end), draw)
 
 
-def _row(images: list[Image.Image]) -> Image.Image:
+def in_a_row(images: list[Image.Image]) -> Image.Image:
     step = images[0].width + 4
     row = Image.new("RGB", (step * len(images) - 4, images[0].height), style.FAINT)
     for number, image in enumerate(images):

@@ -1,0 +1,47 @@
+from foldpress.studies.physics_plan import CASES
+
+
+localrules:
+    physics,
+
+
+rule physics:
+    input:
+        "results/report/physics.html",
+
+
+rule physics_case:
+    output:
+        "results/_physics/{case}.parquet",
+    log:
+        "results/_logs/_physics/{case}.txt",
+    wildcard_constraints:
+        case="|".join(CASES),
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=20,
+    params:
+        case=lambda wildcards: CASES[wildcards.case],
+        code=[code_digest(kind) for kind in ("study", "simulate", "analyse")],
+    script:
+        "../scripts/physics_case.py"
+
+
+rule physics_report:
+    input:
+        expand("results/_physics/{case}.parquet", case=CASES),
+    output:
+        "results/report/physics.html",
+        "results/report/physics/exact.png",
+        "results/report/physics/loads.png",
+    log:
+        "results/_logs/_physics/report.txt",
+    threads: 1
+    resources:
+        mem_mb=800,
+        runtime=10,
+    params:
+        code=code_digest("draw"),
+    script:
+        "../scripts/physics_report.py"

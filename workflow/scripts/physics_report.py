@@ -1,0 +1,14 @@
+"""Write the page of the physical validation."""
+
+from pathlib import Path
+
+from foldpress.stages.job import Job, reporting
+from foldpress.viz.physics import write_report
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        write_report([Path(case) for case in job.input], Path(job.output[0]))
+
+
+main(globals()["snakemake"])
