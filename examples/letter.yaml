@@ -4,5 +4,5 @@ variants:
     sheet: {width_mm: 210, height_mm: 297}
     paper: {preset: copy}
     folds:
-      - {line_mm: [[0, 97], [210, 97]], move_mm: [0, 0]}
-      - {line_mm: [[0, 197], [210, 197]], move_mm: [0, 297]}
+      - {line_mm: [[0, 96], [210, 96]], move_mm: [0, 0]}
+      - {line_mm: [[0, 198], [210, 198]], move_mm: [0, 297]}

@@ -144,3 +144,15 @@ def test_a_convex_pressers_distance_matches_least_squares(count):
         assert distances[0] == pytest.approx(hull_distance(hull, corners), abs=1e-6)
         if distances[0]:
             assert hull_distance(hull, spots) == pytest.approx(distances[0], abs=1e-6)
+
+
+def test_an_earlier_flap_that_overhangs_from_the_side_reverses_nothing():
+    mesh = grid_mesh(0.04, 0.08, 0.01)
+    lines = [((0, 0.02), (1, 0.02), (0, 0)), ((0, 0.06), (1, 0.06), (0, 1))]
+    fold = fold_sequence(mesh, [FoldLine.through(*np.array(line)) for line in lines])[1]
+    y = mesh.points[:, 1]
+    positions = np.column_stack([fold.after.table, np.select([y < 0.015, y > 0.065], [2e-3, 1e-3])])
+    positions[y == 0, 1] += 1e-3
+    assert LayerOrder(fold).reversed(positions) == 0
+    positions[y > 0.075, 2] = -1e-3
+    assert LayerOrder(fold).reversed(positions) == 5

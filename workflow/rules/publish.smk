@@ -12,6 +12,7 @@ rule validate:
         "results/{variant}/summary.json",
         "results/{variant}/frames.parquet",
         "results/{variant}/steps.parquet",
+        "results/{variant}/pre_press.npz",
         "results/{variant}/final.npz",
         "results/{variant}/sheet.obj",
         "results/{variant}/folded.obj",

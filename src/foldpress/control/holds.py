@@ -37,6 +37,7 @@ class Holds:
         self.supports = _spread(fold, -offsets, base_free, SUPPORT_SPACING)
         # A wedge of base that lifted with the flap could not be tucked under again.
         self.supports = np.union1d(self.supports, _along_wedges(fold, flap=False))
+        self.supports = np.union1d(self.supports, _loose_edges(fold))
         clamps = np.union1d(_near_earlier_creases(fold), _along_wedges(fold, flap=True))
         self.clamps = np.setdiff1d(clamps, self.supports)
         """Further holds on the base, which close as pressing begins."""
@@ -100,6 +101,15 @@ def _near_earlier_creases(fold: Fold) -> Ints:
     close = distances.min(axis=1, initial=np.inf) < FREE_LENGTH
     lowest = fold.before.layers_below(near) == 0
     return np.asarray(near[close & ((fold.offsets[near] < 0) | lowest)])
+
+
+def _loose_edges(fold: Fold) -> Ints:
+    """The edge of an earlier flap that ends beside the line. It would prop the loop open."""
+    ends = fold.mesh.border
+    offsets, stations = fold.offsets[ends], fold.stations[ends]
+    beside = ((offsets <= 0) & (offsets > -FREE_LENGTH / 3)).all(axis=1)
+    edge = np.unique(ends[beside & (np.ptp(stations, axis=1) > 3 * np.ptp(offsets, axis=1))])
+    return np.asarray(edge[fold.before.layers_below(edge) > 0])
 
 
 def _along_wedges(fold: Fold, *, flap: bool) -> Ints:

@@ -10,7 +10,9 @@ from foldpress.arrays import Floats
 from foldpress.errors import SettingsError
 from foldpress.sheet.paper import Sheet
 
-SOLREF = (1e-4, 1.0)  # MuJoCo softens this to the stiffest spring that the step resolves
+SOLREF = (1e-5, 4.0)
+"""MuJoCo softens this to the stiffest spring that the step resolves. It is overdamped, or else each
+halving of the step would double the speed at which a contact flings a vertex out."""
 SOLIMP = (0.999, 0.9999, 1e-3, 0.5, 2.0)
 LONGEST_STEP = 1 / 20
 _NEVER_YIELDS = 1e6  # any positive yield strain makes the engine keep rest angles in its state

@@ -131,8 +131,12 @@ class Simulation:
             np.vstack([paper.layout.origins for paper in papers]),
             [s.mesh.hinges[c, :2].ravel() + start for s, start in sheets_at for c in s.creases],
         )
-        self._in_ipc, self._nearest = False, np.full(2, np.inf)
+        # Default contact would fling apart the layers of a sheet that comes already folded.
+        positions = np.vstack([paper.positions_m for paper in papers])
+        self._nearest = np.array([self._proximity.measure(positions, positions).gap, np.inf])
+        self._in_ipc = self._touching()
         self._rejected = [0, 0]
+        self._warned: set[str] = set()
         self._start = self.get_state()
         self.set_state(self._start)
 
@@ -215,6 +219,11 @@ class Simulation:
         self._in_ipc = True
         return self._advance(step / 2, depth + 1) + self._advance(step / 2, depth + 1)
 
+    def _touching(self) -> bool:
+        """Whether the paper was last seen in contact with itself or with a presser."""
+        reach = CONTACT_RANGE * max(paper.collision_radius_m for paper in self._papers)
+        return bool(self._nearest.min() < reach)
+
     def _squeezed(self, step: Step) -> bool:
         """Whether a layer or a solid is closer than the paper's thickness allows.
 
@@ -283,10 +292,11 @@ class Simulation:
             events += paper.accept(step.positions_m[part], near)
             grip = max(grip, float(np.abs(paper.grips.forces(step.positions_m[part])).max()))
         for text in attempt.warnings:
-            hooks.pass_on(text)
-        reach = CONTACT_RANGE * max(paper.collision_radius_m for paper in self._papers)
+            if text[:32] not in self._warned:  # once for each kind, as the engine itself does
+                self._warned.add(text[:32])
+                hooks.pass_on(text)
         self._nearest = np.array([step.gap_m, step.tool_clearance_m])
-        self._in_ipc = step.ipc and bool(self._nearest.min() < reach)
+        self._in_ipc = step.ipc and self._touching()
         (retries, halvings), self._rejected = self._rejected, [0, 0]
         touches = {name: paper.touches for name, paper in self.papers.items()}
         return replace(

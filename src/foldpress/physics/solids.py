@@ -75,13 +75,14 @@ class GeomPresser:
         self.name, self._model, self._flex = name, model, flex
         self._geom = _find_geom(model, name, "press")
         _require_contact(model, self._geom, flex, "press")
-        if model.geom_priority[self._geom] >= model.flex_priority[flex] and (
-            model.geom_solimp[self._geom, :2].min() < 0.99
-        ):
+        soft = model.geom_solimp[self._geom, :2].min() < 0.99
+        slow = model.geom_solref[self._geom, 0] > model.opt.timestep
+        if model.geom_priority[self._geom] >= model.flex_priority[flex] and (soft or slow):
             raise SettingsError(
                 f"press: geom {name!r} has a contact priority of "
                 f"{model.geom_priority[self._geom]}, so its soft contact would replace the paper's "
-                'and cut through. Set its priority to 0, or give it solimp="0.999 0.9999".'
+                'and cut through. Set its priority to 0, or give it solimp="0.999 0.9999" and '
+                'solref="0.00001 4".'
             )
         self._points, self.radius = _core(model, self._geom)
 

@@ -386,13 +386,13 @@ def ray_lengths(origin: Floats, direction: Floats, triangles: Ints, positions: F
 
 
 @njit(cache=True)
-def count_covered(children: Ints, triangles: Ints, positions: Floats, vertices: Ints) -> int:
-    """How many of the vertices have one of a tree's triangles straight above them."""
+def covered(children: Ints, triangles: Ints, positions: Floats, points: Floats) -> Bools:
+    """Which of the points have one of a tree's triangles straight above them."""
     boxes = refit(children, triangles, positions, positions)
     stack = np.empty(256, dtype=np.int64)
-    count = 0
-    for vertex in vertices:
-        x, y, z = point = _at(positions, vertex)
+    found = np.zeros(len(points), dtype=np.bool_)
+    for i in range(len(points)):
+        x, y, z = point = _at(points, i)
         stack[0], depth = len(boxes) - 1, 1
         while depth:
             depth -= 1
@@ -407,6 +407,6 @@ def count_covered(children: Ints, triangles: Ints, positions: Floats, vertices: 
             elif (
                 0 < _ray_length(point, (0.0, 0.0, 1.0), _corners(positions, triangles, n)) < np.inf
             ):
-                count += 1
+                found[i] = True
                 break
-    return count
+    return found

@@ -73,12 +73,18 @@ class LayerOrder:
     """Counts the vertices of a fold's flap that have got underneath its base."""
 
     def __init__(self, fold: Fold) -> None:
-        self._base = fold.mesh.triangles[~fold.flap]
-        self._children = _tree(fold.mesh.flat[self._base].mean(axis=1))
+        triangles, flat, ranks = fold.mesh.triangles, fold.mesh.flat, fold.before.ranks
+        # An earlier flap beside this one may spring up and overhang it, which reverses nothing.
+        flap, raised = triangles[fold.flap], np.pad(fold.after.table, ((0, 0), (0, 1)))
+        below = raised[triangles].mean(axis=1) - [0, 0, 1]
+        beneath = kernels.covered(_tree(flat[flap].mean(axis=1)), flap, raised, below)
+        self._base = triangles[~fold.flap & (beneath | (ranks == ranks[~fold.flap].min()))]
+        self._children = _tree(flat[self._base].mean(axis=1))
         self._flap = np.flatnonzero(fold.offsets > 0)
 
     def reversed(self, positions: Floats) -> int:
-        return kernels.count_covered(self._children, self._base, positions, self._flap)
+        flap = positions[self._flap]
+        return int(kernels.covered(self._children, self._base, positions, flap).sum())
 
 
 def _farthest(a: Floats, b: Floats) -> float:

@@ -10,8 +10,8 @@ from foldpress.records.result import load_result, read_summary
 from foldpress.stages.job import failure_in
 
 RESULTS = Path("results")
-_PRODUCTS = ("summary.json", "frames.parquet", "steps.parquet", "final.npz", "video.mp4")
-_EXPORTS = ("sheet.obj", "folded.obj", "sheet.fold")
+_PRODUCTS = ("summary.json", "frames.parquet", "steps.parquet", "video.mp4")
+_EXPORTS = ("pre_press.npz", "final.npz", "sheet.obj", "folded.obj", "sheet.fold")
 
 
 def render(folder: Path, video: dict[str, Any], target: Path) -> None:

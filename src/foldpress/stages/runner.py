@@ -58,7 +58,9 @@ class Runner:
         self._task, self._simulation, self._controller = task, simulation, controller
         self._header = header | {"settings": task.settings}
         self._recorder = Recorder(simulation, fold, task.settings["index"], header["stage"])
-        self._frame, self._wall = int(header["frame"]), 0.0
+        self._frame = int(header["frame"])
+        self._times: dict[str, list[float]] = {}
+        """By phase, the seconds of wall time, and those of them inside `mj_step`."""
         self._snapshot = task.folder / "snapshot.npz"
         identity = [self._header, code_digest("simulate"), versions()]
         self._fingerprint = hashlib.sha256(
@@ -91,6 +93,7 @@ class Runner:
     def _run_frame(self) -> None:
         simulation, controller, started = self._simulation, self._controller, time.perf_counter()
         phase, count = controller.state.phase, controller.intervals(1 / FRAME_RATE)
+        times, engine = self._times.setdefault(phase, [0.0, 0.0]), simulation.engine_s
         for _ in range(count):
             controller.command(1 / FRAME_RATE / count)
             for step in simulation.step(1 / FRAME_RATE / count):
@@ -100,7 +103,8 @@ class Runner:
         self._frame += 1
         simulation.data.time = self._frame / FRAME_RATE
         self._recorder.frame(phase, controller)
-        self._wall += time.perf_counter() - started
+        times[0] += time.perf_counter() - started
+        times[1] += simulation.engine_s - engine
 
     def _checkpoint(self, **extra: Any) -> Checkpoint:
         simulation = self._simulation
@@ -115,13 +119,14 @@ class Runner:
         return Log(header, self._recorder.columns(kind))
 
     def _write(self) -> None:
-        folder, engine = self._task.folder, self._simulation.engine_s
+        folder = self._task.folder
+        wall, engine = map(sum, zip(*self._times.values(), strict=True))
         state = self._checkpoint().write(folder / "state.npz")
-        steps = self._log("steps", state, wall_s=self._wall, engine_s=engine)
+        steps = self._log("steps", state, wall_s=wall, engine_s=engine, phases_s=self._times)
         steps.write(folder / "steps.parquet", "steps")
         self._log("frames", state).write(folder / "frames.parquet", "frames")
         self._snapshot.unlink(missing_ok=True)
-        log.info("finished at %.2f s, in %.1f s of wall time", self._frame / FRAME_RATE, self._wall)
+        log.info("finished at %.2f s, in %.1f s of wall time", self._frame / FRAME_RATE, wall)
 
     def _fail(self, error: SimulationError) -> SimulationError:
         """Keep the last good state, and the frames that led to it."""
@@ -137,8 +142,7 @@ class Runner:
         )
 
     def _save_snapshot(self) -> None:
-        times = [self._wall, self._simulation.engine_s]
-        snapshot = self._checkpoint(fingerprint=self._fingerprint, times=times)
+        snapshot = self._checkpoint(fingerprint=self._fingerprint, times=self._times)
         snapshot.arrays.update(nest("rows", self._recorder.get_state()))
         snapshot.write(self._snapshot, "snapshot")
 
@@ -158,7 +162,6 @@ class Runner:
         self._simulation.set_state(snapshot.run)
         self._controller.state = self._adapter.validate_python(snapshot.header["control"])
         self._recorder.set_state(unnest("rows", snapshot.arrays))
-        self._frame = snapshot.header["frame"]
-        self._wall, self._simulation.engine_s = snapshot.header["times"]
+        self._frame, self._times = snapshot.header["frame"], snapshot.header["times"]
         log.warning("resuming from %s at %.2f s", self._snapshot, self._frame / FRAME_RATE)
         return True

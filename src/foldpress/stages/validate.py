@@ -51,6 +51,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
     positions = final.state["positions"]
     steps.write(target / "steps.parquet", "steps")
     film.frames.write(target / "frames.parquet", "frames")
+    states[1].write(target / "pre_press.npz")
     states[-1].write(target / "final.npz")
     write_obj(target / "sheet.obj", final.mesh.flat, final.mesh.triangles)
     write_obj(target / "folded.obj", positions, final.mesh.triangles)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -52,6 +53,7 @@ def view(path: Path) -> None:
 
     model, playhead = display_model(len(film.mesh.triangles), 640, 480), Playhead(len(film.frames))
     pose(model, Shot.of(film, 0))
+    others = set(threading.enumerate())
     try:
         window = mujoco.viewer.launch_passive(
             model,
@@ -63,7 +65,7 @@ def view(path: Path) -> None:
     except RuntimeError as error:
         raise FoldpressError(f"{error}. On macOS: mjpython -m foldpress view {path}") from None
     print("Space pauses, and the arrow keys step.", flush=True)
-    with window:
+    try:
         aim(window.cam, Camera.framing(film, _VIEW, 4 / 3))
         while window.is_running():
             due, index = time.monotonic() + 1 / FRAME_RATE, playhead.index
@@ -79,3 +81,8 @@ def view(path: Path) -> None:
             window.sync()
             playhead.tick()
             time.sleep(max(0.0, due - time.monotonic()))
+    finally:
+        window.close()
+        # Python would otherwise shut OpenGL down while the viewer's thread is still drawing.
+        for thread in set(threading.enumerate()) - others:
+            thread.join(5)

@@ -1,0 +1,217 @@
+"""Our paper in a scene that belongs to the user."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import mujoco
+import numpy as np
+import pytest
+from scenes import flat_scene, same_state, table
+
+import foldpress
+
+ROBOT = """
+<body name="ball" pos=".3 0 .2"><freejoint/><geom size=".02"/></body>
+<body name="target" mocap="true" pos=".5 0 .3"/>
+<body name="float" pos=".5 0 .3"><freejoint/><geom size=".02"/></body>
+<body pos="-.3 0 .3"><joint type="ball"/><geom size=".02" pos=".05 0 0"/>
+  <body pos=".1 0 0"><joint name="elbow"/><geom size=".02" pos=".05 0 0"/></body>
+</body>"""
+PARTS = """
+<default><joint damping=".01" armature=".001"/></default>
+<equality><weld body1="target" body2="float"/></equality>
+<actuator><general joint="elbow" dyntype="filter" dynprm=".05"/></actuator>
+<sensor><jointpos joint="elbow"/></sensor>"""
+
+
+@pytest.fixture
+def creased(stages):
+    return foldpress.load_sheet(stages[3] / "state.npz")
+
+
+def busy_scene(contact, *, paper=True):
+    """A sheet is thrown at the table beside a robot, with a body added after the paper."""
+    spec = table(ROBOT, PARTS)
+    if paper:
+        placed = foldpress.add_sheet(
+            spec, foldpress.make_sheet(40, 40), support="table", pos=(0, 0, 1e-3)
+        )
+    late = spec.worldbody.add_body(name="late", pos=(0, 0.5, 0.3))
+    late.add_freejoint()
+    late.add_geom(size=[0.02, 0, 0])
+    if paper:
+        simulation = foldpress.Simulation(spec, placed, contact=contact)
+        data = simulation.data
+        data.qvel[simulation.papers["paper"].layout.dofs[:, 2]] = -0.5
+    else:
+        simulation = spec.compile()
+        data = mujoco.MjData(simulation)
+    data.ctrl[0], data.mocap_pos[0, 1] = 0.02, 0.05
+    return simulation, data
+
+
+def test_a_retry_restores_the_robot_too():
+    (retried, _), (direct, _) = busy_scene("ipc_retry"), busy_scene("ipc")
+    assert retried.step()[0].ipc_retries == 1
+    direct.step()
+    assert retried.data.act[0] > 0
+    assert same_state(retried.get_state(), direct.get_state())
+    assert np.array_equal(retried.data.sensordata, direct.data.sensordata)
+
+
+def test_the_robot_moves_as_it_does_without_paper():
+    (simulation, data), (model, alone) = busy_scene("ipc_retry"), busy_scene("", paper=False)
+    steps = simulation.step(0.1)
+    assert any(step.ipc for step in steps)
+    for step in steps:
+        model.opt.timestep = step.step_s
+        mujoco.mj_step(model, alone)
+    mujoco.mj_kinematics(model, alone)
+    assert data.sensordata == pytest.approx(alone.sensordata, abs=1e-5)
+    for name in ("ball", "float", "late"):
+        assert data.body(name).xpos == pytest.approx(alone.body(name).xpos, abs=1e-5)
+
+
+def test_the_users_control_callback_drives_the_robot():
+    simulation, data = busy_scene("ipc_retry")
+    mujoco.set_mjcb_control(lambda model, data: data.ctrl.fill(-0.02))
+    try:
+        simulation.step(0.1)
+    finally:
+        mujoco.set_mjcb_control(None)
+    assert data.act[0] == pytest.approx(-0.02 * (1 - np.exp(-2)), rel=0.05)
+
+
+@pytest.mark.parametrize("duration", [0.0007, 0.005, 0.0123])
+def test_one_call_advances_exactly_the_requested_time(duration):
+    simulation, data = busy_scene("ipc_retry")
+    steps = simulation.step(duration)
+    assert data.time == duration
+    assert sum(step.step_s for step in steps) == pytest.approx(duration, rel=1e-12)
+    assert data.joint(0).qvel[2] == pytest.approx(-9.81 * duration)
+    assert simulation.model.opt.timestep == 0.005
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ('<option integrator="implicitfast"/>', "integrator"),
+        ('<option solver="CG"/>', "solver"),
+        ('<option timestep=".1"/>', "timestep"),
+        ('<compiler boundmass=".001"/>', "boundmass"),
+        ('<option><flag sleep="enable"/></option>', "sleep"),
+        ('<option><flag fwdinv="enable"/></option>', "fwdinv"),
+        ('<option noslip_iterations="3"/>', "noslip"),
+    ],
+)
+def test_options_that_cannot_work_are_named_at_set_up(setting, words):
+    spec = table(rest=setting)
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), support="table")
+    with pytest.raises(foldpress.SettingsError, match=words):
+        foldpress.Simulation(spec, placed)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"support": "tabel"}, "no geom 'tabel'.*table"),
+        ({"support": "tray"}, "fixed to the world"),
+        ({"support": "table", "press": ["ghost"]}, "cannot touch"),
+        ({"support": "table", "press": ["soft"]}, "cut through"),
+    ],
+)
+def test_geoms_that_cannot_work_are_named_at_set_up(arguments, words):
+    spec = table("""<body pos="1 0 1"><freejoint/><geom name="tray" type="box" size=".1 .1 .1"/>
+        <geom name="ghost" size=".1" contype="0" conaffinity="0"/>
+        <geom name="soft" size=".1" priority="1"/></body>""")
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), **arguments)
+    with pytest.raises(foldpress.SettingsError, match=words):
+        foldpress.Simulation(spec, placed)
+
+
+def test_a_checkpoint_behaves_the_same_at_any_pose(stages):
+    loop, shapes = foldpress.load_sheet(stages[1] / "state.npz"), []
+    for pos, quat in (((0, 0, 0), (1, 0, 0, 0)), ((0.3, -0.2, 0.5), (0.5, 0.1, -0.7, 0.5))):
+        spec = table()
+        placed = foldpress.add_sheet(spec, loop, support="table", pos=pos, quat=quat)
+        spec.geom("table").pos, spec.geom("table").quat = pos, quat
+        spec.option.gravity = placed.rotation @ [0, 0, -9.81]
+        simulation = foldpress.Simulation(spec, placed)
+        simulation.step(0.2)
+        shapes.append(simulation.papers["paper"].as_sheet().state["positions"])
+    assert shapes[0] == pytest.approx(loop.state["positions"], abs=2e-4)
+    assert shapes[1] == pytest.approx(shapes[0], abs=1e-4)
+
+
+def test_a_crease_that_is_opened_past_flat_closes_the_right_way(creased):
+    spec = table()
+    spec.option.gravity = [0, 0, 0]
+    placed = foldpress.add_sheet(spec, creased, support="table", pos=(0, 0, 0.2))
+    simulation = foldpress.Simulation(spec, placed)
+    paper, start = simulation.papers["paper"], simulation.papers["paper"].positions_m
+    reach, remembered = creased.mesh.points[:, 1] - 0.06, paper.remembered_deg
+    base, flap = np.flatnonzero(reach < 1e-6), np.flatnonzero(reach > 1e-6)
+    paper.grips.hold(base, start[base], force_n=10, stiffness_n_m=1e4)
+    for turn in np.radians(np.linspace(178, -25, 100)):
+        y, z = 0.06 + reach[flap] * np.cos(turn), 0.2 + reach[flap] * np.sin(turn)
+        targets = np.column_stack([start[flap, 0], y, z])
+        paper.grips.hold(flap, targets, force_n=10, stiffness_n_m=1e4)
+        simulation.step(0.005)
+    assert paper.angles_deg[creased.creases[0]].max() < -10
+    paper.grips.release(flap)
+    assert not any(step.fault for step in simulation.step(0.6))
+    assert paper.angles_deg[creased.creases[0]].min() > 170
+    assert paper.positions_m[flap, 2].min() > 0.2
+    assert np.array_equal(paper.remembered_deg, remembered)
+
+
+def test_two_sheets_keep_their_own_memories(creased):
+    spec, fresh = table(), foldpress.Sheet(creased.mesh, creased.material, creased.creases)
+    first = foldpress.add_sheet(spec, creased, support="table", name="creased")
+    second = foldpress.add_sheet(spec, fresh, support="table", name="fresh", pos=(0.1, 0, 0))
+    simulation = foldpress.Simulation(spec, first, second)
+    simulation.step(0.3)
+    assert simulation.papers["creased"].crease_angles_deg[0] > 175
+    assert np.abs(simulation.papers["fresh"].angles_deg).max() < 1
+    assert not simulation.papers["fresh"].remembered_deg.any()
+
+
+def lift_a_corner(height, forces):
+    spec = table()
+    paper = {"preset": "reference", "forces": forces}
+    sheet = foldpress.make_sheet(60, 60, paper, memory={"yield_curvature_per_m": 2})
+    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
+    simulation.papers["paper"].grips.hold([0], [0.01, 0.01, height])
+    for _ in range(30):
+        simulation.step()
+    assert simulation.papers["paper"].remembered_deg.any()
+    return simulation.get_state()
+
+
+def test_simulations_in_threads_do_not_disturb_each_other():
+    cases = [(0.02, "engine"), (0.03, "external"), (0.04, "external")]
+    with ThreadPoolExecutor(3) as pool:
+        together = list(pool.map(lambda case: lift_a_corner(*case), cases))
+    assert all(map(same_state, together, (lift_a_corner(*case) for case in cases)))
+    assert mujoco.get_mjcb_passive() is None
+
+
+def test_an_episode_repeats_after_a_reset():
+    spec = table(ROBOT, PARTS)
+    sheet = foldpress.make_sheet(40, 40, memory={"yield_curvature_per_m": 1})
+    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
+    paper, ends = simulation.papers["paper"], []
+    for _ in range(2):
+        assert not paper.remembered_deg.any()
+        assert simulation.data.time == len(paper.grips.held) == 0
+        paper.grips.hold([0], [0.01, 0.01, 0.02])
+        simulation.step(0.1)
+        assert paper.remembered_deg.any()
+        ends.append(simulation.get_state())
+        simulation.reset()
+    assert same_state(*ends)
+
+
+def test_a_run_from_another_scene_is_refused(tmp_path):
+    foldpress.save_run(flat_scene()[0], tmp_path / "run.npz")
+    with pytest.raises(foldpress.RecordError, match=r"run\.npz: was saved from another scene"):
+        foldpress.load_run(busy_scene("ipc")[0], tmp_path / "run.npz")
