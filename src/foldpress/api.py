@@ -61,8 +61,8 @@ def _line(points: Any, key: str) -> FoldLine:
         start, end = ends = np.array(points, dtype=float).reshape(2, 2) / 1000
     except (TypeError, ValueError):
         raise SettingsError(f"{key}: needs two points, as in [(0, 130), (90, 220)]") from None
-    if not np.isfinite(ends).all() or np.array_equal(start, end):
-        raise SettingsError(f"{key}: needs two different, finite points")
+    if not np.isfinite(ends).all() or np.linalg.norm(end - start) < 0.999e-3:
+        raise SettingsError(f"{key}: needs two finite points, 1 mm or more apart. Is it in mm?")
     return FoldLine.through(start, end)
 
 

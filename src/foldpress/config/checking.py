@@ -115,8 +115,8 @@ def layers_at(sheet: SheetSize, folds: tuple[FoldEntry, ...], index: int) -> int
 def check_geometry(sheet: SheetSize, mesh: Meshing, folds: tuple[FoldEntry, ...]) -> None:
     for index, fold in enumerate(folds):
         key = f"folds[{index}]"
-        if np.linalg.norm(np.subtract(*fold.line_mm)) < 1e-3:
-            raise SettingsError(f"{key}.line_mm: needs two different points")
+        if np.linalg.norm(np.subtract(*fold.line_mm)) < 0.999:
+            raise SettingsError(f"{key}.line_mm: needs two points 1 mm or more apart. Is it in mm?")
         line, pattern = fold_lines([fold])[0], folded_pattern(sheet, folds[:index])
         if min(pattern.depths(line)) < NARROWEST or not pattern.cuts(line):
             corners = 1000 * np.vstack([facet.table for facet in pattern.facets])

@@ -153,7 +153,8 @@ class Press(Controller):
         state, touch = self.state, step.touches["paper"][0]
         if state.phase == "lift":
             clear = step.positions_m[:, 2].min() + self._radius + LIFT_HEIGHT
-            if state.height >= clear and touch.point_m is None:
+            caught = step.time_s - max(state.events.values()) > STALL_S  # in paper that it pierced
+            if caught or (state.height >= clear and touch.point_m is None):
                 state.phase = "done"
         elif state.phase != "done":
             state.reaction, state.crossed = float(touch.force_n[2]), step.fault

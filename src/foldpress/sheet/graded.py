@@ -16,8 +16,9 @@ from foldpress.arrays import Bools, Floats
 from foldpress.sheet.mesh import Mesh, cross2
 from foldpress.sheet.pattern import TOLERANCE, FoldLine, Pattern, distance_to_segment, inset
 
-FIRST_ROW = 0.7
-"""Distance from a crease to the first row, in spacings."""
+FIRST_ROW = 1.0
+"""Distance from a crease to the first row, in spacings. It is the tool's lever on the crease: at
+0.7, the reference's load closes some segments and not others."""
 GROWTH = 0.3
 """How much the distance between rows grows per unit of distance from the crease."""
 TRIM = 0.1

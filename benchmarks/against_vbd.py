@@ -1,0 +1,85 @@
+"""The reference sheet's fold in MuJoCo and in Newton's VBD, with one mesh and one set of grips."""
+
+import time
+from importlib.util import find_spec
+
+import numpy as np
+from running import print_table
+
+from foldpress import Sheet, make_sheet
+from foldpress.arrays import Arrays
+from foldpress.config.sections import Engine, FoldStage, Gripping
+from foldpress.control.carry import Carry
+from foldpress.control.holds import Holds
+from foldpress.control.rig import build_scene
+from foldpress.sheet.folds import fold_sequence
+from foldpress.sheet.pattern import FoldLine
+from foldpress.studies.vbd_plan import Refinement
+
+DURATION_S, LARGEST_STRAIN = 4.0, 0.01
+STAGE = FoldStage()
+Outcome = tuple[float, float, float]
+"""The wall time, the largest strain of an edge, and the final height of the loop."""
+LADDER = sorted(
+    (Refinement(rate, count) for rate in range(600, 9601, 600) for count in (1, 2, 4)),
+    key=lambda refinement: refinement.steps_per_s * refinement.iterations,
+)
+"""VBD's settings, from the cheapest up. It gets the first that keeps the strain down."""
+
+
+def report() -> None:
+    if find_spec("newton") is None:
+        print("\nThe comparison with VBD is left out. It needs: pip install '.[vbd]'")
+        return
+    sheet = make_sheet(180, 220, "reference", creases_mm=[[(0, 130), (90, 220)]])
+    _fold_in_mujoco(sheet)  # loads the kernels
+    grips, ours = _fold_in_mujoco(sheet)
+    outcomes = {f"MuJoCo, {1 / STAGE.step_s:.0f} steps/s, IPC": ours}
+    for refinement in LADDER:
+        if outcome := _fold_in_vbd(sheet, grips, refinement):
+            outcomes[f"VBD, {refinement.steps_per_s} steps/s × {refinement.iterations}"] = outcome
+            break
+    print_table(
+        f"The first {DURATION_S:g} s of the fold",
+        ["Solver", "Wall, s", "× MuJoCo's time", "Largest strain, %", "Loop height, mm"],
+        [
+            [name, *(f"{v:.2f}" for v in (wall, wall / ours[0], 100 * strain, 1000 * height))]
+            for name, (wall, strain, height) in outcomes.items()
+        ],
+    )
+
+
+def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
+    """Also gives each step's grip commands. The time includes our control and checks."""
+    line = FoldLine.through(np.array([0, 0.13]), np.array([0.09, 0.22]))
+    simulation = build_scene(sheet, STAGE.step_s, STAGE.contact_mode, Engine())
+    paper = simulation.papers["paper"]
+    holds = Holds(fold_sequence(sheet.mesh, [line])[0], paper, Gripping(force_n=0.45))
+    carry, grips, wall, strain = Carry(paper, holds, STAGE.step_s), [], 0.0, 0.0
+    for _ in range(round(DURATION_S / STAGE.step_s)):
+        started = time.perf_counter()
+        carry.command(STAGE.step_s)
+        for step in simulation.step():
+            carry.observe(step)
+        wall += time.perf_counter() - started
+        grips.append(paper.grips.get_state())
+        strain = max(strain, sheet.mesh.strain(paper.positions_m))
+    return grips, (wall, strain, float(paper.positions_m[:, 2].max()))
+
+
+def _fold_in_vbd(sheet: Sheet, grips: list[Arrays], refinement: Refinement) -> Outcome | None:
+    """Gives up as soon as the strain is too large. It is spared self-contact: no layers meet."""
+    from foldpress.studies.vbd_solver import VbdSheet
+
+    held, nothing = np.flatnonzero(grips[0]["stiffness"]), np.empty(0, dtype=np.int64)
+    solver = VbdSheet(
+        sheet, refinement, STAGE.step_s, fixed=nothing, gripped=held, self_contact=False
+    )
+    wall = strain = 0.0
+    for command in grips:
+        started = time.perf_counter()
+        solver.advance(command["targets"][held], command["stiffness"][held])
+        wall += time.perf_counter() - started
+        if (strain := max(strain, sheet.mesh.strain(solver.positions_m))) >= LARGEST_STRAIN:
+            return None
+    return wall, strain, float(solver.positions_m[:, 2].max())
