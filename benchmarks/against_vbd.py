@@ -68,13 +68,11 @@ def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
 
 
 def _fold_in_vbd(sheet: Sheet, grips: list[Arrays], refinement: Refinement) -> Outcome | None:
-    """Gives up as soon as the strain is too large. It is spared self-contact: no layers meet."""
+    """Gives up as soon as the strain is too large."""
     from foldpress.studies.vbd_solver import VbdSheet
 
     held, nothing = np.flatnonzero(grips[0]["stiffness"]), np.empty(0, dtype=np.int64)
-    solver = VbdSheet(
-        sheet, refinement, STAGE.step_s, fixed=nothing, gripped=held, self_contact=False
-    )
+    solver = VbdSheet(sheet, refinement, STAGE.step_s, fixed=nothing, gripped=held)
     wall = strain = 0.0
     for command in grips:
         started = time.perf_counter()

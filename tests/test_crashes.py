@@ -54,7 +54,10 @@ def test_a_killed_press_resumes_to_the_same_bits(runs, folder, kind):
         foldpress_in(folder, "--unlock")
     assert "resuming from" in foldpress_in(folder, SUMMARY)
 
-    resumed, unbroken = foldpress.load_result(folder / "results/mine"), run_variant(runs, "slow", SLOW)
+    resumed, unbroken = (
+        foldpress.load_result(folder / "results/mine"),
+        run_variant(runs, "slow", SLOW),
+    )
     assert same_state(resumed.steps.columns, unbroken.steps.columns)
     assert same_state(resumed.frames.columns, unbroken.frames.columns)
     assert resumed.summary["state"] == unbroken.summary["state"]

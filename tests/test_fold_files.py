@@ -74,7 +74,10 @@ def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
     ("content", "words"),
     [
         (QUARTER | {"edges_assignment": [*"BBBBBBBBVVVV"]}, "cannot be made"),
-        (QUARTER | {"edges_assignment": [*"BBBBBBBBVFFF"]}, "edge 8, the valley crease from (0, 6)"),
+        (
+            QUARTER | {"edges_assignment": [*"BBBBBBBBVFFF"]},
+            "edge 8, the valley crease from (0, 6)",
+        ),
         (QUARTER | {"frame_classes": ["foldedForm"]}, "is a folded form"),
         (QUARTER | {"vertices_coords": np.random.default_rng(0).random((9, 3)).tolist()}, "3D"),
         (QUARTER | {"edges_vertices": [[0, 9]] * 12}, "the vertices are 0 to 8"),
@@ -109,7 +112,9 @@ def test_the_folded_form_has_the_shape_and_the_angles_that_were_reached(runs):
     (folded,) = content["file_frames"]
     valleys = np.array(content["edges_assignment"]) == "V"
     assert content["file_spec"] == 1.2
-    assert np.array(folded["vertices_coords"]) == pytest.approx(1000 * result.positions_m[-1], abs=1e-5)
+    assert np.array(folded["vertices_coords"]) == pytest.approx(
+        1000 * result.positions_m[-1], abs=1e-5
+    )
     assert np.median(np.array(folded["edges_foldAngle"])[valleys]) == pytest.approx(
         result.summary["folds"][0]["crease_angle_deg"], abs=1e-3
     )
@@ -125,7 +130,24 @@ def test_a_config_finds_the_pattern_beside_itself(tmp_path):
 
 def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
     chance, accepted = random.Random(3), 0
-    odd = [None, True, -1, 0, 3, 6.001, 1e308, 10**400, "", "V", "U", [], [[]], [1, 2], {}, {"a": 1}]
+    odd = [
+        None,
+        True,
+        -1,
+        0,
+        3,
+        6.001,
+        1e308,
+        10**400,
+        "",
+        "V",
+        "U",
+        [],
+        [[]],
+        [1, 2],
+        {},
+        {"a": 1},
+    ]
     whole = QUARTER | {"edges_foldAngle": [None] * 12, "file_frames": [{"frame_parent": 0}]}
     for _ in range(400):
         content = place = copy.deepcopy(whole)

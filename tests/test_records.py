@@ -72,7 +72,9 @@ def test_a_flipped_byte_is_named_or_changes_nothing(result, name):
 
     whole, stored, refused = content(), (result / name).read_bytes(), 0
     for place in np.random.default_rng(0).integers(len(stored), size=40):
-        (result / name).write_bytes(stored[:place] + bytes([stored[place] ^ 4]) + stored[place + 1 :])
+        (result / name).write_bytes(
+            stored[:place] + bytes([stored[place] ^ 4]) + stored[place + 1 :]
+        )
         try:
             assert content() == whole
         except RecordError as error:

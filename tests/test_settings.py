@@ -91,7 +91,10 @@ def test_an_empty_file_builds_the_defaults(tmp_path, content):
         ("build: [ipc_rety]", "Did you mean ipc_retry?"),
         ("mesh: {spacing_mm: 0.5}", "the limit is 50,000"),
         (f"folds: {[{'line_mm': [[0, 1], [1, 1]], 'move_mm': [0, 0]}] * 33}", "at most 32"),
-        (f"sweeps: {{s: {{vary: { {f'k{i}': [1, 2, 3] for i in range(20)} }}}}}", "limit is 20,000"),
+        (
+            f"sweeps: {{s: {{vary: { {f'k{i}': [1, 2, 3] for i in range(20)} }}}}}",
+            "limit is 20,000",
+        ),
         ("a: &a [*a]", "expands to more than"),
         pytest.param("#" * (3 << 20), "larger than the limit", id="huge"),
         (b"\x89PNG\0\0", "not a text file"),

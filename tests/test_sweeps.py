@@ -6,7 +6,6 @@ import re
 
 import pyarrow.parquet as pq
 import pytest
-import yaml
 from scenes import ROOT, foldpress_in, write_config
 
 from foldpress.config.reading import read_config
@@ -64,9 +63,7 @@ def test_a_cluster_executor_runs_a_sweep_with_each_jobs_resources(tmp_path):
     assert table["status"] == ["passed", "passed"]
 
 
-def test_the_slurm_profile_keeps_the_rules_for_reruns():
-    default, slurm = (
-        yaml.safe_load((ROOT / f"profiles/{name}/profile.yaml").read_text())
-        for name in ("default", "slurm")
-    )
-    assert not default.keys() & slurm.keys()
+def test_the_slurm_profile_plans_a_run(tmp_path):
+    write_config(tmp_path, variants={"mine": {}})
+    output = foldpress_in(tmp_path, "-n", "--profile", ROOT / "profiles/slurm")
+    assert re.search(r"resources: .*runtime=\d+.*mem_mb=\d+", output)

@@ -37,7 +37,11 @@ class Experiment:
         self.sheet = make_sheet(
             side,
             side,
-            paper={"preset": "reference", "forces": "external"},
+            paper={
+                "preset": "reference",
+                "forces": "external",
+                "membrane_stiffness_n_m": settings["membrane_stiffness_n_m"],
+            },
             mesh="grid",
             spacing_mm=settings["spacing_mm"],
             memory={

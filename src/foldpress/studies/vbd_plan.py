@@ -19,14 +19,17 @@ class Refinement(NamedTuple):
         return cls(*map(int, name.split("x")))
 
 
-REFINEMENTS = (Refinement(2400, 4), Refinement(4800, 4), Refinement(9600, 4))
-"""From coarse to fine. MuJoCo is compared with the last."""
+REFINEMENTS = (Refinement(2400, 12), Refinement(2400, 24), Refinement(2400, 48))
+"""From coarse to fine. MuJoCo is compared with the last. Much shorter steps would lose gravity's
+share of a step to Newton's single precision, so the iterations are refined instead."""
 
 SETTINGS: dict[str, Any] = {
     "side_mm": 240,
     "spacing_mm": 20,
     "base_mm": 100,  # the depth of the fixed part
     "yield_curvature_per_m": 12,
+    # VBD converges more slowly the stiffer the membrane is. This keeps the strain under 1 %.
+    "membrane_stiffness_n_m": 500,
     "bend_mm": 60,  # the grips move as if this much paper were an arc, and the rest straight
     "end_height_mm": 15,
     "grip_stiffness_n_m": 200,

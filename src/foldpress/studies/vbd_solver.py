@@ -15,15 +15,16 @@ from foldpress.sheet.paper import Sheet
 from foldpress.studies.vbd_plan import Refinement
 
 CONTACT_STIFFNESS = 1e3  # N/m
-TABLE_RANGE, SELF_RANGE = 5e-3, 5e-4
-"""Metres beyond contact that are searched: for the table once a tick, for the paper every step."""
+TABLE_RANGE = 5e-3
+"""Metres beyond contact that are searched for the table, once a tick."""
 
 
 class VbdSheet:
     """Advances in ticks. Each is one captured graph of steps, and one update of the memory.
 
     `fixed` vertices never move. `gripped` ones hang on springs of no length from moving anchors,
-    as they do in `Grips`. All kernels are compiled before the constructor returns.
+    as they do in `Grips`. All kernels are compiled before the constructor returns. VBD is spared
+    self-contact, which would nearly double its time, because no layers meet in these folds.
     """
 
     def __init__(
@@ -34,7 +35,6 @@ class VbdSheet:
         *,
         fixed: Ints,
         gripped: Ints,
-        self_contact: bool = True,
     ) -> None:
         wp.config.log_level = logging.WARNING
         mesh, material = sheet.mesh, sheet.material
@@ -46,15 +46,10 @@ class VbdSheet:
         self._model = _build(sheet, start, fixed, gripped)
         self._edges = _hinge_edges(self._model.edge_indices.numpy(), sheet)
         self._anchors = start[gripped]
-        base = newton.solvers.SolverBase
-        once_a_step = {base.CollisionSlot.SOFT_SELF_CONTACT: base.CollisionFrequencyType.PRE_INIT}
         self._solver = newton.solvers.SolverVBD(
             self._model,
             iterations=refinement.iterations,
-            particle_enable_self_contact=self_contact,
-            particle_self_contact_margin=material.collision_radius,
-            particle_self_contact_gap=SELF_RANGE,
-            collision_frequency_type=once_a_step,
+            particle_enable_self_contact=False,
         )
         self._table = newton.CollisionPipeline(self._model, soft_contact_gap=TABLE_RANGE)
         self._contacts = self._table.contacts()
