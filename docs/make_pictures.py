@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import imageio.v2 as imageio
 import numpy as np
@@ -26,6 +27,7 @@ FIGURES = {
 
 
 def frames(video: Path, indices: Iterable[int] | None = None) -> list[Image.Image]:
+    reader: Any
     with imageio.get_reader(video) as reader:
         chosen = range(0, reader.count_frames() - 60, 4) if indices is None else indices
         return [Image.fromarray(reader.get_data(index)) for index in chosen]
