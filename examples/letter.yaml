@@ -1,4 +1,4 @@
-# A letter fold in thirds. As on a desk, the third that goes inside is a little shorter.
+# A letter fold in thirds. As on a desk, the third that goes inside is 3 mm short.
 variants:
   letter:
     sheet: {width_mm: 210, height_mm: 297}

@@ -78,8 +78,8 @@ def draw_figure(films: Sequence[Film], distances: Log, path: Path) -> None:
     history.axvline(release, color=style.FAINT, linestyle=":", linewidth=1)
     history.set_title("Largest distance between sections", fontsize=10)
     history.set(xlabel="Time, s", ylabel="mm", yscale="log")
-    history.set_ylim(bottom=1e-3)
-    history.legend(frameon=False, fontsize=8, loc="lower center")
+    history.set_ylim(1e-3, 30 * history.get_ylim()[1])  # room for the legend
+    history.legend(frameon=False, fontsize=8, loc="upper left")
     charts.save(figure, path)
 
 
