@@ -13,8 +13,9 @@ FREE_LENGTH = 0.045
 FREE_SHARE = 0.7
 """On a narrow flap or base, the share of its depth that is left free instead."""
 GRIP_SPACING, SUPPORT_SPACING = 0.03, 0.04  # m
-SHARP = 0.9
-"""The tangent of the angle below which the end of a flap or a base is a sharp wedge."""
+SHARP_FLAP, SHARP_BASE = 0.9, 1.2
+"""The tangent of the angle below which the end of a flap or a base is a sharp wedge. A square's
+diagonal has such a base at both ends, whose tips would slip out from under the tool."""
 HOVER = 0.12
 """The gripped part waits for the tool this share of the free length above the base."""
 
@@ -118,7 +119,7 @@ def _along_wedges(fold: Fold, *, flap: bool) -> Ints:
     wanted = np.zeros(len(near), dtype=bool)
     for end, inward in zip(fold.extent, (1, -1), strict=True):
         slope = Section(fold, end + inward * 0.005).widths[flap] / 0.005
-        if slope < SHARP:
+        if slope < (SHARP_FLAP if flap else SHARP_BASE):
             wanted |= slope * np.abs(fold.stations[near] - end) < FREE_LENGTH / 3
     return np.asarray(near[wanted])
 
