@@ -1,6 +1,7 @@
 """The tool's way along a crease, followed on the sheet as it moves."""
 
 import numpy as np
+from numba import njit
 
 from foldpress.arrays import Floats
 from foldpress.sheet.folds import Fold
@@ -38,12 +39,15 @@ class ToolPath:
         heights = np.abs(fold.offsets[hinges[:, 2:]])
         tips = hinges[np.arange(len(hinges)), 2 + heights.argmin(axis=1)]
         self._insets = INSET_SHARE * np.minimum(heights.min(axis=1), np.median(heights))
-        middles = self.spans.mean(axis=1)
+        self._widest, middles = self._insets.max(), self.spans.mean(axis=1)
         lean = self._insets / heights.min(axis=1) * (stations[tips] - middles)
         self.aims: Floats = middles + lean
         """For each hinge of the crease, where the tool presses it best."""
 
-        opening = self.aims[self.spans[:, 0] < 1e-6]
+        self.first = np.flatnonzero(self.spans[:, 0] < 1e-6)
+        self.last = np.flatnonzero(self.spans[:, 1] > self.length - 1e-6)
+        """The hinges of the crease, in any layer, that reach its two endpoints."""
+        opening = self.aims[self.first]
         self.start = min(0.7 * radius, float(opening.min()))
         """Where the tool confirms the starting endpoint."""
         self.last_seat = max(radius, float(opening.max()))
@@ -62,8 +66,8 @@ class ToolPath:
     def inset(self, position: float) -> float:
         """The inset that suits every layer here, changing gradually from segment to segment."""
         away = np.maximum(0, np.abs(self.aims - position) - 1e-3)
-        overlap = INSET_SHARE * np.interp(position, self._probes, self._overlap)
-        return float(min((self._insets + 0.5 * away).min(), self._insets.max(), overlap))
+        overlap = INSET_SHARE * _at(position, self._probes, self._overlap)
+        return float(min((self._insets + 0.5 * away).min(), self._widest, overlap))
 
     def target(self, position: float, height: float, positions: Floats) -> Floats:
         """Where the tool's centre belongs, seen from above, when its underside is at `height`.
@@ -71,16 +75,22 @@ class ToolPath:
         It rides the crest of the loop, and follows the lip outward as the loop is flattened.
         """
         line, lip = self._fold.line, positions[self._lip]
-        station = np.interp(position, self._stations, line.station(lip))
-        offset = np.interp(position, self._stations, line.offset(lip))
-        crest = min(CREST * height, 0.7 * np.interp(position, self._probes, self._room))
-        return line.point(float(station), float(offset - max(self.inset(position), crest)))
+        station = _at(position, self._stations, line.station(lip))
+        offset = _at(position, self._stations, line.offset(lip))
+        crest = min(CREST * height, 0.7 * _at(position, self._probes, self._room))
+        return line.point(station, offset - max(self.inset(position), crest))
 
     def position_of(self, point: Floats, positions: Floats) -> float:
         """How far along the crease a point is, relative to the crease's current endpoints."""
-        first, last = positions[self._lip[[0, -1]], :2]
+        first, last = positions[self._lip[0], :2], positions[self._lip[-1], :2]
         span = last - first
         return float(self.length * (point[:2] - first) @ span / (span @ span))
+
+
+@njit(cache=True)
+def _at(position: float, places: Floats, values: Floats) -> float:
+    """Interpolate, without the overhead that NumPy has for a single value."""
+    return float(np.interp(position, places, values))
 
 
 def _ease(fold: Fold, end: float, widths: Floats) -> tuple[int, bool, float]:

@@ -102,13 +102,14 @@ class Press(Controller):
     def command(self, interval: float) -> None:
         state, holds, data = self.state, self._holds, self._data
         state.elapsed += interval
-        self._paper.collision_radius_m = float(
-            np.interp(state.elapsed, (0, self._ramp), self._radii)
-        )
+        if self._paper.collision_radius_m != self._radii[1]:
+            radius = np.interp(state.elapsed, (0, self._ramp), self._radii)
+            self._paper.collision_radius_m = float(radius)
         if "supported" in state.events:
             state.down = min(1.0, state.down + interval / GRIP_RAMP_S)
-        holds.hold(holds.supports, holds.base)
-        holds.hold(holds.clamps, holds.clamped, min(1.0, state.elapsed / CLAMP_S) ** 2)
+        if state.elapsed - interval < CLAMP_S:  # from then on these stay as they are
+            holds.hold(holds.supports, holds.base)
+            holds.hold(holds.clamps, holds.clamped, min(1.0, state.elapsed / CLAMP_S) ** 2)
         holds.hold(holds.grips, holds.waiting(ease(state.down)), self.strength)
         if state.phase in ("lift", "done"):
             state.height += LIFT_SPEED * interval
@@ -123,10 +124,10 @@ class Press(Controller):
             elif state.creasing:
                 # Off its load, the tool is still closing the fold or is climbing it, so it waits.
                 pace = stride * max(0.15, 1 - 2 * abs(error) - state.closing / CLOSING)
-                state.position += float(np.clip(self._goal() - state.position, -pace, pace))
+                state.position += min(max(self._goal() - state.position, -pace), pace)
             elif error > -0.5:  # up against an open segment, which it has to roll onto
                 pace = stride / 4
-                state.position += float(np.clip(self._next_aim() - state.position, -pace, pace))
+                state.position += min(max(self._next_aim() - state.position, -pace), pace)
             target = self._path.target(state.position, underside, self._paper.positions_m)
             move = target - data.ctrl[:2]
             data.ctrl[:2] += move * min(1.0, 2 * stride / max(float(np.linalg.norm(move)), 1e-12))
@@ -172,7 +173,7 @@ class Press(Controller):
         if state.phase == "seat":
             state.lowest = min(state.lowest, float(self._data.qpos[-1]))
         marks = (state.lowest, state.position, state.handoff.travel)
-        return state.phase, sum(state.pressed), *(round(mark * 2000) for mark in marks)
+        return state.phase, sum(state.pressed), [round(float(mark) * 2000) for mark in marks]
 
     def _verify(self, touch: Touch, step: Step) -> float | None:
         """Record what this contact proves. Give its position if it is pressing a deep fold."""
@@ -185,35 +186,34 @@ class Press(Controller):
         state.events.setdefault("supported", step.time_s)
         contact = self._path.position_of(touch.point_m, step.positions_m)
         deep = angles > DEEP
-        under = deep & np.isin(crease, touch.hinges)
-        state.closing = float(rates[under].max(initial=0))
+        loaded = set(touch.hinges.tolist())
+        under = [i for i, hinge in enumerate(crease.tolist()) if hinge in loaded and deep[i]]
+        state.closing = float(max([0, *rates[under]]))
         spans = self._path.spans
         beside = np.maximum(spans[:, 0] - contact, contact - spans[:, 1])
         deep_here = bool(deep[beside <= max(0.0, beside.min())].all())
         state.handoff.observe(contact, supported=True, layers=touch.layers, deep=deep_here)
         state.creasing = deep_here and touch.layers >= 2
         if touch.layers >= 2:
-            for index in np.flatnonzero(under):
+            for index in under:
                 state.pressed[index] = True
         return contact if state.creasing else None
 
     def _move_on(self, contact: float | None, time: float) -> None:
         state, path = self.state, self._path
-        pressed = np.array(state.pressed)
         if state.phase == "seat":
             if contact is not None and state.reaction > 0.8 * self._load:
                 self._enter("to_start", "first_crease", time)
         elif state.phase == "to_start":
             arrived = contact is not None and state.position <= path.start + 1e-9
-            if contact is not None and arrived and pressed[path.spans[:, 0] < 1e-6].any():
+            if contact is not None and arrived and any(state.pressed[i] for i in path.first):
                 state.handoff.begin(contact)
                 self._enter("travel", "start_pressed", time)
         elif state.phase == "travel":
             arrived = contact is not None and contact >= path.length - self._radius
-            last = path.spans[:, 1] > path.length - 1e-6
-            if arrived and pressed[last].any() and state.handoff.strength == 0:
+            if arrived and state.handoff.strength == 0 and any(state.pressed[i] for i in path.last):
                 self._enter("revisit", "end_pressed", time)
-        if state.phase == "revisit" and pressed.all():
+        if state.phase == "revisit" and all(state.pressed):
             self._enter("lift", "lift", time)
 
     def _enter(self, phase: str, event: str, time: float) -> None:

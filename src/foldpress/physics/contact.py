@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numba import njit
 
-from foldpress.arrays import Floats, Ints
+from foldpress.arrays import Bools, Floats, Ints
 from foldpress.physics.solids import Support
 from foldpress.sheet import kernels
 from foldpress.sheet.mesh import Mesh
@@ -52,17 +53,17 @@ class Approach:
 
     clearances: Floats
     spots: Floats
+    clearance: float
+    point: Floats
+    """The least of the clearances, and its spot."""
 
     @classmethod
     def measure(
         cls, hull: Floats, radius: float, mesh: Mesh, positions: Floats, reach: float
     ) -> "Approach":
         distances, spots = kernels.hull_distances(hull, mesh.triangles, positions, radius + reach)
-        return cls(distances - radius, spots)
-
-    @property
-    def clearance(self) -> float:
-        return float(self.clearances.min())
+        nearest = distances.argmin()
+        return cls(distances - radius, spots, float(distances[nearest] - radius), spots[nearest])
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,20 +78,17 @@ class LoadedSheet:
 
     def touch(self, name: str, force: Floats, approach: Approach, others: Floats) -> Touch:
         """Describe one presser's contact. `others` is the force on other pressers close by."""
-        if approach.clearance > CONTACT_RANGE * self.radius:
+        mesh, point, reach = self.mesh, approach.point, CONTACT_RANGE * self.radius
+        if approach.clearance > reach:
             return Touch(name, force)
-        nearest = int(approach.clearances.argmin())
-        point = approach.spots[nearest]
         up = self.support.normal(point)
-        touched = np.flatnonzero(approach.clearances <= approach.clearance + self.radius)
-        columns = [self._column(int(t), approach.spots[t], up) for t in touched]
-        loaded = np.zeros(len(self.mesh.triangles), dtype=bool)
-        loaded[[triangle for stack, _ in columns for triangle in stack]] = True
-
+        touched = approach.clearances <= approach.clearance + self.radius
+        loaded, layers, on_top = kernels.pressed_layers(
+            touched, approach.spots, -up, mesh.triangles, self.positions, reach
+        )
+        near, hinges = _around(point, loaded, mesh.triangles, mesh.hinge_triangles, self.positions)
         # Forces between layers cancel in a local sum, and leave the support's less the pressers'.
-        near = ((self.positions - point) ** 2).sum(axis=1) < SUPPORT_RADIUS**2
-        near[self.mesh.triangles[loaded]] = True
-        resting = self.support.heights(self.positions[near]).min() < CONTACT_RANGE * self.radius
+        resting = self.support.heights(self.positions[near]).min() < reach
         carried = (self.contact_forces[near].sum(axis=0) + force + others) @ up if resting else 0
         return Touch(
             name,
@@ -98,25 +96,17 @@ class LoadedSheet:
             point,
             tool_reaction_n=float(force @ up),
             support_reaction_n=float(carried),
-            on_top=any(on_top for _, on_top in columns),
-            layers=max(len(stack) for stack, _ in columns),
-            hinges=np.flatnonzero(loaded[self.mesh.hinge_triangles].any(axis=1)),
+            on_top=on_top,
+            layers=layers,
+            hinges=hinges,
         )
 
-    def _column(self, top: int, point: Floats, up: Floats) -> tuple[list[int], bool]:
-        """The triangles under a point that each touch the last, and whether none is above it."""
-        triangles, reach = self.mesh.triangles, CONTACT_RANGE * self.radius
-        depths = kernels.ray_lengths(point, -up, triangles, self.positions)
-        hits = np.flatnonzero(np.isfinite(depths))
-        stack, level, same = [top], 0.0, 1e-7
-        for below in hits[np.argsort(depths[hits], kind="stable")]:
-            if depths[below] < level + same:
-                continue
-            if depths[below] > level + reach:
-                upper = self.positions[triangles[stack[-1]]]
-                lower = triangles[below : below + 1]
-                if np.isinf(kernels.hull_distances(upper, lower, self.positions, reach)[0][0]):
-                    break
-            stack.append(int(below))
-            level = depths[below]
-        return stack, not (depths[hits] < -same).any()
+
+@njit(cache=True)
+def _around(
+    point: Floats, loaded: Bools, triangles: Ints, hinge_triangles: Ints, positions: Floats
+) -> tuple[Bools, Ints]:
+    """The vertices that may carry a load to the support, and the hinges of the loaded triangles."""
+    near = ((positions - point) ** 2).sum(axis=1) < SUPPORT_RADIUS**2
+    near[triangles[loaded].ravel()] = True
+    return near, np.flatnonzero(loaded[hinge_triangles[:, 0]] | loaded[hinge_triangles[:, 1]])

@@ -22,6 +22,7 @@ class Grips:
         self._targets: Floats = np.zeros((count, 3))
         self._stiffness: Floats = np.zeros(count)
         self._limits: Floats = np.zeros(count)
+        self.engage(self._targets)
 
     def hold(
         self,
@@ -47,28 +48,26 @@ class Grips:
     @property
     def held(self) -> Ints:
         """The vertices that are being held."""
-        return np.flatnonzero(self._stiffness * self._limits)
+        return (self._stiffness * self._limits).nonzero()[0]
 
     def _check(self, vertices: ArrayLike) -> Ints:
-        chosen, count = np.ravel(vertices).astype(np.int64), len(self._stiffness)
-        if ((chosen < 0) | (chosen >= count)).any():
+        chosen, count = np.asarray(vertices, dtype=np.int64).ravel(), len(self._stiffness)
+        if not all(0 <= vertex < count for vertex in chosen.tolist()):
             raise SettingsError(f"vertices: the sheet's vertices are numbered 0 to {count - 1}")
         return chosen
 
     def engage(self, positions: Floats) -> None:
         """Set the joint springs for a step that starts from `positions`."""
-        layout, held = self._layout, self.held
-        layout.model.jnt_stiffness[layout.joints] = 0
-        stretch = np.maximum(np.abs(self._targets[held] - positions[held]), 1e-12)
-        springs = np.minimum(self._stiffness[held, None], self._limits[held, None] / stretch)
-        layout.model.jnt_stiffness[layout.joints[held]] = springs
-        layout.model.qpos_spring[layout.qpos[held]] = self._targets[held] - layout.origins[held]
+        layout = self._layout
+        stretch = np.maximum(np.abs(self._targets - positions), 1e-12)
+        self._springs = np.minimum(self._stiffness[:, None], self._limits[:, None] / stretch)
+        self._anchors = self._targets - layout.origins
+        layout.model.jnt_stiffness[layout.joints] = self._springs
+        layout.model.qpos_spring[layout.qpos] = self._anchors
 
     def forces(self, positions: Floats) -> Floats:
-        """The force on every vertex from the joint springs as they are set in the model."""
-        layout = self._layout
-        stretch = layout.model.qpos_spring[layout.qpos] + layout.origins - positions
-        return np.asarray(layout.model.jnt_stiffness[layout.joints] * stretch)
+        """The force on every vertex from the springs as they were last engaged."""
+        return np.asarray(self._springs * (self._anchors + self._layout.origins - positions))
 
     def get_state(self) -> Arrays:
         return {

@@ -19,20 +19,18 @@ class _Hook:
         self._lock, self._users = threading.Lock(), 0
         self.original: Any = None
 
-    @contextmanager
-    def installed(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         with self._lock:
             if not self._users:
                 self.original = self._get()
                 self._put(self._stand_in)
             self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._put(self.original)
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._put(self.original)
 
 
 _thread = threading.local()
@@ -71,7 +69,7 @@ def caught_warnings() -> Iterator[list[str]]:
     caught: list[str] = []
     _thread.warnings = caught
     try:
-        with _warning.installed():
+        with _warning:
             yield caught
     finally:
         _thread.warnings = None
@@ -82,7 +80,7 @@ def passive_forces(model: mujoco.MjModel, material: Passive) -> Iterator[None]:
     """Call `material` in this model's passive stage, ahead of the user's own callback."""
     _materials[id(model)] = material
     try:
-        with _passive.installed():
+        with _passive:
             yield
     finally:
         del _materials[id(model)]

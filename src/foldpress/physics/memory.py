@@ -1,6 +1,7 @@
 """Crease memory: the rules that move a hinge's rest angle."""
 
 import numpy as np
+from numba import njit
 
 from foldpress.arrays import Arrays, Floats, Ints
 from foldpress.sheet.hinges import wrap
@@ -10,6 +11,17 @@ from foldpress.sheet.paper import Material
 DEEP = np.pi / 2
 """A hinge must be pressed beyond this angle to remember it."""
 _LARGEST_STRAIN = np.radians(170)
+
+
+@njit(cache=True)
+def _press(
+    hinges: Ints, angles: Floats, pressed: Floats, remembered: Floats, retention: float
+) -> None:
+    """The deep-press rule: beyond 90 degrees and the hinge's record, and the same way as before."""
+    for hinge in hinges:
+        angle, record = min(max(angles[hinge], -np.pi), np.pi), pressed[hinge]
+        if abs(angle) > max(DEEP, abs(record)) and angle * record >= 0:
+            pressed[hinge], remembered[hinge] = angle, retention * angle
 
 
 class Memory:
@@ -35,12 +47,8 @@ class Memory:
             low, high = self.angles - self._yield_angles, self.angles + self._yield_angles
             self.remembered = np.clip(before, low, high)
         if self._material.deep_press and len(hinges):
-            angles, record = np.clip(self.angles[hinges], -np.pi, np.pi), self.pressed[hinges]
-            deeper = np.abs(angles) > np.maximum(DEEP, np.abs(record))
-            chosen = deeper & (angles * record >= 0)
             self.pressed = self.pressed.copy()
-            self.pressed[hinges[chosen]] = angles[chosen]
-            self.remembered[hinges[chosen]] = self._material.retention * angles[chosen]
+            _press(hinges, self.angles, self.pressed, self.remembered, self._material.retention)
         return int(np.count_nonzero(self.remembered != before))
 
     @property
@@ -50,9 +58,8 @@ class Memory:
         The law wraps angle minus rest angle at 180 degrees, which would turn the moment of a
         crease that is opened past flat the wrong way. This way the moment levels off instead.
         """
-        return np.clip(
-            self.remembered, self.angles - _LARGEST_STRAIN, self.angles + _LARGEST_STRAIN
-        )
+        low, high = self.angles - _LARGEST_STRAIN, self.angles + _LARGEST_STRAIN
+        return np.asarray(np.minimum(np.maximum(self.remembered, low), high))
 
     def get_state(self) -> Arrays:
         return {"angles": self.angles, "pressed": self.pressed, "remembered": self.remembered}

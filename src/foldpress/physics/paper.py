@@ -153,7 +153,7 @@ class Paper:
             self.support,
         )
         forces = [presser.reaction(data) for presser in self.pressers]
-        spots = [approach.spots[approach.clearances.argmin()] for approach in approaches]
+        spots = [approach.point for approach in approaches]
         touches = []
         for i, presser in enumerate(self.pressers):
             others = np.zeros(3)

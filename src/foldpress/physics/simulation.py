@@ -132,8 +132,8 @@ class Simulation:
             [s.mesh.hinges[c, :2].ravel() + start for s, start in sheets_at for c in s.creases],
         )
         # Default contact would fling apart the layers of a sheet that comes already folded.
-        positions = np.vstack([paper.positions_m for paper in papers])
-        self._nearest = np.array([self._proximity.measure(positions, positions).gap, np.inf])
+        positions = self._positions()
+        self._nearest = [self._proximity.measure(positions, positions).gap, math.inf]
         self._in_ipc = self._touching()
         self._rejected = [0, 0]
         self._warned: set[str] = set()
@@ -178,7 +178,7 @@ class Simulation:
     def set_state(self, state: Arrays) -> None:
         """Go back to a state from `get_state`. The run continues from it bit for bit."""
         set_engine_state(self.model, self.data, unnest("engine", state))
-        self._in_ipc, self._nearest = bool(state["guard"][0]), state["guard"][1:]
+        self._in_ipc, self._nearest = bool(state["guard"][0]), state["guard"][1:].tolist()
         for name, paper in self.papers.items():
             paper.set_state(unnest(f"papers/{name}", state))
         for update in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_camlight, mujoco.mj_flex):
@@ -219,10 +219,13 @@ class Simulation:
         self._in_ipc = True
         return self._advance(step / 2, depth + 1) + self._advance(step / 2, depth + 1)
 
+    def _positions(self) -> Floats:
+        return np.concatenate([paper.positions_m for paper in self._papers])
+
     def _touching(self) -> bool:
         """Whether the paper was last seen in contact with itself or with a presser."""
         reach = CONTACT_RANGE * max(paper.collision_radius_m for paper in self._papers)
-        return bool(self._nearest.min() < reach)
+        return min(self._nearest) < reach
 
     def _squeezed(self, step: Step) -> bool:
         """Whether a layer or a solid is closer than the paper's thickness allows.
@@ -235,22 +238,23 @@ class Simulation:
         floor = max(radius / 4, THINNEST * min(radius, thickness))
         gap, tool = floor, floor / 2
         if step.ipc:
-            wanted = np.array([gap, tool])
-            slack = np.where(self._nearest > 0.9 * wanted, 0.995, 0.8)  # or halving has not helped
-            gap, tool = np.minimum(wanted, slack * self._nearest)
+            gap, tool = (
+                min(wanted, last * (0.995 if last > 0.9 * wanted else 0.8))  # halving did not help
+                for wanted, last in zip((gap, tool), self._nearest, strict=True)
+            )
         table = not step.ipc and step.support_clearance_m < floor / 2
         return bool(step.gap_m < gap or step.tool_clearance_m < tool or table)
 
     def _attempt(self, step: float, *, ipc: bool) -> _Attempt:
         model, data, papers = self.model, self.data, self._papers
-        start = np.vstack([paper.positions_m for paper in papers])
+        start = self._positions()
         for paper, part in zip(papers, self._parts, strict=True):
             paper.grips.engage(start[part])
         model.opt.timestep = step
         model.flex_ipc[self._flexes] = ipc
         warnings = self._step_engine()
         mujoco.mj_kinematics(model, data)  # the step leaves the pressers' poses at its start
-        end = np.vstack([paper.positions_m for paper in papers])
+        end = self._positions()
         shapes = [(paper, end[part]) for paper, part in zip(papers, self._parts, strict=True)]
         approaches = [paper.approaches(points) for paper, points in shapes]
         tool = min((a.clearance for group in approaches for a in group), default=math.inf)
@@ -262,8 +266,8 @@ class Simulation:
     def _step_engine(self) -> list[str]:
         """Call `mj_step`, and turn the failures that it only warns of into errors."""
         data, when = self.data, f"at {self.data.time:.4f} s"
-        counts = data.warning.number.copy()
-        data.warning.number[:] = 0  # the engine words a warning only the first time
+        counts = data.warning.number
+        before, counts[:] = counts.copy(), 0  # the engine words a warning only the first time
         started = time.perf_counter()
         try:
             with hooks.caught_warnings() as warnings:
@@ -274,15 +278,15 @@ class Simulation:
             warnings = ["arena full"]
         finally:
             self.engine_s += time.perf_counter() - started
-            fresh = data.warning.number.copy()
-            data.warning.number[:] = counts
-        if fresh[_FULL].any() or any("arena" in text.lower() for text in warnings):
+            fresh, counts[:] = counts.tolist(), before
+        if any(fresh[kind] for kind in _FULL) or any("arena" in text.lower() for text in warnings):
             raise SimulationError(
                 f"arena full: {when}, MuJoCo ran out of its {self.model.narena >> 20} MB and would "
                 "drop contacts. Raise engine.memory_mb, or spec.memory in your own scene."
             )
         # The solver takes a NaN force for convergence, and steps on without a warning.
-        if fresh[_BAD].any() or not (np.abs([data.qvel, data.qfrc_smooth]) < 1e9).all():
+        size = data.qvel @ data.qvel + data.qfrc_smooth @ data.qfrc_smooth
+        if any(fresh[kind] for kind in _BAD) or not size < 1e18:
             raise _UnstableError(f"unstable: {when}, the state has NaN or huge values")
         return warnings
 
@@ -295,7 +299,7 @@ class Simulation:
             if text[:32] not in self._warned:  # once for each kind, as the engine itself does
                 self._warned.add(text[:32])
                 hooks.pass_on(text)
-        self._nearest = np.array([step.gap_m, step.tool_clearance_m])
+        self._nearest = [step.gap_m, step.tool_clearance_m]
         self._in_ipc = step.ipc and self._touching()
         (retries, halvings), self._rejected = self._rejected, [0, 0]
         touches = {name: paper.touches for name, paper in self.papers.items()}

@@ -386,6 +386,41 @@ def ray_lengths(origin: Floats, direction: Floats, triangles: Ints, positions: F
 
 
 @njit(cache=True)
+def pressed_layers(
+    touched: Bools, spots: Floats, down: Floats, triangles: Ints, positions: Floats, reach: float
+) -> tuple[Bools, int, bool]:
+    """Follow each touched triangle's spot down through the layers that each touch the last.
+
+    Gives the triangles so loaded, the most layers under a spot, and whether any spot is uncovered.
+    """
+    loaded, most, on_top, same = touched.copy(), 0, False, 1e-7
+    for top in np.flatnonzero(touched):
+        depths = ray_lengths(spots[top], down, triangles, positions)
+        hits = np.flatnonzero(np.isfinite(depths))
+        upper, layers, level = top, 1, 0.0
+        for below in hits[np.argsort(depths[hits], kind="mergesort")]:
+            if depths[below] < level + same:
+                continue
+            if depths[below] > level + reach:
+                hull, lower = positions[triangles[upper]], triangles[below : below + 1]
+                if np.isinf(hull_distances(hull, lower, positions, reach)[0][0]):
+                    break
+            upper, layers, level = below, layers + 1, depths[below]
+            loaded[below] = True
+        most, on_top = max(most, layers), on_top or not (depths[hits] < -same).any()
+    return loaded, most, on_top
+
+
+@njit(cache=True)
+def farthest(a: Floats, b: Floats) -> float:
+    """The largest distance between two places of the same vertex."""
+    found = 0.0
+    for v in range(len(a)):
+        found = max(found, _distance(_at(a, v), _at(b, v)))
+    return found
+
+
+@njit(cache=True)
 def covered(children: Ints, triangles: Ints, positions: Floats, points: Floats) -> Bools:
     """Which of the points have one of a tree's triangles straight above them."""
     boxes = refit(children, triangles, positions, positions)

@@ -42,9 +42,9 @@ class Proximity:
 
     def measure(self, start: Floats, end: Floats) -> Closeness:
         """Check the state `end`, and the way to it from `start`."""
-        if not np.array_equal(start, self._last):
+        if kernels.farthest(start, self._last):
             self._bounds[:] = 0
-        drift = max(_farthest(start, self._anchor), _farthest(end, self._anchor))
+        drift = max(kernels.farthest(start, self._anchor), kernels.farthest(end, self._anchor))
         covered = self._reach - 2 * drift  # every pair that is closer than this is in the list
         if covered <= 0:
             covered = self._search(start, end, self._gap + SKIN)
@@ -85,10 +85,6 @@ class LayerOrder:
     def reversed(self, positions: Floats) -> int:
         flap = positions[self._flap]
         return int(kernels.covered(self._children, self._base, positions, flap).sum())
-
-
-def _farthest(a: Floats, b: Floats) -> float:
-    return float(np.sqrt(np.einsum("ij,ij->i", a - b, a - b).max()))
 
 
 def _tree(centres: Floats) -> Ints:
