@@ -25,7 +25,7 @@ contact: {mode: ipc_retry}
 
 # The longest time step of each stage.
 stages:
-  fold: {step_s: 1/60}
+  fold: {step_s: 1/30}
   press: {step_s: 1/60}
   release: {step_s: 1/30, free_s: 3}
 

@@ -8,6 +8,8 @@ from foldpress.viz.charts import colour, grid, save
 
 RATES = (60, 120, 240, 600, 2400)  # steps per second
 SPACINGS_MM = {"grid": (10, 5), "graded": (14, 10, 7, 5)}
+HEAVY = {"tool": {"load_n": 4}}
+"""A finer mesh resolves a tighter loop, whose force grows as one over its height squared."""
 _OUTCOMES = {"angle_deg": "fold angle, °", "bulge_mm": "bulge, mm"}
 
 
@@ -16,15 +18,16 @@ def report(bench: Bench, plot: Path) -> None:
     rows = []
     for number, (kind, spacings) in enumerate(SPACINGS_MM.items()):
         by_step = {rate: bench.run(settings(kind, 1 / rate)) for rate in RATES}
-        by_mesh = {spacing: bench.run(settings(kind, None, spacing)) for spacing in spacings}
+        by_mesh = {s: bench.run(settings(kind, None, s) | HEAVY) for s in spacings}
         for column, (runs, label) in enumerate(
-            ((by_step, "steps per second, at 10 mm"), (by_mesh, "mesh spacing, mm"))
+            ((by_step, "steps per second, at 10 mm"), (by_mesh, "mm spacing, at 4 N"))
         ):
             for axis, (key, title) in zip(axes[column::2], _OUTCOMES.items(), strict=True):
                 values = [run.fold[key] for run in runs.values()]
                 axis.semilogx(list(runs), values, "o-", color=colour(number), label=kind)
                 axis.set(xlabel=label, ylabel=title)
-                axis.set_xticks(list(runs), map(str, runs))
+                ticks = SPACINGS_MM["graded"] if runs is by_mesh else RATES
+                axis.set_xticks(ticks, map(str, ticks))
                 axis.minorticks_off()
             for at, run in runs.items():
                 figures = [f"{run.fold[key]:.3f}" for key in _OUTCOMES]

@@ -9,10 +9,10 @@ from running import Bench, print_table, settings
 
 from foldpress.stages.direct import run_stages
 
-# A third of the spacing keeps the crease on the grid, and a longer base makes up the factor.
-LARGE = settings("grid", None, 10 / 3) | {
-    "sheet": {"width_mm": 180, "height_mm": 260},
-    "folds": [{"line_mm": [[0, 170], [90, 260]], "move_mm": [0, 260]}],
+# The same corner of a larger sheet, so that the fold and the load stay the same.
+LARGE = settings("grid") | {
+    "sheet": {"width_mm": 580, "height_mm": 730},
+    "folds": [{"line_mm": [[0, 640], [90, 730]], "move_mm": [0, 730]}],
 }
 _TITLES = (
     *("Vertices", "Engine, ms per step", "Our code, ms per step"),

@@ -4,6 +4,6 @@ sweeps:
     base:
       mesh: {kind: graded}
     vary:
-      tool.load_n: [0.2, 0.6, 2, 10]
+      tool.load_n: [0.1, 0.3, 0.6, 1.2]
       paper.preset: [kami, copy, card]
       stages.press.step_s: [1/60, 1/120]

@@ -119,6 +119,7 @@ class Stage(Section):
 
 
 class FoldStage(Stage):
+    step_s: Number = Field(1 / 30, ge=1e-5, le=1 / 30)
     contact_mode: Mode = "ipc"
 
 

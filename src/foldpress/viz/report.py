@@ -83,6 +83,7 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
         "variants.html",
         lead=by_name[lead],
         rows=rows,
+        only_sweeps=set(by_name) <= swept,
         tally=", ".join(f"{tally[key]} {text}" for key, text in words.items() if tally[key]),
         table=outline["table"],
         differences=_differences(settings, lead, swept),
