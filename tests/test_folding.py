@@ -87,6 +87,17 @@ def test_a_second_fold_goes_through_two_layers_and_keeps_the_first_crease(runs):
     assert result.steps["layers"].max() == 4
 
 
+def test_a_square_folds_along_its_diagonal(runs):
+    square = {
+        "sheet": {"width_mm": 100, "height_mm": 100},
+        "paper": {"preset": "kami"},
+        "folds": [{"line_mm": [[0, 100], [100, 0]], "move_mm": [100, 100]}],
+    }
+    result = run_variant(runs, "diagonal", square)
+    assert result.summary["failures"] == []
+    assert result.positions_m[-1, -1] == pytest.approx([0, 0, 0], abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [
