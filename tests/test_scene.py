@@ -215,3 +215,15 @@ def test_a_run_from_another_scene_is_refused(tmp_path):
     foldpress.save_run(flat_scene()[0], tmp_path / "run.npz")
     with pytest.raises(foldpress.RecordError, match=r"run\.npz: was saved from another scene"):
         foldpress.load_run(busy_scene("ipc")[0], tmp_path / "run.npz")
+
+
+def test_the_users_keyframe_still_poses_the_robot(tmp_path):
+    arm = '<body pos="0 0 .3"><joint name="elbow"/><geom size=".02" pos=".05 0 0"/></body>'
+    spec = table(arm, '<keyframe><key name="home" qpos=".7"/></keyframe>')
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), support="table")
+    simulation = foldpress.Simulation(spec, placed)
+    mujoco.mj_resetDataKeyframe(simulation.model, simulation.data, 0)
+    assert not any(step.fault for step in simulation.step(0.02))
+    assert simulation.data.joint("elbow").qpos == pytest.approx(0.7)
+    exported = foldpress.export_scene(simulation, tmp_path / "scene.xml")
+    assert mujoco.MjModel.from_xml_path(str(exported)).key("home").qpos[0] == 0.7
