@@ -69,11 +69,13 @@ def handoff(results: Sequence[Result]) -> Figure:
             label: fold["events_s"][k] for k, label in _EVENTS.items() if k in fold["events_s"]
         }
         marks["released"] = time[(steps["fold"] == number) & (steps["stage"] == "press")][-1]
+        place = -np.inf
         for label, when in marks.items():
             for axis in axes:
                 axis.axvline(when, color=style.FAINT, linewidth=0.6, linestyle=":")
+            place = max(when, place + 0.02 * np.ptp(axes[0].get_xlim()))  # clear of the last label
             axes[0].annotate(
-                label, (when, 1.03), xycoords=("data", "axes fraction"), rotation=60, size=8
+                label, (place, 1.03), xycoords=("data", "axes fraction"), rotation=60, size=8
             )
     axes[-1].set_xlabel("time, s")
     return figure
@@ -131,7 +133,8 @@ def contact(results: Sequence[Result]) -> Figure:
     thickness = results[0].summary["thickness_mm"]
     gap.axhline(thickness, color=style.FAINT, linewidth=0.7, linestyle="--", label="thickness")
     gap.set(ylabel="least gap, mm", ylim=(-0.1 * thickness, 4 * thickness))
-    count.set(ylabel="intersecting pairs", xlabel="time, s")
+    most = max(1, count.get_ylim()[1])
+    count.set(ylabel="intersecting pairs", xlabel="time, s", ylim=(-0.05 * most, most))
     figure.legend(frameon=False, loc="outside upper center", ncols=4)
     return figure
 
