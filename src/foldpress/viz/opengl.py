@@ -6,14 +6,16 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from PIL import Image
 from scipy.spatial import ConvexHull
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Floats, Ints
 from foldpress.viz import style
 from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
 
 _GEOM = mujoco.mjtGeom
 _TOOL_FACES = 32
+_GRIP_RADIUS = 2e-3
 
 
 def display_model(triangles: int, width: int, height: int) -> mujoco.MjModel:
@@ -94,7 +96,7 @@ def decorate(scene: mujoco.MjvScene, shot: Shot) -> None:
     rods = [(ends, 6e-4, style.CREASE) for ends in shot.creases]
     if shot.tool_radius:
         rods.append((shot.tool, shot.tool_radius, style.TOOL))
-    balls = [(point, 2e-3, style.GRIP) for point in shot.grips]
+    balls = [(point, _GRIP_RADIUS, style.GRIP) for point in shot.grips]
     balls += [(point, 1.3e-3, style.SUPPORT) for point in shot.supports]
     for place, radius, colour in (rods + balls)[: scene.maxgeom - scene.ngeom]:
         geom, centre = scene.geoms[scene.ngeom], place.reshape(-1, 3)[0]
@@ -130,10 +132,11 @@ class OpenGLPainter:
         self._render = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._render)
         self._scene = mujoco.MjvScene(self._model, maxgeom=2 * triangles + 100)
-        self._size = width, height
+        self._size = np.array([width, height])
+        self._table = np.asarray(Image.new("RGB", (width, height), style.TABLE))
 
     def paint(self, shot: Shot, camera: Camera) -> np.ndarray:
-        model, view, (width, height) = self._model, mujoco.MjvCamera(), self._size
+        model, view = self._model, mujoco.MjvCamera()
         self._gl.make_current()
         pose(model, shot)
         for mesh in range(model.nmesh):
@@ -144,10 +147,32 @@ class OpenGLPainter:
             model, self._data, mujoco.MjvOption(), None, view, everything, self._scene
         )
         decorate(self._scene, shot)
-        frame, pixels = mujoco.MjrRect(0, 0, width, height), np.empty((height, width, 3), np.uint8)
+        # Without a graphics card every pixel is dear, so the empty margins are not rendered.
+        low, high = box = self._box_around(shot, camera)
+        for lens in self._scene.camera:
+            across, upward = ((box - self._size / 2) * 2 * lens.frustum_top / self._size[1]).T
+            lens.frustum_center, lens.frustum_width = across.mean(), np.ptp(across) / 2
+            lens.frustum_bottom, lens.frustum_top = upward
+        columns, rows = high - low
+        frame, part = mujoco.MjrRect(0, 0, columns, rows), np.empty((rows, columns, 3), np.uint8)
         mujoco.mjr_render(frame, self._scene, self._render)
-        mujoco.mjr_readPixels(pixels, None, frame, self._render)
+        mujoco.mjr_readPixels(part, None, frame, self._render)
+        pixels = self._table.copy()
+        pixels[low[1] : high[1], low[0] : high[0]] = part
         return pixels[::-1]
+
+    def _box_around(self, shot: Shot, camera: Camera) -> Ints:
+        """The lower left and the upper right pixel of all that there is to see."""
+        sheet = np.vstack([shot.corners, shot.shadow]).reshape(-1, 3)
+        diagonal = 1.5 * (camera.axes[0] + camera.axes[1])
+        padded = [
+            points + sign * radius * diagonal
+            for points, radius in ((sheet, _GRIP_RADIUS), (shot.tool, shot.tool_radius))
+            for sign in (-1, 1)
+        ]
+        screen = (camera.project(np.vstack(padded)) * self._size[1] + self._size) / 2
+        low = np.clip(screen.min(axis=0) - 2, 0, self._size - 1).astype(int)
+        return np.array([low, np.clip(screen.max(axis=0) + 2, low + 1, self._size)], dtype=int)
 
     def close(self) -> None:
         self._gl.make_current()
