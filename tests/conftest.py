@@ -1,4 +1,5 @@
 import os
+import signal
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -6,6 +7,9 @@ import pytest
 from scenes import SMALL
 
 from foldpress.stages.direct import run_stages
+
+# A shell's background job ignores Ctrl-C, and the processes that we interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

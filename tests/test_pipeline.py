@@ -56,8 +56,8 @@ def test_variants_share_one_sealed_checkpoint(built):
 def test_bad_folds_and_intersections_are_results(built):
     guarded, control, feeble = (summary(built, name) for name in VARIANTS)
     assert guarded["passed"]
-    assert guarded["steps_intersecting"] == 0 < guarded["ipc_retries"]
-    assert control["ipc_retries"] == 0 < control["steps_intersecting"]
+    assert guarded["steps_intersecting"] == 0 < guarded["steps_ipc"]
+    assert control["steps_ipc"] == 0 < control["steps_intersecting"]
     assert not control["passed"]
     assert not feeble["passed"]
 

@@ -134,6 +134,7 @@ def test_any_damage_to_the_text_is_read_or_refused_with_a_message(tmp_path):
 def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
     chance, read = random.Random(2), 0
     odd = [None, True, -1, 0, 1e308, 10**400, "", "auto", "1/0", [], [[]], [1, 2], {}, {"a": 1}]
+    odd += [1, 8, "90", "1/50"]
     whole = yaml.safe_load((ROOT / "config.yaml").read_text())
     whole["variants"], whole["build"] = {"a": {"tool": {"load_n": 1}}}, ["a"]
     whole["sweeps"] = {"s": {"vary": {"tool.load_n": [1, 2]}, "base": {}, "video": False}}
