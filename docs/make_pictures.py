@@ -1,7 +1,6 @@
 """Make docs/images from results/, after the commands that the manual gives for each page."""
 
 import shutil
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -26,17 +25,12 @@ FIGURES = {
 }
 
 
-def frames(video: Path, indices: Iterable[int] | None = None) -> list[Image.Image]:
-    reader: Any
-    with imageio.get_reader(video) as reader:
-        chosen = range(0, reader.count_frames() - 60, 4) if indices is None else indices
-        return [Image.fromarray(reader.get_data(index)) for index in chosen]
-
-
-def animation(video: Path) -> None:
-    """The pipeline's own video at its own pace, without most of the rest at its end."""
-    small = [frame.resize((640, 360), Image.Resampling.LANCZOS) for frame in frames(video)]
-    palette = in_a_row(small[::12]).quantize(64, Image.Quantize.MAXCOVERAGE)
+def animation(folder: Path) -> None:
+    """The video's frames at their own pace, without most of the rest at the end."""
+    result = load_result(folder)
+    with closing(Panel(result, Video(height_px=400).model_dump(), 640)) as panel:
+        small = [panel.draw(index) for index in range(0, len(result.frames) - 60, 4)]
+    palette = in_a_row(small[::12]).quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
     first.save(IMAGES / "fold.gif", save_all=True, append_images=rest, duration=133, loop=0)
 
@@ -54,10 +48,12 @@ def example(folder: Path) -> None:
 
 def main() -> None:
     """Pictures whose source has not been built stay as they are."""
-    if (video := RESULTS / "ipc_retry/video.mp4").exists():
-        animation(video)
+    if (RESULTS / "ipc_retry").exists():
+        animation(RESULTS / "ipc_retry")
     if (video := Path("arm.mp4")).exists():
-        frames(video, [190])[0].quantize(128).save(IMAGES / "arm.png")
+        reader: Any
+        with imageio.get_reader(video) as reader:
+            Image.fromarray(reader.get_data(190)).quantize(128).save(IMAGES / "arm.png")
     for name in EXAMPLES:
         if (RESULTS / name).exists():
             example(RESULTS / name)

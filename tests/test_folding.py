@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from scenes import SMALL, run_variant
+import yaml
+from scenes import ROOT, SMALL, run_variant
 
 from foldpress import SimulationError
 from foldpress.analysis.verdict import judge
@@ -69,14 +70,7 @@ def test_every_tool_shape_creases(runs, shape):
 
 
 def test_a_second_fold_goes_through_two_layers_and_keeps_the_first_crease(runs):
-    quarter = {
-        "sheet": {"width_mm": 110, "height_mm": 110},
-        "paper": {"preset": "kami"},
-        "folds": [
-            {"line_mm": [[0, 55], [110, 55]], "move_mm": [0, 110]},
-            {"line_mm": [[55, 0], [55, 55]], "move_mm": [110, 0]},
-        ],
-    }
+    quarter = yaml.safe_load((ROOT / "examples/quarter.yaml").read_text())["variants"]["quarter"]
     result = run_variant(runs, "quarter", quarter)
     assert result.summary["failures"] == []
     assert result.summary["folds"][1]["layers"] == 2
