@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PARTS = ("press", "convergence", "vbd", "scaling")
+PARTS = ("press", "convergence", "vbd", "scaling", "waiting")
 
 
 def main() -> None:
@@ -18,6 +18,7 @@ def main() -> None:
     import convergence
     import pressing
     import scaling
+    import waiting
     from running import Bench
 
     with TemporaryDirectory() as folder:
@@ -30,6 +31,8 @@ def main() -> None:
             against_vbd.report()
         if "scaling" in arguments.only:
             scaling.report(bench)
+        if "waiting" in arguments.only:
+            waiting.report(bench)
 
 
 if __name__ == "__main__":
