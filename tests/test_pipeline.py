@@ -57,7 +57,10 @@ def test_bad_folds_and_intersections_are_results(built):
     guarded, control, feeble = (summary(built, name) for name in VARIANTS)
     assert guarded["passed"]
     assert guarded["steps_intersecting"] == 0 < guarded["steps_ipc"]
-    assert control["steps_ipc"] == 0 < control["steps_intersecting"]
+    assert control["steps_intersecting"] > 0
+    log = pq.read_table(built / "results/control/steps.parquet").to_pylist()
+    # The fold is shared with the guarded variants; the control differs from the checkpoint on.
+    assert {step["contact_mode"] for step in log if step["stage"] != "fold"} == {"default"}
     assert not control["passed"]
     assert not feeble["passed"]
 
