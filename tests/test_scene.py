@@ -1,5 +1,7 @@
 """Our paper in a scene that belongs to the user."""
 
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import mujoco
@@ -193,6 +195,34 @@ def test_simulations_in_threads_do_not_disturb_each_other():
         together = list(pool.map(lambda case: lift_a_corner(*case), cases))
     assert all(map(same_state, together, (lift_a_corner(*case) for case in cases)))
     assert mujoco.get_mjcb_passive() is None
+
+
+def test_a_scene_can_be_made_while_another_thread_is_inside_a_force_law():
+    simulation, paper = flat_scene({"preset": "reference", "forces": "external"})
+    law, inside = paper.force_law, threading.Event()
+
+    def slow(*arguments):
+        inside.set()
+        time.sleep(0.05)
+        return law(*arguments)
+
+    paper.force_law = slow
+    with ThreadPoolExecutor(1) as pool:
+        stepping = pool.submit(simulation.step, 0.1)
+        assert inside.wait(60)
+        assert flat_scene()[0].step()
+        assert stepping.result()
+
+
+def test_a_callback_that_stops_the_compiler_is_named(tmp_path):
+    simulation, _ = flat_scene()
+    mujoco.set_mjcb_control(lambda model, data: None)
+    try:
+        for call in (flat_scene, lambda: foldpress.export_scene(simulation, tmp_path / "a.xml")):
+            with pytest.raises(foldpress.SettingsError, match="set_mjcb_control"):
+                call()
+    finally:
+        mujoco.set_mjcb_control(None)
 
 
 def test_an_episode_repeats_after_a_reset():

@@ -13,6 +13,7 @@ from foldpress.config.checking import NARROWEST, parse
 from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, SheetSize
 from foldpress.errors import RecordError, SettingsError
 from foldpress.physics.export import standalone
+from foldpress.physics.hooks import compiling
 from foldpress.physics.simulation import Simulation
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.files import write_text, writing
@@ -118,5 +119,7 @@ def export_scene(simulation: Simulation, path: str | Path) -> Path:
         with writing(target) as temporary:
             temporary.write_bytes(binary.tobytes())
     else:
-        write_text(target, spec.to_xml())
+        with compiling():
+            text = spec.to_xml()
+        write_text(target, text)
     return target

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import mujoco
 
+from foldpress.physics.hooks import compiling
 from foldpress.physics.layout import SheetLayout
 from foldpress.physics.simulation import Simulation
 
@@ -31,7 +32,8 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
         mpos=data.mocap_pos.ravel(),
         mquat=data.mocap_quat.ravel(),
     ).plastic = data.plastic
-    model = spec.compile()
+    with compiling():
+        model = spec.compile()
     for name, paper in simulation.papers.items():
         mesh, material = paper.sheet.mesh, paper.sheet.material
         if material.law == "hinge":

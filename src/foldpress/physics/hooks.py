@@ -8,6 +8,8 @@ from typing import Any
 
 import mujoco
 
+from foldpress.errors import SettingsError
+
 Passive = Callable[[mujoco.MjModel, mujoco.MjData], None]
 
 
@@ -16,11 +18,11 @@ class _Hook:
 
     def __init__(self, get: Callable[[], Any], put: Callable[[Any], None], stand_in: Any) -> None:
         self._get, self._put, self._stand_in = get, put, stand_in
-        self._lock, self._users = threading.Lock(), 0
+        self._turn, self._lock, self._users = threading.Lock(), threading.Condition(), 0
         self.original: Any = None
 
     def __enter__(self) -> None:
-        with self._lock:
+        with self._turn, self._lock:
             if not self._users:
                 self.original = self._get()
                 self._put(self._stand_in)
@@ -31,6 +33,15 @@ class _Hook:
             self._users -= 1
             if not self._users:
                 self._put(self.original)
+                self._lock.notify_all()
+
+    @contextmanager
+    def absent(self) -> Iterator[None]:
+        """Wait until the threads that need the stand-in are done, and keep new ones waiting."""
+        with self._turn:
+            with self._lock:
+                self._lock.wait_for(lambda: not self._users)
+            yield
 
 
 _thread = threading.local()
@@ -84,3 +95,21 @@ def passive_forces(model: mujoco.MjModel, material: Passive) -> Iterator[None]:
             yield
     finally:
         del _materials[id(model)]
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """Surround whatever compiles a spec, which fails while any Python callback is set.
+
+    The compiler steps a model that Python has not seen yet, so no callback can be given it.
+    """
+    with _passive.absent():
+        try:
+            yield
+        except ValueError as error:
+            if "Python exception raised" not in str(error):
+                raise
+            raise SettingsError(
+                "MuJoCo cannot compile a scene while a Python callback is set. Clear yours, as "
+                "with mujoco.set_mjcb_control(None), and set it again after this call."
+            ) from None

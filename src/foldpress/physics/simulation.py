@@ -111,7 +111,8 @@ class Simulation:
             raise SettingsError("Simulation needs at least one sheet, as add_sheet returns it")
         check_options(spec, sheets, ipc=contact != "default")
         self.contact, self.max_halvings = contact, max_halvings
-        self.model: mujoco.MjModel = spec.compile()
+        with hooks.compiling():
+            self.model: mujoco.MjModel = spec.compile()
         self.spec: mujoco.MjSpec = spec
         self.data: mujoco.MjData = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, self.data)

@@ -10,6 +10,7 @@ from PIL import Image
 from scipy.spatial import ConvexHull
 
 from foldpress.arrays import Floats, Ints
+from foldpress.physics.hooks import compiling
 from foldpress.viz import style
 from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
 
@@ -58,7 +59,8 @@ def display_model(triangles: int, width: int, height: int) -> mujoco.MjModel:
         spec.worldbody.add_geom(
             type=_GEOM.mjGEOM_MESH, meshname=name, rgba=style.rgba(colour), contype=0, conaffinity=0
         )
-    model = spec.compile()
+    with compiling():
+        model = spec.compile()
     model.geom_pos[:], model.geom_quat[:] = 0, [1, 0, 0, 0]
     return model
 
