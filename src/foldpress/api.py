@@ -9,7 +9,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from foldpress.config.checking import NARROWEST, parse
+from foldpress.config.checking import NARROWEST, check_line, parse
 from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, SheetSize
 from foldpress.errors import RecordError, SettingsError
 from foldpress.physics.export import standalone
@@ -59,12 +59,11 @@ def make_sheet(
 
 def _line(points: Any, key: str) -> FoldLine:
     try:
-        start, end = ends = np.array(points, dtype=float).reshape(2, 2) / 1000
+        ends_mm = np.array(points, dtype=float).reshape(2, 2)
     except (TypeError, ValueError):
         raise SettingsError(f"{key}: needs two points, as in [(0, 130), (90, 220)]") from None
-    if not np.isfinite(ends).all() or np.linalg.norm(end - start) < 0.999e-3:
-        raise SettingsError(f"{key}: needs two finite points, 1 mm or more apart. Is it in mm?")
-    return FoldLine.through(start, end)
+    check_line(ends_mm, key)
+    return FoldLine.through(*ends_mm / 1000)
 
 
 def load_sheet(path: str | Path) -> Sheet:

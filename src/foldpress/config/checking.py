@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -111,12 +112,17 @@ def layers_at(sheet: SheetSize, folds: tuple[FoldEntry, ...], index: int) -> int
     return int(((spans[:, 0] < middles) & (middles < spans[:, 1])).sum(axis=1).max(initial=1))
 
 
+def check_line(ends_mm: ArrayLike, key: str) -> None:
+    start, end = ends = np.asarray(ends_mm)
+    if not np.isfinite(ends).all() or np.linalg.norm(end - start) < 0.999:
+        raise SettingsError(f"{key}: needs two finite points, 1 mm or more apart. Is it in mm?")
+
+
 @lru_cache(maxsize=256)
 def check_geometry(sheet: SheetSize, mesh: Meshing, folds: tuple[FoldEntry, ...]) -> None:
     for index, fold in enumerate(folds):
         key = f"folds[{index}]"
-        if np.linalg.norm(np.subtract(*fold.line_mm)) < 0.999:
-            raise SettingsError(f"{key}.line_mm: needs two points 1 mm or more apart. Is it in mm?")
+        check_line(fold.line_mm, f"{key}.line_mm")
         line, pattern = fold_lines([fold])[0], folded_pattern(sheet, folds[:index])
         if min(pattern.depths(line)) < NARROWEST or not pattern.cuts(line):
             corners = 1000 * np.vstack([facet.table for facet in pattern.facets])
