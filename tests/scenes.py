@@ -1,5 +1,6 @@
 """Small scenes and runs that several test files share."""
 
+import copy
 import json
 import subprocess
 import sys
@@ -47,6 +48,18 @@ def colliding_sheets(contact, **options):
 
 def same_state(first, second):
     return first.keys() == second.keys() and all(np.array_equal(first[k], second[k]) for k in first)
+
+
+def spoiled(whole, odd, chance, stop):
+    """A copy with one of the odd values in a random place. `stop` is the chance to go no deeper."""
+    content = place = copy.deepcopy(whole)
+    while True:
+        key = chance.choice(list(place) if isinstance(place, dict) else range(len(place)))
+        if not (place[key] and isinstance(place[key], dict | list)) or chance.random() < stop:
+            break
+        place = place[key]
+    place[key] = chance.choice(odd)
+    return content
 
 
 def run_variant(folder, name, overrides=None):

@@ -1,6 +1,5 @@
 """FOLD crease patterns in, and FOLD results out."""
 
-import copy
 import json
 import random
 import re
@@ -8,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from scenes import ROOT, SMALL, run_variant
+from scenes import ROOT, SMALL, run_variant, spoiled
 
 from foldpress import SettingsError
 from foldpress.config.checking import folded_pattern
@@ -150,13 +149,7 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
     ]
     whole = QUARTER | {"edges_foldAngle": [None] * 12, "file_frames": [{"frame_parent": 0}]}
     for _ in range(400):
-        content = place = copy.deepcopy(whole)
-        while True:
-            key = chance.choice(list(place) if isinstance(place, dict) else range(len(place)))
-            if not isinstance(place[key], dict | list) or chance.random() < 0.2:
-                break
-            place = place[key]
-        place[key] = chance.choice(odd)
+        content = spoiled(whole, odd, chance, 0.2)
         with suppress(SettingsError):
             accepted += bool(read(tmp_path, content).folds)
     assert 40 < accepted < 300

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 import yaml
-from scenes import ROOT
+from scenes import ROOT, spoiled
 
 from foldpress import SettingsError
 from foldpress.config.study import Study
@@ -139,13 +139,7 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
     whole["variants"], whole["build"] = {"a": {"tool": {"load_n": 1}}}, ["a"]
     whole["sweeps"] = {"s": {"vary": {"tool.load_n": [1, 2]}, "base": {}, "video": False}}
     for _ in range(200):
-        config = place = yaml.safe_load(yaml.safe_dump(whole))
-        while True:
-            key = chance.choice(list(place) if isinstance(place, dict) else range(len(place)))
-            if not (place[key] and isinstance(place[key], dict | list)) or chance.random() < 0.25:
-                break
-            place = place[key]
-        place[key] = chance.choice(odd)
+        config = spoiled(whole, odd, chance, 0.25)
         with suppress(SettingsError):
             read += bool(study(tmp_path, yaml.safe_dump(config)).build)
     assert 20 < read < 150
