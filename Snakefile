@@ -1,8 +1,8 @@
 # Fold, press, release, judge and draw paper. config.yaml says what; docs/pipeline.md says how.
 
-from foldpress.config.study import NAME
-from foldpress.provenance import code_digest
-from foldpress.workflow import Graph
+from foldpress.pipeline.study import NAME
+from foldpress.pipeline.provenance import code_digest
+from foldpress.pipeline.graph import Graph
 
 graph = Graph(workflow)
 config["snapshot_every_s"] = graph.study.snapshot_every_s

@@ -12,9 +12,9 @@ from foldpress.config.sections import Engine, FoldStage, Gripping
 from foldpress.control.carry import Carry
 from foldpress.control.holds import Holds
 from foldpress.control.rig import build_scene
-from foldpress.sheet.folds import fold_sequence
-from foldpress.sheet.pattern import FoldLine
-from foldpress.studies.vbd_plan import Refinement
+from foldpress.sheet.folding import mesh_folds
+from foldpress.origami.line import FoldLine
+from foldpress.studies.vbd.plan import Refinement
 
 DURATION_S, LARGEST_STRAIN = 4.0, 0.01
 STAGE = FoldStage()
@@ -54,7 +54,7 @@ def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
     line = FoldLine.through(np.array([0, 0.13]), np.array([0.09, 0.22]))
     simulation = build_scene(sheet, STAGE.step_s, STAGE.contact_mode, Engine())
     paper = simulation.papers["paper"]
-    holds = Holds(fold_sequence(sheet.mesh, [line])[0], paper, Gripping(force_n=0.45))
+    holds = Holds(mesh_folds(sheet.mesh, [line])[0], paper, Gripping(force_n=0.45))
     carry, grips, wall, strain = Carry(paper, holds, STAGE.step_s), [], 0.0, 0.0
     for _ in range(round(DURATION_S / STAGE.step_s)):
         started = time.perf_counter()
@@ -69,7 +69,7 @@ def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
 
 def _fold_in_vbd(sheet: Sheet, grips: list[Arrays], refinement: Refinement) -> Outcome | None:
     """Gives up as soon as the strain is too large."""
-    from foldpress.studies.vbd_solver import VbdSheet
+    from foldpress.studies.vbd.solver import VbdSheet
 
     held, nothing = np.flatnonzero(grips[0]["stiffness"]), np.empty(0, dtype=np.int64)
     solver = VbdSheet(sheet, refinement, STAGE.step_s, fixed=nothing, gripped=held)

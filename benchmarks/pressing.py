@@ -4,8 +4,8 @@ from pathlib import Path
 
 from running import PRESSING, Bench, Run, print_table, settings
 
-from foldpress.config.plan import as_plain
-from foldpress.config.study import Study
+from foldpress.pipeline.plan import as_plain
+from foldpress.pipeline.study import Study
 
 FINE = 1 / 2400
 TARGETS = {"grid": (20, 0.15), "graded": (60, 0.30)}

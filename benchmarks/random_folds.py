@@ -13,7 +13,7 @@ from running import print_table
 
 from foldpress import FoldpressError
 from foldpress.sheet.pattern import FoldLine, Pattern
-from foldpress.stages.direct import run_variant
+from foldpress.pipeline.direct import run_variant
 
 PAPERS = ("copy", "kami", "card")
 NARROWEST_MM = 25

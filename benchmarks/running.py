@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from foldpress.records.tables import Log
-from foldpress.stages.direct import run_variant
+from foldpress.pipeline.direct import run_variant
 
 PRESSING = ("press", "release")
 _WARM_UP = {

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from running import Bench, print_table, settings
 
-from foldpress.stages.direct import run_stages
+from foldpress.pipeline.direct import run_stages
 
 # The same corner of a larger sheet, so that the fold and the load stay the same.
 LARGE = settings("grid") | {

@@ -6,7 +6,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from scenes import SMALL
 
-from foldpress.stages.direct import run_stages
+from foldpress.pipeline.direct import run_stages
 
 # A shell's background job ignores Ctrl-C, and the processes that we interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 import foldpress
-from foldpress.stages import direct
+from foldpress.pipeline import direct
 
 ROOT = Path(__file__).parents[1]
 SMALL = {

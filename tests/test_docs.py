@@ -11,10 +11,10 @@ from scenes import ROOT, run_variant
 
 import foldpress
 from foldpress.analysis.table import flatten
-from foldpress.config.plan import as_plain
+from foldpress.pipeline.plan import as_plain
 from foldpress.config.reading import read_config
 from foldpress.config.sections import Settings
-from foldpress.config.study import Study
+from foldpress.pipeline.study import Study
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

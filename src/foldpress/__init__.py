@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from foldpress.physics.scene import Placement, add_sheet
     from foldpress.physics.simulation import Simulation, Step
     from foldpress.records.result import Result, load_result
-    from foldpress.sheet.paper import Sheet
+    from foldpress.sheet.sheet import Sheet
 
 __all__ = [
     "FoldpressError",
@@ -43,7 +43,7 @@ _HOMES = {
     "physics.scene": ("Placement", "add_sheet"),
     "physics.simulation": ("Simulation", "Step"),
     "records.result": ("Result", "load_result"),
-    "sheet.paper": ("Sheet",),
+    "sheet.sheet": ("Sheet",),
 }
 
 

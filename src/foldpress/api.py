@@ -9,17 +9,19 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from foldpress.config.checking import NARROWEST, check_line, parse
+from foldpress.config.checking import parse
 from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, SheetSize
 from foldpress.errors import RecordError, SettingsError
+from foldpress.origami.checks import NARROWEST, check_line
+from foldpress.origami.line import TOLERANCE, FoldLine
+from foldpress.origami.state import FoldedSheet
 from foldpress.physics.export import standalone
 from foldpress.physics.hooks import compiling
 from foldpress.physics.simulation import Simulation
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.files import write_text, writing
 from foldpress.sheet.meshing import build_mesh, check_size
-from foldpress.sheet.paper import Sheet
-from foldpress.sheet.pattern import TOLERANCE, FoldLine, Pattern
+from foldpress.sheet.sheet import Sheet
 
 
 def make_sheet(
@@ -44,12 +46,12 @@ def make_sheet(
     material = kind.material(parse(MemoryRules, memory, "memory."))
     if len(creases_mm) > MAX_FOLDS:
         raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
-    pattern = Pattern.of(size.width_mm / 1000, size.height_mm / 1000)
+    pattern = FoldedSheet.flat(size.width_mm / 1000, size.height_mm / 1000)
     for index, points in enumerate(creases_mm):
         line = _line(points, f"creases_mm[{index}]")
         if min(pattern.depths(line)) < NARROWEST or not pattern.cuts(line):
             raise SettingsError(f"creases_mm[{index}]: the line misses the sheet or is given twice")
-        pattern = pattern.folded(line, carry=False)
+        pattern = pattern.marked(line)
     check_size(pattern, meshing.spacing_mm / 1000, "spacing_mm")
     built = build_mesh(pattern, meshing.kind, meshing.spacing_mm / 1000)
     ends = built.points[built.hinges[:, :2]]

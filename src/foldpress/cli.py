@@ -63,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _pipeline() -> Path:
     """The folder with the Snakefile: inside a wheel, or at the root of a checkout."""
     package = Path(__file__).resolve().parent
-    return package / "pipeline" if (package / "pipeline").is_dir() else package.parents[1]
+    return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
 
 
 def _init() -> None:
@@ -108,7 +108,7 @@ def _take_configfiles(arguments: list[str]) -> tuple[list[Path], list[str]]:
 def _merge_configs(files: list[Path], defaults: Path) -> Path | None:
     """Read the user's files here, with our messages, and give Snakemake one that it can parse."""
     from foldpress.config.reading import merge, read_config, read_configs
-    from foldpress.config.study import wanted_by
+    from foldpress.pipeline.study import wanted_by
     from foldpress.records.files import write_text
 
     local = Path("config.yaml")

@@ -1,4 +1,4 @@
-from foldpress.studies.physics_plan import CASES
+from foldpress.studies.physics.plan import CASES
 
 
 localrules:

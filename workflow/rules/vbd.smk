@@ -1,6 +1,6 @@
 from foldpress.errors import SettingsError
-from foldpress.studies import vbd_plan
-from foldpress.workflow import stop
+from foldpress.studies.vbd import plan as vbd_plan
+from foldpress.pipeline.graph import stop
 
 VBD_RUNS = [f"results/_vbd/vbd-{refinement.name}.parquet" for refinement in vbd_plan.REFINEMENTS]
 

@@ -1,7 +1,7 @@
 """Write the table of variants."""
 
-from foldpress.stages import publish
-from foldpress.stages.job import Job, reporting
+from foldpress.pipeline import publish
+from foldpress.pipeline.job import Job, reporting
 
 
 def main(job: Job) -> None:

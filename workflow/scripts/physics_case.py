@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages.job import Job, reporting
-from foldpress.studies.physics_cases import run_case
+from foldpress.pipeline.job import Job, reporting
+from foldpress.studies.physics.cases import run_case
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages.job import Job, reporting
-from foldpress.viz.physics import write_report
+from foldpress.pipeline.job import Job, reporting
+from foldpress.studies.physics.figures import write_report
 
 
 def main(job: Job) -> None:

@@ -1,13 +1,14 @@
 """Crease the loop with the tool."""
 
-from foldpress.stages import simulate
-from foldpress.stages.job import Job, reporting
-from foldpress.stages.runner import Task
+from foldpress.config.stages import PressSettings
+from foldpress.pipeline import simulate
+from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.runner import Task
 
 
 def main(job: Job) -> None:
     with reporting(job):
-        simulate.press(Task.of(job))
+        simulate.run_stage(Task.of(job, PressSettings))
 
 
 main(globals()["snakemake"])

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages import publish
-from foldpress.stages.job import Job, reporting
+from foldpress.pipeline import publish
+from foldpress.pipeline.job import Job, reporting
 
 
 def main(job: Job) -> None:

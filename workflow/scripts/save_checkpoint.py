@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages import simulate
-from foldpress.stages.job import Job, reporting
+from foldpress.pipeline import simulate
+from foldpress.pipeline.job import Job, reporting
 
 
 def main(job: Job) -> None:

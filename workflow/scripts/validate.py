@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages.job import Job, reporting
-from foldpress.stages.validate import validate
+from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.validate import validate
 
 
 def main(job: Job) -> None:

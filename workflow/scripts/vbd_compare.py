@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages.job import Job, reporting
-from foldpress.studies.vbd_distance import compare
+from foldpress.pipeline.job import Job, reporting
+from foldpress.studies.vbd.distance import compare
 
 
 def main(job: Job) -> None:

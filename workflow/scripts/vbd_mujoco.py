@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages.job import Job, reporting
-from foldpress.studies.vbd_runs import run_mujoco
+from foldpress.pipeline.job import Job, reporting
+from foldpress.studies.vbd.runs import run_mujoco
 
 
 def main(job: Job) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from foldpress.stages.job import Job, reporting
-from foldpress.studies.vbd_plan import Refinement
-from foldpress.studies.vbd_runs import run_vbd
+from foldpress.pipeline.job import Job, reporting
+from foldpress.studies.vbd.plan import Refinement
+from foldpress.studies.vbd.runs import run_vbd
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from foldpress.stages.job import Job, reporting
-from foldpress.viz.vbd import draw_video
+from foldpress.pipeline.job import Job, reporting
+from foldpress.studies.vbd.figures import draw_video
 
 
 def main(job: Job) -> None:

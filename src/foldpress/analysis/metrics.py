@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import Log
-from foldpress.sheet.folds import Fold
-from foldpress.sheet.shape import Section
+from foldpress.sheet.cross_section import CrossSection
+from foldpress.sheet.folding import MeshFold
 
 
 def _finite(value: float) -> float | None:
@@ -37,27 +38,24 @@ def contact_metrics(steps: Log, thickness: float) -> dict[str, Any]:
     }
 
 
-def fold_metrics(
-    folds: list[Fold], states: tuple[Checkpoint, Checkpoint, Checkpoint], steps: Log
-) -> dict[str, Any]:
-    """The last of `folds`, from its states before pressing, after pressing and after release."""
-    fold, section = folds[-1], Section(folds[-1])
-    looped, pressed, released = (state.sheet.state for state in states)
-    on_path = np.zeros(len(fold.mesh.hinges), dtype=bool)
-    on_path[np.concatenate([earlier.crease for earlier in folds])] = True
-    fresh = np.ones_like(on_path)
+def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log) -> dict[str, Any]:
+    """The last of `folds`, from the checkpoints that end its stages, by the stages' names."""
+    fold, section = folds[-1], CrossSection(folds[-1])
+    looped, pressed, released = (ends[name].sheet for name in ("checkpoint", "press", "release"))
+    press = StageEnd.of(ends["press"]).press
+    assert press is not None, "a press stores its outcome"
+    on_path = np.zeros(len(fold.mesh.sharp.hinges), dtype=bool)
     for earlier in folds[:-1]:
-        fresh[earlier.crease] = False
-    remembered, positions = released["memory/remembered"], released["positions"]
-    shape, loop = section.measure(positions), section.measure(looped["positions"])
-    free, control = steps.where(steps["stage"] == "release"), states[1].header["control"]
-    change = np.abs(remembered - pressed["memory/remembered"]).max()
+        on_path[earlier.crease] = True
+    fresh = ~on_path
+    on_path[fold.crease] = True
+    remembered, positions = released.remembered, released.positions
+    shape, loop = section.measure(positions), section.measure(looped.positions)
+    free = steps.where(steps["stage"] == "release")
     misplacement = np.linalg.norm(positions[:, :2] - fold.after.table, axis=1).max()
     return {
         "angle_deg": np.degrees(shape.angle),
-        "crease_angle_deg": np.degrees(
-            np.median(released["memory/angles"][fold.crease] * fold.senses)
-        ),
+        "crease_angle_deg": np.degrees(np.median(released.angles[fold.crease] * fold.senses)),
         "remembered_angle_deg": np.degrees(np.median(np.abs(remembered[fold.crease]))),
         "bulge_mm": 1000 * shape.bulge,
         "height_mm": 1000 * shape.height,
@@ -66,21 +64,21 @@ def fold_metrics(
         "memories": int(np.count_nonzero(remembered[fold.crease])),
         "memories_off_path": int(np.count_nonzero(remembered[~on_path])),
         "misplacement_mm": 1000 * misplacement,
-        "load_n": states[1].header["settings"]["tool"]["load_n"],
-        "travel_mm": 1000 * float(steps["travel_m"].max()),
-        "events_s": control["events"],
-        "stall": control["stall"],
+        "load_n": press.load_n,
+        "travel_mm": 1000 * press.travel_m,
+        "events_s": press.events_s,
+        "stall": press.stall,
         "before_pressing": {
             "height_mm": 1000 * loop.height,
             "bulge_mm": 1000 * loop.bulge,
-            "sharpest_hinge_deg": np.degrees(np.abs(looped["memory/angles"][fresh]).max()),
-            "memories": int(np.count_nonzero(looped["memory/remembered"][fresh])),
+            "sharpest_hinge_deg": np.degrees(np.abs(looped.angles[fresh]).max()),
+            "memories": int(np.count_nonzero(looped.remembered[fresh])),
         },
         "after_release": {
-            "memory_change_deg": np.degrees(change),
+            "memory_change_deg": np.degrees(np.abs(remembered - pressed.remembered).max()),
             "tool_force_n": float(np.abs(free["tool_reaction_n"]).max()),
             "grip_force_n": float(free["grip_force_n"].max()),
-            "speed_mm_s": 1000 * np.linalg.norm(released["velocities"], axis=1).max(),
+            "speed_mm_s": 1000 * np.linalg.norm(released.velocities, axis=1).max(),
         },
-        **contact_metrics(steps, states[2].sheet.material.thickness),
+        **contact_metrics(steps, released.material.thickness),
     }

@@ -18,9 +18,9 @@ def is_reference_setup(settings: dict[str, Any]) -> bool:
 
 
 def comparison(
-    summary: dict[str, Any], control: dict[str, Any] | None
+    summary: dict[str, Any], baseline: dict[str, Any] | None
 ) -> list[tuple[str, str, str]]:
-    """Rows of quantity, published value and ours. `control` is a run under default contact."""
+    """Rows of quantity, published value and ours. `baseline` is a run under default contact."""
     fold = summary["folds"][0]
     loop, gap = fold["before_pressing"], summary["min_gap_mm"]
     pressing = summary["wall_s"]["press"] + summary["wall_s"]["release"]
@@ -46,10 +46,10 @@ def comparison(
         ),
         ("Wall time of press and release, s", "992 (another machine)", f"{pressing:.1f}"),
     ]
-    if control:
+    if baseline:
         rows += [
-            ("Default contact: steps with an intersection", "10,482 of 25,216", _crossed(control)),
-            ("Default contact: bulge, mm", "6.280", f"{control['folds'][0]['bulge_mm']:.3f}"),
+            ("Default contact: steps with an intersection", "10,482 of 25,216", _crossed(baseline)),
+            ("Default contact: bulge, mm", "6.280", f"{baseline['folds'][0]['bulge_mm']:.3f}"),
         ]
     return rows
 

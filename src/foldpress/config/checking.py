@@ -1,23 +1,15 @@
 """Turn plain settings into checked ones, or into a message that names the key."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
-import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from foldpress.config.sections import FoldEntry, Meshing, Settings, SheetSize
 from foldpress.config.values import nearest, units_of
 from foldpress.errors import SettingsError
-from foldpress.sheet.meshing import build_mesh, check_size
-from foldpress.sheet.pattern import FoldLine, Pattern
 
 Model = TypeVar("Model", bound=BaseModel)
-NARROWEST = 2e-3
-"""Metres of paper that a fold line needs on each side."""
 _BOUNDS = {
     "greater_than": ("gt", "above"),
     "greater_than_equal": ("ge", "at least"),
@@ -71,75 +63,3 @@ def _keys(model: type[BaseModel], place: Sequence[int | str]) -> list[str]:
             inner: Any = model.model_fields[part].annotation
             model = get_args(inner)[0] if get_args(inner) else inner
     return list(model.model_fields)
-
-
-def fold_lines(folds: Sequence[FoldEntry]) -> list[FoldLine]:
-    points = [np.array([*fold.line_mm, fold.move_mm]) / 1000 for fold in folds]
-    return [FoldLine.through(start, end, moving) for start, end, moving in points]
-
-
-def check_settings(settings: Settings) -> None:
-    """The checks that span sections."""
-    check_geometry(settings.sheet, settings.mesh, settings.folds)
-    pattern = folded_pattern(settings.sheet, settings.folds)
-    for index, line in enumerate(pattern.lines):
-        stations = np.concatenate(
-            [line.station(table) for table in _crossings(settings.sheet, settings.folds, index)]
-        )
-        if (length := 1000 * np.ptp(stations)) <= 2.5 * settings.tool.radius_mm:
-            raise SettingsError(
-                f"folds[{index}].line_mm: the crease is {length:.1f} mm long, which is too short "
-                f"for a tool of radius {settings.tool.radius_mm:g} mm. Lower tool.radius_mm."
-            )
-
-
-@lru_cache(maxsize=256)
-def folded_pattern(sheet: SheetSize, folds: tuple[FoldEntry, ...]) -> Pattern:
-    return Pattern.of(sheet.width_mm / 1000, sheet.height_mm / 1000, fold_lines(folds))
-
-
-@lru_cache(maxsize=256)
-def _crossings(sheet: SheetSize, folds: tuple[FoldEntry, ...], index: int) -> list[np.ndarray]:
-    return folded_pattern(sheet, folds[:index]).cuts(fold_lines(folds)[index])
-
-
-def layers_at(sheet: SheetSize, folds: tuple[FoldEntry, ...], index: int) -> int:
-    """The most layers that a fold's line passes through at any one place."""
-    line = fold_lines(folds[index : index + 1])[0]
-    spans = np.sort([line.station(cut) for cut in _crossings(sheet, folds, index)], axis=1)
-    marks = np.unique(spans.round(4))
-    middles = ((marks[1:] + marks[:-1]) / 2)[:, None]
-    return int(((spans[:, 0] < middles) & (middles < spans[:, 1])).sum(axis=1).max(initial=1))
-
-
-def check_line(ends_mm: ArrayLike, key: str) -> None:
-    start, end = ends = np.asarray(ends_mm)
-    if not np.isfinite(ends).all() or np.linalg.norm(end - start) < 0.999:
-        raise SettingsError(f"{key}: needs two finite points, 1 mm or more apart. Is it in mm?")
-
-
-@lru_cache(maxsize=256)
-def check_geometry(sheet: SheetSize, mesh: Meshing, folds: tuple[FoldEntry, ...]) -> None:
-    for index, fold in enumerate(folds):
-        key = f"folds[{index}]"
-        check_line(fold.line_mm, f"{key}.line_mm")
-        line, pattern = fold_lines([fold])[0], folded_pattern(sheet, folds[:index])
-        if min(pattern.depths(line)) < NARROWEST or not pattern.cuts(line):
-            corners = 1000 * np.vstack([facet.table for facet in pattern.facets])
-            (left, bottom), (right, top) = (
-                corners.min(axis=0).round(1),
-                corners.max(axis=0).round(1),
-            )
-            raise SettingsError(
-                f"{key}.line_mm: the line misses the sheet, or leaves under "
-                f"{NARROWEST * 1000:g} mm on one side. Before this fold the paper lies within "
-                f"x = {left + 0:g} to {right:g} mm and y = {bottom + 0:g} to {top:g} mm."
-            )
-        if abs(line.offset(np.array(fold.move_mm) / 1000)) < 1e-5:
-            raise SettingsError(f"{key}.move_mm: lies on the fold line, so it picks no side")
-        if len(folded_pattern(sheet, folds[: index + 1]).facets) > 1024:
-            raise SettingsError(f"{key}: divides the sheet into more than 1024 facets, the limit")
-    pattern = folded_pattern(sheet, folds)
-    check_size(pattern, mesh.spacing_mm / 1000, "mesh.spacing_mm")
-    if mesh.kind == "grid":
-        build_mesh(pattern, mesh.kind, mesh.spacing_mm / 1000)

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from foldpress.config.papers import PRESETS
+from foldpress.config.presets import PRESETS
 from foldpress.config.values import AnyCase, Auto, Count, Number
-from foldpress.sheet.paper import Material
+from foldpress.sheet.material import Material
 
 MAX_FOLDS = 32
 Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
@@ -113,28 +113,28 @@ class Contact(Section):
     mode: Mode = "ipc_retry"
 
 
-class Stage(Section):
+class Stepping(Section):
     step_s: Number = Field(1 / 60, ge=1e-5, le=1 / 30)
     collision_radius_mm: Auto = Field(None, ge=0.005, le=1)
 
 
-class FoldStage(Stage):
+class CarryStage(Stepping):
     step_s: Number = Field(1 / 30, ge=1e-5, le=1 / 30)
     contact_mode: Mode = "ipc"
 
 
-class PressStage(Stage):
+class PressStage(Stepping):
     control_s: Auto = Field(None, ge=1e-5, le=1 / 30)
     radius_ramp_s: Number = Field(0.5, gt=0, le=60)
 
 
-class ReleaseStage(Stage):
+class ReleaseStage(Stepping):
     step_s: Number = Field(1 / 30, ge=1e-5, le=1 / 30)
     free_s: Number = Field(3, ge=0.1, le=600)
 
 
 class Stages(Section):
-    fold: FoldStage = FoldStage()
+    fold: CarryStage = CarryStage()
     press: PressStage = PressStage()
     release: ReleaseStage = ReleaseStage()
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldpress.control.controller import Controller
+from foldpress.control.hands import Hands
 from foldpress.control.holds import Holds, ease
-from foldpress.control.phase import Controller
 from foldpress.physics.paper import Paper
 from foldpress.physics.simulation import Step
 
@@ -27,12 +28,16 @@ class CarryState:
 
 class Carry(Controller):
     state: CarryState
-    strength = 1.0
 
-    def __init__(self, paper: Paper, holds: Holds, interval: float) -> None:
+    def __init__(self, paper: Paper, hands: Hands, holds: Holds, interval: float) -> None:
         self.state, self._paper, self._holds = CarryState(), paper, holds
         self.interval, self._found = interval, paper.positions_m
-        paper.grips.release()
+        self._hands = hands
+        hands.let_go()
+
+    @property
+    def strength(self) -> float:
+        return 1.0
 
     @property
     def progress(self) -> float:
@@ -48,7 +53,9 @@ class Carry(Controller):
         # Earlier flaps have sprung up a little, so the holds first draw them flat.
         grasp = ease(state.elapsed / GRASP_S)
         for vertices, targets in ((holds.grips, self._targets()), (holds.supports, holds.base)):
-            holds.hold(vertices, grasp * targets + (1 - grasp) * self._found[vertices])
+            self._hands.hold(
+                vertices, grasp * targets + (1 - grasp) * self._found[vertices], holds.force
+            )
 
     def _targets(self) -> np.ndarray:
         carried = self.state.carried

@@ -5,8 +5,8 @@ import numpy as np
 from foldpress.arrays import Floats, Ints
 from foldpress.config.sections import Gripping
 from foldpress.physics.paper import Paper
-from foldpress.sheet.folds import Fold, Pile
-from foldpress.sheet.shape import Section
+from foldpress.sheet.cross_section import CrossSection
+from foldpress.sheet.folding import MeshFold, Pile
 
 FREE_LENGTH = 0.045
 """Metres of paper that are left free on each side of the line, to form the loop."""
@@ -29,9 +29,9 @@ def ease(share: float) -> float:
 class Holds:
     """The held vertices of one fold, chosen from its geometry, and their targets."""
 
-    def __init__(self, fold: Fold, paper: Paper, settings: Gripping) -> None:
+    def __init__(self, fold: MeshFold, paper: Paper, settings: Gripping) -> None:
         self._fold, self._paper, self._settings = fold, paper, settings
-        offsets = fold.offsets
+        offsets, self.force = fold.offsets, settings.force_n or 0.0
         flap_free = min(FREE_LENGTH, FREE_SHARE * offsets.max())
         base_free = min(flap_free, -FREE_SHARE * offsets.min())
         self.grips = _spread(fold, offsets, flap_free, GRIP_SPACING)
@@ -52,7 +52,7 @@ class Holds:
 
     def _resting(self, pile: Pile, vertices: Ints) -> Floats:
         """Where vertices lie in a pile. Layers get twice their standoff, so none is squeezed."""
-        heights = self._radius * (1 + 2 * pile.layers_below(vertices))
+        heights = self._radius * (1 + 2 * pile.layers_below[vertices])
         return np.column_stack([pile.table[vertices], heights])
 
     def carried(self, turn: float, lowered: float) -> Floats:
@@ -74,24 +74,14 @@ class Holds:
         """The grips' targets while the tool works: from hovering (0) to down on the base (1)."""
         return np.asarray(self._landed + np.array([0, 0, (1 - down) * self._hover]))
 
-    def hold(self, vertices: Ints, targets: Floats, strength: float = 1.0) -> None:
-        settings = self._settings
-        assert settings.force_n is not None, "the plan resolves auto"
-        self._paper.grips.hold(
-            vertices,
-            targets,
-            stiffness_n_m=strength * settings.stiffness_n_m,
-            force_n=strength * settings.force_n,
-        )
 
-
-def _beside_crease(fold: Fold) -> Ints:
+def _beside_crease(fold: MeshFold) -> Ints:
     """The vertices of the crease and of the base's first row."""
     hinges = fold.mesh.hinges[fold.crease]
     return np.unique(hinges[fold.offsets[hinges] <= 0])
 
 
-def _near_earlier_creases(fold: Fold) -> Ints:
+def _near_earlier_creases(fold: MeshFold) -> Ints:
     """The base around an earlier crease, which would make the sheet kink beside the line.
 
     On the line itself only the bottom layer is held. Those inside it have to draw back.
@@ -100,31 +90,31 @@ def _near_earlier_creases(fold: Fold) -> Ints:
     meetings = near[fold.on_earlier_crease[near] & (fold.offsets[near] == 0)]
     distances = np.linalg.norm(points[near, None] - points[meetings], axis=2)
     close = distances.min(axis=1, initial=np.inf) < FREE_LENGTH
-    lowest = fold.before.layers_below(near) == 0
+    lowest = fold.before.layers_below[near] == 0
     return np.asarray(near[close & ((fold.offsets[near] < 0) | lowest)])
 
 
-def _loose_edges(fold: Fold) -> Ints:
+def _loose_edges(fold: MeshFold) -> Ints:
     """The edge of an earlier flap that ends beside the line. It would prop the loop open."""
     ends = fold.mesh.border
     offsets, stations = fold.offsets[ends], fold.stations[ends]
     beside = ((offsets <= 0) & (offsets > -FREE_LENGTH / 3)).all(axis=1)
     edge = np.unique(ends[beside & (np.ptp(stations, axis=1) > 3 * np.ptp(offsets, axis=1))])
-    return np.asarray(edge[fold.before.layers_below(edge) > 0])
+    return np.asarray(edge[fold.before.layers_below[edge] > 0])
 
 
-def _along_wedges(fold: Fold, *, flap: bool) -> Ints:
+def _along_wedges(fold: MeshFold, *, flap: bool) -> Ints:
     """The base up to the line, where the flap or the base ends in a wedge too narrow to loop."""
     near = _beside_crease(fold)
     wanted = np.zeros(len(near), dtype=bool)
     for end, inward in zip(fold.extent, (1, -1), strict=True):
-        slope = Section(fold, end + inward * 0.005).widths[flap] / 0.005
+        slope = CrossSection(fold, end + inward * 0.005).widths[flap] / 0.005
         if slope < (SHARP_FLAP if flap else SHARP_BASE):
             wanted |= slope * np.abs(fold.stations[near] - end) < FREE_LENGTH / 3
     return np.asarray(near[wanted])
 
 
-def _spread(fold: Fold, depths: Floats, free: float, spacing: float) -> Ints:
+def _spread(fold: MeshFold, depths: Floats, free: float, spacing: float) -> Ints:
     """Vertices at least `free` deep, or else the four deepest, spread about `spacing` apart."""
     candidates = np.flatnonzero((depths > min(free, np.sort(depths)[-4]) - 1e-9) & (depths > 0))
     points = fold.mesh.points[candidates]

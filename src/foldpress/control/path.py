@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from foldpress.arrays import Floats
-from foldpress.sheet.folds import Fold
-from foldpress.sheet.shape import Section
+from foldpress.sheet.cross_section import CrossSection
+from foldpress.sheet.folding import MeshFold
 
 INSET_SHARE = 0.6
 """The tool runs this share of the way from the crease to the first row of vertices. Nearer the
@@ -18,11 +18,11 @@ behind the crest, so it squeezes the loop out towards the line and not back over
 class ToolPath:
     """Positions are metres along the crease, from its starting endpoint in the material."""
 
-    def __init__(self, fold: Fold, radius: float) -> None:
+    def __init__(self, fold: MeshFold, radius: float) -> None:
         self._fold, (first, last) = fold, fold.extent
         self.length = last - first
         probes = np.linspace(first + 1e-4, last - 1e-4, 81)
-        widths = np.array([Section(fold, station).widths for station in probes])
+        widths = np.array([CrossSection(fold, station).widths for station in probes])
         backwards = _ease(fold, last, widths[-5]) > _ease(fold, first, widths[4])
         stations = last - fold.stations if backwards else fold.stations - first
         self._probes = probes - first
@@ -93,7 +93,7 @@ def _at(position: float, places: Floats, values: Floats) -> float:
     return float(np.interp(position, places, values))
 
 
-def _ease(fold: Fold, end: float, widths: Floats) -> tuple[int, bool, float]:
+def _ease(fold: MeshFold, end: float, widths: Floats) -> tuple[int, bool, float]:
     """How good an end is to start from: few layers, no earlier crease, and room for the tool."""
     hinges = fold.crease[np.abs(fold.spans - end).min(axis=1) < 1e-6]
     creased = fold.on_earlier_crease[fold.mesh.hinges[hinges, :2]].any()

@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from foldpress.config.sections import Gripping, PressStage, Tool
+from foldpress.config.stages import PressSettings
+from foldpress.control.controller import Controller
 from foldpress.control.handoff import Handoff
+from foldpress.control.hands import Hands
 from foldpress.control.holds import Holds, ease
 from foldpress.control.path import ToolPath
-from foldpress.control.phase import Controller
 from foldpress.physics.contact import Touch
-from foldpress.physics.memory import DEEP
-from foldpress.physics.simulation import Simulation, Step
-from foldpress.sheet.folds import Fold
+from foldpress.physics.laws import DEEP
+from foldpress.physics.paper import Paper
+from foldpress.physics.simulation import Step
+from foldpress.records.stage_end import PressOutcome
+from foldpress.sheet.folding import MeshFold
 
-DESCENT = 0.15
-"""The height command moves at this speed, in m/s, times the relative error of the reaction."""
-FASTEST_DESCENT = 0.06  # m/s
 CLOSING = np.radians(100)
 """Radians per second. The tool all but waits on a hinge that is closing this fast."""
 GRIP_RAMP_S, CLAMP_S = 0.2, 1.0
@@ -31,8 +31,6 @@ class PressState:
     pressed: list[bool]
     """For each hinge of the crease, whether it has been deep under the supported tool."""
     position: float
-    height: float
-    """The height command for the tool's centre."""
     phase: str = "seat"
     elapsed: float = 0.0
     down: float = 0.0
@@ -55,17 +53,22 @@ class Press(Controller):
 
     def __init__(
         self,
-        simulation: Simulation,
-        fold: Fold,
+        paper: Paper,
+        hands: Hands,
+        fold: MeshFold,
         holds: Holds,
-        settings: tuple[Tool, Gripping, PressStage],
-        fold_started: float,
+        settings: PressSettings,
+        since: float,
     ) -> None:
-        self._data, self._paper = simulation.data, simulation.papers["paper"]
-        self._fold, self._holds, self._fold_started = fold, holds, fold_started
-        tool, self._gripping, stage = settings
-        assert tool.load_n is not None, "the plan resolves auto"
-        self._load, self._radius = tool.load_n, tool.radius_mm / 1000
+        """`since` is the time since the move began."""
+        self._paper, self._hands, self._fold, self._holds = paper, hands, fold, holds
+        tool, self._gripping, stage, self._since = (
+            settings.tool,
+            settings.grips,
+            settings.stage,
+            since,
+        )
+        self._load, self._radius = settings.load_n, tool.radius_mm / 1000
         self.interval = stage.control_s or stage.step_s
         self._speed, self._ramp = tool.speed_mm_s / 1000, stage.radius_ramp_s
         final = stage.collision_radius_mm
@@ -75,32 +78,31 @@ class Press(Controller):
 
         positions = self._paper.positions_m
         top = float(positions[:, 2].max())
-        height, seat = top + self._radius + 1e-3, path.seat(top)
-        self._data.ctrl[:] = self._data.qpos[-3:] = *path.target(seat, top, positions), height
+        seat = path.seat(top)
+        hands.poise_tool(np.array([*path.target(seat, top, positions), top + 1e-3]))
         handoff = Handoff(path.length, self._radius)
-        self.state = PressState(handoff, [False] * len(fold.crease), seat, height)
+        self.state = PressState(handoff, [False] * len(fold.crease), seat)
 
     @property
     def progress(self) -> float:
         return 0.95 * (sum(self.state.pressed) / len(self.state.pressed) + 1 - self.strength) / 2
 
     @property
-    def strength(self) -> float:  # type: ignore[override]
+    def strength(self) -> float:
         if self._gripping.let_go == "travel":
             return self.state.handoff.strength
-        late = self._data.time - self._fold_started - self._gripping.timer_start_s
+        late = self._since + self.state.elapsed - self._gripping.timer_start_s
         return float(np.clip(1 - late / self._gripping.timer_length_s, 0, 1))
 
     @property
-    def travel(self) -> float:  # type: ignore[override]
-        return self.state.handoff.travel
-
-    @property
-    def segments_pressed(self) -> int:  # type: ignore[override]
-        return sum(self.state.pressed)
+    def outcome(self) -> PressOutcome:
+        state = self.state
+        return PressOutcome(
+            self._load, state.handoff.travel, sum(state.pressed), state.events, state.stall
+        )
 
     def command(self, interval: float) -> None:
-        state, holds, data = self.state, self._holds, self._data
+        state, holds, hands = self.state, self._holds, self._hands
         state.elapsed += interval
         if self._paper.collision_radius_m != self._radii[1]:
             radius = np.interp(state.elapsed, (0, self._ramp), self._radii)
@@ -108,16 +110,18 @@ class Press(Controller):
         if "supported" in state.events:
             state.down = min(1.0, state.down + interval / GRIP_RAMP_S)
         if state.elapsed - interval < CLAMP_S:  # from then on these stay as they are
-            holds.hold(holds.supports, holds.base)
-            holds.hold(holds.clamps, holds.clamped, min(1.0, state.elapsed / CLAMP_S) ** 2)
-        holds.hold(holds.grips, holds.waiting(ease(state.down)), self.strength)
+            hands.hold(holds.supports, holds.base, holds.force)
+            hands.hold(
+                holds.clamps, holds.clamped, holds.force, min(1.0, state.elapsed / CLAMP_S) ** 2
+            )
+        hands.hold(holds.grips, holds.waiting(ease(state.down)), holds.force, self.strength)
         if state.phase in ("lift", "done"):
-            state.height += LIFT_SPEED * interval
+            hands.lift_tool(LIFT_SPEED * interval)
         else:
             error = min(state.reaction / self._load - 1, 1)
-            state.height += max(DESCENT * error, -FASTEST_DESCENT) * interval
+            hands.bear_down(self._load, state.reaction, interval)
             stride = self._speed * interval
-            underside = data.qpos[-1] - self._radius
+            underside = hands.tool_tip[2]
             if state.phase == "seat":
                 if error > -0.2 and state.position > self._path.last_seat:  # coming to a stop
                     state.position = max(state.position - stride, self._path.last_seat)
@@ -129,9 +133,7 @@ class Press(Controller):
                 pace = stride / 4
                 state.position += min(max(self._next_aim() - state.position, -pace), pace)
             target = self._path.target(state.position, underside, self._paper.positions_m)
-            move = target - data.ctrl[:2]
-            data.ctrl[:2] += move * min(1.0, 2 * stride / max(float(np.linalg.norm(move)), 1e-12))
-        data.ctrl[2] = state.height
+            hands.move_tool(target, 2 * stride)
 
     def _goal(self) -> float:
         state, path = self.state, self._path
@@ -153,9 +155,9 @@ class Press(Controller):
     def observe(self, step: Step) -> None:
         state, touch = self.state, step.touches["paper"][0]
         if state.phase == "lift":
-            clear = step.positions_m[:, 2].min() + self._radius + LIFT_HEIGHT
+            clear = step.positions_m[:, 2].min() + LIFT_HEIGHT
             caught = step.time_s - max(state.events.values()) > STALL_S  # in paper that it pierced
-            if caught or (state.height >= clear and touch.point_m is None):
+            if caught or (self._hands.tool_tip[2] >= clear and touch.point_m is None):
                 state.phase = "done"
         elif state.phase != "done":
             state.reaction, state.crossed = float(touch.force_n[2]), step.fault
@@ -171,14 +173,14 @@ class Press(Controller):
         """Changes whenever the press gets anywhere, and can change only so many times."""
         state = self.state
         if state.phase == "seat":
-            state.lowest = min(state.lowest, float(self._data.qpos[-1]))
+            state.lowest = min(state.lowest, float(self._hands.tool_tip[2]))
         marks = (state.lowest, state.position, state.handoff.travel)
         return state.phase, sum(state.pressed), [round(float(mark) * 2000) for mark in marks]
 
     def _verify(self, touch: Touch, step: Step) -> float | None:
         """Record what this contact proves. Give its position if it is pressing a deep fold."""
         state, crease = self.state, self._fold.crease
-        angles = self._paper.memory.angles[crease] * self._fold.senses
+        angles = self._paper.memory.segment_angles[crease] * self._fold.senses
         rates = (angles - (state.angles or angles)) / step.step_s
         state.creasing, state.angles = False, angles.tolist()
         if not touch.supported or touch.point_m is None:
@@ -186,7 +188,7 @@ class Press(Controller):
         state.events.setdefault("supported", step.time_s)
         contact = self._path.position_of(touch.point_m, step.positions_m)
         deep = angles > DEEP
-        loaded = set(touch.hinges.tolist())
+        loaded = set(self._fold.mesh.segments[touch.hinges].tolist())
         under = [i for i, hinge in enumerate(crease.tolist()) if hinge in loaded and deep[i]]
         state.closing = float(max([0, *rates[under]]))
         spans = self._path.spans
@@ -221,7 +223,7 @@ class Press(Controller):
 
     def _why_stalled(self, touch: Touch) -> str:
         state = self.state
-        underside = 1000 * (self._data.qpos[-1] - self._radius)
+        underside = 1000 * self._hands.tool_tip[2]
         if state.crossed:
             cause = f"{state.crossed}, which contact.mode: default does not undo"
         elif touch.point_m is None:

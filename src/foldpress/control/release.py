@@ -5,13 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldpress.config.sections import ReleaseStage
-from foldpress.control.phase import Controller
+from foldpress.control.controller import Controller
+from foldpress.control.hands import Hands
 from foldpress.physics.paper import Paper
 from foldpress.physics.simulation import Step
+from foldpress.records.stage_end import PressOutcome
 
 STRIDE = 2e-3
 """Metres that a vertex may move in one step."""
 MOST_INTERVALS = 6
+"""In one frame. This keeps a flap that snaps open within a few strides a step."""
 
 
 @dataclass
@@ -23,9 +26,15 @@ class ReleaseState:
 class Release(Controller):
     state: ReleaseState
 
-    def __init__(self, paper: Paper, stage: ReleaseStage) -> None:
+    def __init__(
+        self, paper: Paper, hands: Hands, stage: ReleaseStage, pressed: PressOutcome
+    ) -> None:
         self.state, self._paper, self._duration = ReleaseState(), paper, stage.free_s
-        self.interval = stage.step_s
+        self.interval, self._hands, self._pressed = stage.step_s, hands, pressed
+
+    @property
+    def outcome(self) -> PressOutcome:
+        return self._pressed
 
     def intervals(self, duration: float) -> int:
         """Take short steps at first and while the paper moves fast, and long ones at rest."""
@@ -38,7 +47,7 @@ class Release(Controller):
         return self.state.elapsed / self._duration
 
     def command(self, interval: float) -> None:
-        self._paper.grips.release()
+        self._hands.let_go()
 
     def observe(self, step: Step) -> None:
         self.state.elapsed += step.step_s

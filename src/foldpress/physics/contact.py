@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from foldpress.arrays import Bools, Floats, Ints
+from foldpress.collision import kernels
 from foldpress.physics.solids import Support
-from foldpress.sheet import kernels
 from foldpress.sheet.mesh import Mesh
 
 LEAST_TOOL_REACTION = 0.01  # N

@@ -35,7 +35,7 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     with compiling():
         model = spec.compile()
     for name, paper in simulation.papers.items():
-        mesh, material = paper.sheet.mesh, paper.sheet.material
-        if material.law == "hinge":
-            SheetLayout(model, name, mesh).set_hinge_stiffness(material.hinge_stiffness(mesh))
+        layout = SheetLayout(model, name, paper.sheet.mesh)
+        layout.set_material(paper.sheet.material)
+        layout.set_crease_stiffness(paper.memory.creasing.stiffness)
     return spec, model

@@ -9,7 +9,7 @@ from numba import njit
 
 from foldpress.arrays import Floats, Ints
 from foldpress.sheet.hinges import hinge_angles, wrap
-from foldpress.sheet.paper import Sheet
+from foldpress.sheet.sheet import Sheet
 
 
 class ExternalForces:

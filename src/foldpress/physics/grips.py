@@ -62,8 +62,7 @@ class Grips:
         stretch = np.maximum(np.abs(self._targets - positions), 1e-12)
         self._springs = np.minimum(self._stiffness[:, None], self._limits[:, None] / stretch)
         self._anchors = self._targets - layout.origins
-        layout.model.jnt_stiffness[layout.joints] = self._springs
-        layout.model.qpos_spring[layout.qpos] = self._anchors
+        layout.set_springs(self._springs, self._anchors)
 
     def forces(self, positions: Floats) -> Floats:
         """The force on every vertex from the springs as they were last engaged."""

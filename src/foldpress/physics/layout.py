@@ -1,9 +1,10 @@
-"""Everything that foldpress knows about MuJoCo's internal arrays. See tests/test_layout.py."""
+"""Everything that foldpress knows about MuJoCo's internal arrays. Its tests guard each fact."""
 
 import mujoco
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats
+from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 
 CONTACT_STIFFENING = 100.0
@@ -39,6 +40,12 @@ class SheetLayout:
         same_way = model.flex_edge[edges][self._edges, 0] == mesh.hinges[:, 0]
         same_side = model.flex_edgeflap[edges][self._edges, 0] == mesh.hinges[:, 2]
         self._signs = np.where(same_way == same_side, -1.0, 1.0)
+        count = len(mesh.triangles)
+        sides = model.flex_elemedge[_span(model.flex_elemedgeadr[flex], 3 * count)]
+        matrices = _span(model.flex_bendingadr[flex] + model.flex_edgenum[flex], 6 * count)
+        self._mesh, self._sides = mesh, sides.reshape(count, 3)
+        self._bending = model.flex_bending[matrices].reshape(count, 6)
+        self._crease_stiffness: Floats | float = np.inf
 
     def positions(self, data: mujoco.MjData) -> Floats:
         return np.asarray(self.origins + data.qpos[self.qpos])
@@ -47,22 +54,51 @@ class SheetLayout:
         """`data.plastic` has one offset of the rest angle per edge, since only bending yields."""
         data.plastic[self.model.flex_plasticadr[self.flex] + self._edges] = self._signs * angles
 
-    def set_hinge_stiffness(self, stiffness: Floats) -> None:
-        """Replace the plate law by independent hinges, M = k (angle - rest angle).
+    def set_material(self, material: Material) -> None:
+        """Write what the compiler cannot: the hinge law, if the paper has it.
 
         `flex_bending` holds a rest angle per edge, then a matrix over each triangle's three
-        edges. A hinge gets half of its stiffness from the diagonal of each of its triangles.
+        edges. Under M = k (angle - rest angle), a hinge gets half of its k from the diagonal of
+        each of its triangles.
         """
-        model, flex = self.model, self.flex
-        edges, triangles = model.flex_edgenum[flex], model.flex_elemnum[flex]
-        by_edge = np.zeros(edges)
-        by_edge[self._edges] = stiffness
-        sides = model.flex_elemedge[_span(model.flex_elemedgeadr[flex], 3 * triangles)]
-        matrices = np.zeros((triangles, 6))
-        matrices[:, _DIAGONAL] = by_edge[sides.reshape(-1, 3)] / 2
-        model.flex_bending[_span(model.flex_bendingadr[flex] + edges, matrices.size)] = (
-            matrices.ravel()
-        )
+        if material.law == "hinge":
+            self._bending[:] = 0
+            self._bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
+        self._paper_bending, self._crease_stiffness = self._bending.copy(), np.inf
+
+    def set_crease_stiffness(self, stiffness: Floats) -> None:
+        """Put each segment's stiffness per length in series with the paper's own bending there."""
+        if np.all(stiffness == self._crease_stiffness):
+            return
+        mesh, own = self._mesh, self._paper_bending
+        hinges = np.bincount(self._sides.ravel(), own[:, _DIAGONAL].ravel())[self._edges]
+        paper = 1 / mesh.by_segment(1 / hinges)
+        left = 1 / (1 + paper / (stiffness * mesh.sharp.hinge_lengths))
+        roots = self._by_side(np.where(mesh.segments < 0, 1, np.sqrt(left[mesh.segments])), 1)
+        rows, columns = np.triu_indices(3)
+        self._bending[:] = own * roots[:, rows] * roots[:, columns]
+        self._crease_stiffness = stiffness
+
+    def _by_side(self, values: Floats, on_border: float) -> Floats:
+        """A value of each hinge, for the three sides of each triangle."""
+        by_edge = np.full(self.model.flex_edgenum[self.flex], on_border, dtype=float)
+        by_edge[self._edges] = values
+        return np.asarray(by_edge[self._sides])
+
+    def set_springs(self, stiffness: Floats, anchors: Floats) -> None:
+        """The vertex joints' own springs, with their anchors relative to `origins`."""
+        self.model.jnt_stiffness[self.joints] = stiffness
+        self.model.qpos_spring[self.qpos] = anchors
+
+    def get_contact_state(self, data: mujoco.MjData) -> Arrays:
+        return {
+            "multipliers": data.flexvert_lambda[self.vertices].copy(),
+            "contact_ages": data.flexvert_conage[self.vertices].copy(),
+        }
+
+    def set_contact_state(self, data: mujoco.MjData, state: Arrays) -> None:
+        data.flexvert_lambda[self.vertices] = state["multipliers"]
+        data.flexvert_conage[self.vertices] = state["contact_ages"]
 
     def stiffen_contacts(self) -> None:
         mass = self.model.body_mass[self.bodies]

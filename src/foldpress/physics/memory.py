@@ -1,55 +1,50 @@
-"""Crease memory: the rules that move a hinge's rest angle."""
+"""Crease memory: a law's answers for the segments, kept for the hinges of one mesh."""
 
 import numpy as np
-from numba import njit
 
-from foldpress.arrays import Arrays, Floats, Ints
+from foldpress.arrays import Arrays, Floats
+from foldpress.physics.laws import CreaseLaw, Creasing, law_of
 from foldpress.sheet.hinges import wrap
+from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
-from foldpress.sheet.paper import Material
 
-DEEP = np.pi / 2
-"""A hinge must be pressed beyond this angle to remember it."""
 _LARGEST_STRAIN = np.radians(170)
 
 
-@njit(cache=True)
-def _press(
-    hinges: Ints, angles: Floats, pressed: Floats, remembered: Floats, retention: float
-) -> None:
-    """The deep-press rule: beyond 90 degrees and the hinge's record, and the same way as before."""
-    for hinge in hinges:
-        angle, record = min(max(angles[hinge], -np.pi), np.pi), pressed[hinge]
-        if abs(angle) > max(DEEP, abs(record)) and angle * record >= 0:
-            pressed[hinge], remembered[hinge] = angle, retention * angle
-
-
 class Memory:
-    """The angle of every hinge, the deepest that it was pressed, and the one it remembers."""
+    """The angle of every hinge, the one that it remembers, and the law's state."""
 
-    def __init__(self, mesh: Mesh, material: Material) -> None:
-        self._material = material
-        curvature = material.yield_curvature
-        self._yield_angles = None if curvature is None else curvature * mesh.hinge_widths
+    def __init__(self, mesh: Mesh, material: Material, law: CreaseLaw | None = None) -> None:
+        self._mesh, self._law = mesh, law or law_of(material, mesh.sharp.hinge_widths)
         self.angles: Floats = np.zeros(len(mesh.hinges))
-        self.pressed: Floats = np.zeros(len(mesh.hinges))
         self.remembered: Floats = np.zeros(len(mesh.hinges))
+        self.creasing = self._law.fresh(len(mesh.sharp.hinges))
+        self._in_segment = mesh.segments >= 0
+        sides = self._in_segment & ~mesh.in_band[mesh.hinge_triangles].all(axis=1)
+        self._shares = sides / mesh.by_segment(sides.astype(float))[mesh.segments]
+
+    @property
+    def segment_angles(self) -> Floats:
+        return self._mesh.by_segment(self.angles)
 
     def follow(self, angles: Floats) -> None:
         """Take new angles, unwrapped so that a hinge squeezed past 180 degrees keeps its sign."""
         self.angles = self.angles + wrap(angles - self.angles)
 
-    def update(self, hinges: Ints) -> int:
-        """Apply the rules, given the hinges under supported contact. Count the angles that move."""
-        before = self.remembered
-        self.remembered = before.copy()
-        if self._yield_angles is not None:
-            low, high = self.angles - self._yield_angles, self.angles + self._yield_angles
-            self.remembered = np.clip(before, low, high)
-        if self._material.deep_press and len(hinges):
-            self.pressed = self.pressed.copy()
-            _press(hinges, self.angles, self.pressed, self.remembered, self._material.retention)
-        return int(np.count_nonzero(self.remembered != before))
+    def update(self, squeeze: Floats, step: float) -> int:
+        """Apply the law, given each segment's squeeze in N/m. Count the rest angles that move.
+
+        A band's hinges are remembered together, in the shape that they have. Its two sides share
+        the difference between its angle and its rest angle.
+        """
+        before, angles, segments = self.creasing, self.segment_angles, self._mesh.segments
+        self.creasing = self._law.advance(before, angles, squeeze, step)
+        moved = self.creasing.rest_angles != before.rest_angles
+        if moved.any():
+            relaxed = self.angles - self._shares * angles[segments]
+            relaxed += self._shares * self.creasing.rest_angles[segments]
+            self.remembered = np.where(moved[segments] & self._in_segment, relaxed, self.remembered)
+        return int(moved.sum())
 
     @property
     def rest_angles(self) -> Floats:
@@ -62,8 +57,16 @@ class Memory:
         return np.asarray(np.minimum(np.maximum(self.remembered, low), high))
 
     def get_state(self) -> Arrays:
-        return {"angles": self.angles, "pressed": self.pressed, "remembered": self.remembered}
+        creasing = self.creasing
+        own = {"rest_angles": creasing.rest_angles, "stiffness": creasing.stiffness}
+        return {"angles": self.angles, "remembered": self.remembered, **own, **creasing.state}
 
     def set_state(self, state: Arrays) -> None:
-        self.angles, self.pressed = state["angles"].copy(), state["pressed"].copy()
-        self.remembered = state["remembered"].copy()
+        """Format 1 has no bands and no stiffness, so its remembered angles are the rest angles."""
+        self.angles, self.remembered = state["angles"].copy(), state["remembered"].copy()
+        fresh = self._law.fresh(len(self._mesh.sharp.hinges))
+        self.creasing = Creasing(
+            {name: state[name].copy() for name in fresh.state},
+            state.get("rest_angles", self.remembered).copy(),
+            state.get("stiffness", fresh.stiffness).copy(),
+        )

@@ -20,7 +20,7 @@ from foldpress.physics.memory import Memory
 from foldpress.physics.scene import Placement
 from foldpress.physics.solids import Support, find_presser
 from foldpress.sheet.hinges import hinge_angles
-from foldpress.sheet.paper import Sheet
+from foldpress.sheet.sheet import Sheet
 
 ForceLaw = Callable[[Floats, Floats, Floats], Floats]
 
@@ -34,8 +34,7 @@ class Paper:
         mesh, material = self.sheet.mesh, self.sheet.material
         self.layout = SheetLayout(model, self.name, mesh)
         self.layout.stiffen_contacts()
-        if material.law == "hinge":
-            self.layout.set_hinge_stiffness(material.hinge_stiffness(mesh))
+        self.layout.set_material(material)
         self.support = Support(model, data, placement.support, self.layout.flex)
         self.pressers = [find_presser(model, data, n, self.layout.flex) for n in placement.press]
         self.memory = Memory(mesh, material)
@@ -70,8 +69,9 @@ class Paper:
 
     @property
     def crease_angles_deg(self) -> list[float]:
-        """For each of the sheet's creases, the median size of its hinges' angles."""
-        return [float(np.median(np.abs(self.angles_deg[c]))) for c in self.sheet.creases]
+        """For each of the sheet's creases, the median size of its segments' angles."""
+        sizes, segments = np.degrees(np.abs(self.memory.segment_angles)), self.sheet.mesh.segments
+        return [float(np.median(sizes[segments[hinges]])) for hinges in self.sheet.creases]
 
     @property
     def collision_radius_m(self) -> float:
@@ -94,8 +94,7 @@ class Paper:
         state = {
             "positions": (self.positions_m - place.pos) @ place.rotation,
             "velocities": self.velocities_m_s @ place.rotation,
-            "multipliers": data.flexvert_lambda[layout.vertices].copy(),
-            "contact_ages": data.flexvert_conage[layout.vertices].copy(),
+            **layout.get_contact_state(data),
             **nest("memory", self.memory.get_state()),
             **nest("grips", grips),
         }
@@ -105,10 +104,9 @@ class Paper:
         data, layout, place = self._data, self.layout, self._placement
         data.qpos[layout.qpos] = place.pos + state["positions"] @ place.rotation.T - layout.origins
         data.qvel[layout.dofs] = state["velocities"] @ place.rotation.T
-        data.flexvert_lambda[layout.vertices] = state["multipliers"]
-        data.flexvert_conage[layout.vertices] = state["contact_ages"]
+        layout.set_contact_state(data, state)
         self.memory.set_state(unnest("memory", state))
-        layout.set_rest_angles(data, self.memory.rest_angles)
+        self._write_memory()
         grips = unnest("grips", state)
         self.grips.set_state({**grips, "targets": place.pos + grips["targets"] @ place.rotation.T})
 
@@ -124,6 +122,7 @@ class Paper:
     def set_state(self, state: Arrays) -> None:
         self.collision_radius_m = float(state["radius"])
         self.memory.set_state(unnest("memory", state))
+        self.layout.set_crease_stiffness(self.memory.creasing.stiffness)
         self.grips.set_state(unnest("grips", state))
         self.touches = ()
 
@@ -142,7 +141,7 @@ class Paper:
             for p in self.pressers
         ]
 
-    def accept(self, positions: Floats, approaches: list[Approach]) -> int:
+    def accept(self, positions: Floats, approaches: list[Approach], step: float) -> int:
         """Read the reactions of an accepted step and update the memory. Count its changes."""
         data, mesh = self._data, self.sheet.mesh
         loaded = LoadedSheet(
@@ -162,8 +161,22 @@ class Paper:
                     others += forces[j]
             touches.append(loaded.touch(presser.name, forces[i], approaches[i], others))
         self.touches = tuple(touches)
-        pressed = [touch.hinges for touch in touches if touch.supported]
         self.memory.follow(hinge_angles(positions, mesh.hinges))
-        changes = self.memory.update(np.concatenate([np.empty(0, dtype=np.int64), *pressed]))
-        self.layout.set_rest_angles(data, self.memory.rest_angles)
+        changes = self.memory.update(self._squeeze(), step)
+        self._write_memory()
         return changes
+
+    def _squeeze(self) -> Floats:
+        """On each segment, the supported pressers' load over the length that bears it, in N/m."""
+        mesh = self.sheet.mesh
+        squeeze = np.zeros(len(mesh.sharp.hinges))
+        for touch in self.touches:
+            if touch.supported:
+                loaded = np.setdiff1d(mesh.segments[touch.hinges], -1)
+                squeeze[loaded] += touch.tool_reaction_n / mesh.sharp.hinge_lengths[loaded]
+        return squeeze
+
+    def _write_memory(self) -> None:
+        """Give the engine what the law last said."""
+        self.layout.set_rest_angles(self._data, self.memory.rest_angles)
+        self.layout.set_crease_stiffness(self.memory.creasing.stiffness)

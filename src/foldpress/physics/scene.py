@@ -8,7 +8,7 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.errors import SettingsError
-from foldpress.sheet.paper import Sheet
+from foldpress.sheet.sheet import Sheet
 
 SOLREF = (1e-5, 4.0)
 """MuJoCo softens this to the stiffest spring that the step resolves. It is overdamped, or else each

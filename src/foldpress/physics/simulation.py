@@ -11,6 +11,7 @@ import mujoco
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats, nest, unnest
+from foldpress.collision.proximity import Proximity
 from foldpress.errors import SettingsError, SimulationError
 from foldpress.physics import hooks
 from foldpress.physics.contact import CONTACT_RANGE, Approach, Touch
@@ -18,11 +19,17 @@ from foldpress.physics.layout import get_engine_state, set_engine_state
 from foldpress.physics.paper import Paper
 from foldpress.physics.scene import Placement, check_options
 from foldpress.physics.solids import FlexPresser
-from foldpress.sheet.proximity import Proximity
 
 ContactMode = Literal["default", "ipc_retry", "ipc"]
 THINNEST = 0.95
 """Layers closer than this share of the paper's thickness are a risk."""
+REFERENCE_GAP = 0.25
+"""So are those closer than this share of the collision radius, which is the published test."""
+SHRINKING = 0.995
+"""A distance that falls to this share of the last is shrinking, and is not the solver's noise."""
+ALREADY_SQUEEZED, COLLAPSING = 0.9, 0.8
+"""Below the first share of the wanted distance, halving has been tried and has not helped. From
+there on, only a fall to the second share of the last distance is worth more tries."""
 _FULL, _BAD = (
     [int(getattr(mujoco.mjtWarning, f"mjWARN_{name}")) for name in names]
     for names in (("CONTACTFULL", "CNSTRFULL"), ("BADQPOS", "BADQVEL", "BADQACC", "BADCTRL"))
@@ -236,11 +243,11 @@ class Simulation:
         """
         radius = min(paper.collision_radius_m for paper in self._papers)
         thickness = min(paper.sheet.material.thickness for paper in self._papers)
-        floor = max(radius / 4, THINNEST * min(radius, thickness))
+        floor = max(REFERENCE_GAP * radius, THINNEST * min(radius, thickness))
         gap, tool = floor, floor / 2
         if step.ipc:
             gap, tool = (
-                min(wanted, last * (0.995 if last > 0.9 * wanted else 0.8))  # halving did not help
+                min(wanted, last * (SHRINKING if last > ALREADY_SQUEEZED * wanted else COLLAPSING))
                 for wanted, last in zip((gap, tool), self._nearest, strict=True)
             )
         table = not step.ipc and step.support_clearance_m < floor / 2
@@ -294,7 +301,7 @@ class Simulation:
     def _accept(self, attempt: _Attempt) -> Step:
         step, events, grip = attempt.step, 0, 0.0
         for paper, part, near in zip(self._papers, self._parts, attempt.approaches, strict=True):
-            events += paper.accept(step.positions_m[part], near)
+            events += paper.accept(step.positions_m[part], near, step.step_s)
             grip = max(grip, float(np.abs(paper.grips.forces(step.positions_m[part])).max()))
         for text in attempt.warnings:
             if text[:32] not in self._warned:  # once for each kind, as the engine itself does

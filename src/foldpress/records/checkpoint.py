@@ -8,8 +8,9 @@ import numpy as np
 
 from foldpress.arrays import Arrays, nest, unnest
 from foldpress.records.files import Header, check_format, damaged, seal, verify, writing
+from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
-from foldpress.sheet.paper import Material, Sheet
+from foldpress.sheet.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,8 @@ class Checkpoint:
     def of(cls, sheet: Sheet, header: Header, run: Arrays) -> "Checkpoint":
         """`sheet` can go into any scene. `run` is the whole state of the scene that it was in."""
         arrays: Arrays = {"mesh/points": sheet.mesh.points, "mesh/triangles": sheet.mesh.triangles}
+        if sheet.mesh.origins is not None:
+            arrays["mesh/origins"] = sheet.mesh.origins
         arrays |= {f"creases/{i}": hinges for i, hinges in enumerate(sheet.creases)}
         arrays |= nest("sheet", sheet.state) | nest("run", run)
         return cls({**header, "material": asdict(sheet.material)}, arrays)
@@ -34,6 +37,11 @@ class Checkpoint:
             tuple(creases[str(i)] for i in range(len(creases))),
             unnest("sheet", self.arrays),
         )
+
+    @property
+    def digest(self) -> str:
+        """Of a checkpoint that has been read."""
+        return str(self.header["digest"])
 
     @property
     def run(self) -> Arrays:

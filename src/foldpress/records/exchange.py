@@ -8,7 +8,7 @@ import numpy as np
 
 from foldpress.arrays import Floats, Ints
 from foldpress.records.files import write_text
-from foldpress.sheet.folds import Fold
+from foldpress.sheet.folding import MeshFold
 from foldpress.sheet.mesh import Mesh
 
 
@@ -20,7 +20,7 @@ def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
 
 
 def write_fold(
-    path: Path, mesh: Mesh, folds: Sequence[Fold], positions: Floats, angles: Floats
+    path: Path, mesh: Mesh, folds: Sequence[MeshFold], positions: Floats, angles: Floats
 ) -> None:
     """The crease pattern as the key frame, and the folded form with the angles reached."""
     senses = np.zeros(len(mesh.edges))

@@ -10,11 +10,11 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.errors import RecordError
+from foldpress.origami.moves import Fold
 from foldpress.records.files import Header, check_format, damaged, seal, verify, write_text
 from foldpress.records.tables import Log
-from foldpress.sheet.folds import Fold, fold_sequence
+from foldpress.sheet.folding import MeshFold, mesh_folds
 from foldpress.sheet.mesh import Mesh
-from foldpress.sheet.pattern import FoldLine
 
 
 def write_summary(path: Path, summary: Header) -> None:
@@ -33,7 +33,8 @@ def read_summary(path: Path) -> Header:
 
 def mesh_header(mesh: Mesh) -> Header:
     """Frames carry their mesh, so that one file is enough to draw them."""
-    return {"points_m": mesh.points.tolist(), "triangles": mesh.triangles.tolist()}
+    header = {"points_m": mesh.points.tolist(), "triangles": mesh.triangles.tolist()}
+    return header if mesh.origins is None else header | {"origins_m": mesh.origins.tolist()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +54,14 @@ class Film:
     @cached_property
     def mesh(self) -> Mesh:
         stored = self.frames.header["mesh"]
-        return Mesh(np.array(stored["points_m"]), np.array(stored["triangles"], dtype=np.int64))
+        origins = np.array(stored["origins_m"]) if "origins_m" in stored else None
+        triangles = np.array(stored["triangles"], dtype=np.int64)
+        return Mesh(np.array(stored["points_m"]), triangles, origins)
 
     @cached_property
-    def folds(self) -> list[Fold]:
-        points = [np.array([*f["line_mm"], f["move_mm"]]) / 1000 for f in self.settings["folds"]]
-        return fold_sequence(self.mesh, [FoldLine.through(*three) for three in points])
+    def folds(self) -> list[MeshFold]:
+        moves = [Fold.from_mm(f["line_mm"], f["move_mm"]) for f in self.settings["folds"]]
+        return mesh_folds(self.mesh, [move.line for move in moves])
 
     @cached_property
     def positions_m(self) -> Floats:

@@ -1,1 +1,1 @@
-"""Geometry of a sheet: meshes, hinges, fold lines and distances. Free of MuJoCo."""
+"""Meshes, crease bands, hinges, materials and measures of shape. No MuJoCo."""

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+import shapely
 from scipy.spatial import Delaunay
 from scipy.spatial.distance import cdist
 
 from foldpress.arrays import Bools, Floats
-from foldpress.sheet.mesh import Mesh, cross2
-from foldpress.sheet.pattern import TOLERANCE, FoldLine, Pattern, distance_to_segment, inset
+from foldpress.origami.line import TOLERANCE, FoldLine, cross2
+from foldpress.origami.state import FoldedSheet
+from foldpress.sheet.mesh import Mesh
 
 FIRST_ROW = 1.0
 """Distance from a crease to the first row, in spacings. It is the tool's lever on the crease: at
@@ -26,9 +28,24 @@ TRIM = 0.1
 mesh. It could only be the tip of a sliver."""
 COARSEST = 4.0
 """The largest distance between neighbours, in spacings."""
+CLEARANCE = 0.8
+"""A row ends where another crease is nearer than this share of the row's distance from its own.
+Under 1, so that the rows of two creases meet at the bisector and leave no hole."""
+ROW_STRETCH, BORDER_STRETCH = 1.4, 1.3
+"""Points along a row or the border are this much further apart than the rows are, since paper
+bends across the rows and hardly along them."""
+BORDER_MARGIN, ROW_ROOM = 0.45, 0.62
+"""A point of a row keeps these shares of the local size from the border and from other points.
+Any closer, and it makes a sliver."""
+FILLER_MARGIN, FILLER_ROOM = 0.7, 1.05
+"""The same for a point that fills a hole. Both are larger, so that it never breaks up a row."""
+BORDER_SAMPLES = 64
+"""The places along a stretch of border among which its points are chosen."""
+BARREL = 1e-4
+"""A distortion far above rounding error and far below any distance between points."""
 
 
-def graded_mesh(pattern: Pattern, spacing: float) -> Mesh:
+def graded_mesh(pattern: FoldedSheet, spacing: float) -> Mesh:
     """Mesh a pattern with edges of about `spacing` along its creases."""
     cloud = _Cloud(pattern, spacing)
     for facet in pattern.facets:
@@ -54,13 +71,13 @@ def graded_mesh(pattern: Pattern, spacing: float) -> Mesh:
 class _Cloud:
     """The points chosen so far. A candidate joins if it has room."""
 
-    def __init__(self, pattern: Pattern, spacing: float) -> None:
+    def __init__(self, pattern: FoldedSheet, spacing: float) -> None:
         self.pattern, self.spacing = pattern, spacing
-        self.outline = Pattern.of(*pattern.size).facets[0].flat
+        self.outline = FoldedSheet.flat(*pattern.size).facets[0].flat
         self.points: Floats = np.empty((0, 2))
 
     def crease_distance(self, points: Floats) -> Floats:
-        distances = [distance_to_segment(crease.ends, points) for crease in self.pattern.creases]
+        distances = [_distance(crease.ends, points) for crease in self.pattern.creases]
         return np.asarray(np.min([np.full(len(points), np.inf), *distances], axis=0))
 
     def has_room_beside(self, points: Floats, ends: Floats) -> Bools:
@@ -75,7 +92,7 @@ class _Cloud:
         for other in others:
             near, far = np.sort(np.abs(line.offset(other)))
             if near < TRIM * self.spacing < far or np.prod(line.offset(other)) < -(TOLERANCE**2):
-                clear &= distance_to_segment(other, points) > 0.8 * FIRST_ROW * self.spacing
+                clear &= _distance(other, points) > CLEARANCE * FIRST_ROW * self.spacing
         return clear
 
     def size(self, points: Floats) -> Floats:
@@ -90,21 +107,23 @@ class _Cloud:
 
     def offer_row(self, ends: Floats, offset: float, *, on_border: bool) -> None:
         """Offer a row's points, except where another crease is nearer than its own."""
-        step = max(self.spacing, min(1.4 * _row_gap(offset, self.spacing), COARSEST * self.spacing))
+        step = max(
+            self.spacing, min(ROW_STRETCH * _row_gap(offset, self.spacing), COARSEST * self.spacing)
+        )
         points = ends if on_border else _divide(ends[0], ends[1], step)
-        points = points[self.crease_distance(points) > 0.8 * offset]
+        points = points[self.crease_distance(points) > CLEARANCE * offset]
         if on_border:
-            points = points[np.abs(inset(self.outline, points)) < TOLERANCE]
+            points = points[np.abs(_inset(self.outline, points)) < TOLERANCE]
         else:
-            points = points[inset(self.outline, points) > 0.45 * self.size(points)]
-        self.offer(points, 0.62 * self.size(points))
+            points = points[_inset(self.outline, points) > BORDER_MARGIN * self.size(points)]
+        self.offer(points, ROW_ROOM * self.size(points))
 
     def fill_border(self) -> None:
         for side in zip(self.outline, np.roll(self.outline, -1, axis=0), strict=True):
             for start, end in pairwise(_along(np.array(side), self.points)):
-                samples = np.linspace(start, end, 64)
-                steps = np.maximum(1.3 * self.size(samples), self.spacing)
-                cells = np.cumsum(np.linalg.norm(end - start) / 64 / steps)
+                samples = np.linspace(start, end, BORDER_SAMPLES)
+                steps = np.maximum(BORDER_STRETCH * self.size(samples), self.spacing)
+                cells = np.cumsum(np.linalg.norm(end - start) / BORDER_SAMPLES / steps)
                 levels = np.linspace(0, cells[-1], max(1, round(cells[-1])) + 1)[1:-1]
                 points = samples[np.searchsorted(cells, levels)]
                 self.offer(points[self.has_room_beside(points, np.array(side))], TOLERANCE)
@@ -113,9 +132,9 @@ class _Cloud:
         """Close the holes that the rows leave beyond the ends of creases and between them."""
         x, y = (np.arange(0, side, self.spacing / 2) for side in self.pattern.size)
         points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-        clear = np.minimum(inset(self.outline, points), self.crease_distance(points))
-        points = points[clear > 0.7 * self.size(points)]
-        self.offer(points, 1.05 * self.size(points))
+        clear = np.minimum(_inset(self.outline, points), self.crease_distance(points))
+        points = points[clear > FILLER_MARGIN * self.size(points)]
+        self.offer(points, FILLER_ROOM * self.size(points))
 
 
 def _row_gap(offset: float, spacing: float) -> float:
@@ -123,14 +142,14 @@ def _row_gap(offset: float, spacing: float) -> float:
     return min(FIRST_ROW * spacing + GROWTH * max(0, offset - spacing), COARSEST * spacing)
 
 
-def _rows(pattern: Pattern, spacing: float) -> Iterator[tuple[float, Floats]]:
+def _rows(pattern: FoldedSheet, spacing: float) -> Iterator[tuple[float, Floats]]:
     """Each row's distance from its crease and its ends within one facet, nearest rows first."""
     offset = FIRST_ROW * spacing
     while offset < np.hypot(*pattern.size):
         for crease in pattern.creases:
             line = FoldLine.through(crease.ends[0], crease.ends[1])
             for facet in pattern.facets:
-                if (distance_to_segment(crease.ends, facet.flat) > TOLERANCE).all():
+                if (_distance(crease.ends, facet.flat) > TOLERANCE).all():
                     continue
                 for signed in (offset, -offset):
                     heights = line.offset(facet.flat) - signed
@@ -146,7 +165,7 @@ def _rows(pattern: Pattern, spacing: float) -> Iterator[tuple[float, Floats]]:
 
 def _along(ends: Floats, points: Floats) -> Floats:
     """The points that lie on a segment, in order."""
-    on = points[distance_to_segment(ends, points) < TOLERANCE]
+    on = points[_distance(ends, points) < TOLERANCE]
     return np.asarray(on[np.argsort(on @ (ends[1] - ends[0]))])
 
 
@@ -155,17 +174,28 @@ def _divide(start: Floats, end: Floats, step: float) -> Floats:
     return np.linspace(start, end, parts + 1)[1:-1]
 
 
-def _triangulate(pattern: Pattern, points: Floats) -> Mesh:
+def _triangulate(pattern: FoldedSheet, points: Floats) -> Mesh:
     triangles = []
     for facet in pattern.facets:
-        members = np.flatnonzero(inset(facet.flat, points) > -TOLERANCE)
+        members = np.flatnonzero(_inset(facet.flat, points) > -TOLERANCE)
         # A slight barrel distortion makes points on a side strictly convex, so each is kept.
         local = points[members] - facet.flat.mean(axis=0)
         reach = np.linalg.norm(local, axis=1, keepdims=True)
-        found = members[Delaunay(local * (1 - 1e-4 * reach / reach.max())).simplices]
+        found = members[Delaunay(local * (1 - BARREL * reach / reach.max())).simplices]
         a, b, c = points[found.T]
         longest = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
         height = cross2(b - a, c - a) / longest
         found[height < 0] = found[height < 0, ::-1]
         triangles.append(found[np.abs(height) > 2 * TOLERANCE])
     return Mesh(points, np.vstack(triangles).astype(np.int64))
+
+
+def _distance(ends: Floats, points: Floats) -> Floats:
+    return np.asarray(shapely.distance(shapely.linestrings(ends), shapely.points(points)))
+
+
+def _inset(corners: Floats, points: Floats) -> Floats:
+    """How far each point lies inside a polygon. Negative outside."""
+    polygon = shapely.Polygon(corners)
+    distances = shapely.distance(polygon.exterior, shapely.points(points))
+    return np.asarray(np.where(shapely.contains_xy(polygon, points), distances, -distances))

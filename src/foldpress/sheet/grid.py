@@ -1,9 +1,11 @@
 """The regular grid mesh."""
 
 import numpy as np
+import shapely
 
+from foldpress.origami.line import TOLERANCE
+from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.mesh import Mesh
-from foldpress.sheet.pattern import TOLERANCE, Pattern, distance_to_segment
 
 
 def grid_mesh(width: float, height: float, spacing: float, *, rising: bool = True) -> Mesh:
@@ -17,7 +19,7 @@ def grid_mesh(width: float, height: float, spacing: float, *, rising: bool = Tru
     return Mesh(np.column_stack([x.ravel(), y.ravel()]), triangles)
 
 
-def grid_for(pattern: Pattern, spacing: float) -> Mesh | None:
+def grid_for(pattern: FoldedSheet, spacing: float) -> Mesh | None:
     """A grid whose edges carry every crease of the pattern, if there is one."""
     for rising in (True, False):
         mesh = grid_mesh(*pattern.size, spacing, rising=rising)
@@ -27,6 +29,6 @@ def grid_for(pattern: Pattern, spacing: float) -> Mesh | None:
 
 
 def _carries(mesh: Mesh, ends: np.ndarray) -> bool:
-    on_crease = distance_to_segment(ends, mesh.points) < TOLERANCE
+    on_crease = shapely.dwithin(shapely.LineString(ends), shapely.points(mesh.points), TOLERANCE)
     covered = mesh.hinge_lengths[on_crease[mesh.hinges[:, :2]].all(axis=1)].sum()
     return bool(abs(covered - np.linalg.norm(ends[1] - ends[0])) < 2 * TOLERANCE)

@@ -5,12 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from foldpress.arrays import Floats, Ints
-
-
-def cross2(a: Floats, b: Floats) -> Floats:
-    """The z component of the cross product of vectors in the plane."""
-    return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])
+from foldpress.arrays import Bools, Floats, Ints
+from foldpress.origami.line import cross2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +24,8 @@ class Mesh:
 
     points: Floats
     triangles: Ints
+    origins: Floats | None = None
+    """If creases have bands, where each vertex was before they were given a width."""
 
     @cached_property
     def areas(self) -> Floats:
@@ -89,9 +87,49 @@ class Mesh:
         """The points in space, at z = 0."""
         return np.column_stack([self.points, np.zeros(len(self.points))])
 
+    @cached_property
+    def sharp_vertices(self) -> Ints:
+        """Each vertex's number in the `sharp` mesh. Those across a band share one."""
+        if self.origins is None:
+            return np.arange(len(self.points))
+        _, first, same = np.unique(self.origins, axis=0, return_index=True, return_inverse=True)
+        return np.asarray(first[same.ravel()])
+
+    @cached_property
+    def in_band(self) -> Bools:
+        """Which triangles belong to a band."""
+        corners = self.sharp_vertices[self.triangles]
+        return np.asarray((corners == np.roll(corners, 1, axis=1)).any(axis=1))
+
+    @cached_property
+    def sharp(self) -> "Mesh":
+        """This mesh with each band shrunk to one row of hinges."""
+        if self.origins is None:
+            return self
+        vertices = self.sharp_vertices
+        return Mesh(self.origins[: vertices.max() + 1], vertices[self.triangles[~self.in_band]])
+
+    @cached_property
+    def segments(self) -> Ints:
+        """For each hinge, the hinge of the `sharp` mesh that it is a part of.
+
+        A band has three hinges for each: its two sides and the diagonal between them. The short
+        rungs across a band are part of none, and get -1.
+        """
+        number = {(a, b): i for i, (a, b) in enumerate(self.sharp.hinges[:, :2].tolist())}
+        ends = np.sort(self.sharp_vertices[self.hinges[:, :2]], axis=1).tolist()
+        return np.array([number.get((a, b), -1) for a, b in ends], dtype=np.int64)
+
+    def by_segment(self, values: Floats) -> Floats:
+        """Add up a value of each hinge, such as its angle, over each segment."""
+        if self.origins is None:
+            return values
+        return np.asarray(np.bincount(self.segments + 1, values)[1:], dtype=np.float64)
+
     def strain(self, positions: Floats) -> float:
-        """The largest relative change in the length of an edge."""
-        a, b = self.edges.T
+        """The largest relative change in the length of an edge, outside the bands."""
+        triangles = self.triangles[~self.in_band]
+        a, b = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
         rest = np.linalg.norm(self.points[a] - self.points[b], axis=1)
         return float(np.abs(np.linalg.norm(positions[a] - positions[b], axis=1) / rest - 1).max())
 

@@ -1,14 +1,14 @@
 """Choose and build the mesh for a pattern of creases."""
 
 from foldpress.errors import SettingsError
+from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.grid import grid_for
 from foldpress.sheet.mesh import Mesh
-from foldpress.sheet.pattern import Pattern
 
 MAX_VERTICES = 50_000
 
 
-def check_size(pattern: Pattern, spacing: float, key: str) -> None:
+def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
     """Refuse a spacing that is too fine or too coarse, before anything is allocated."""
     width, height = pattern.size
     count = (width / spacing + 1) * (height / spacing + 1)
@@ -21,7 +21,7 @@ def check_size(pattern: Pattern, spacing: float, key: str) -> None:
         raise SettingsError(f"{key}: {spacing * 1000:g} mm is more than half the sheet")
 
 
-def build_mesh(pattern: Pattern, kind: str, spacing: float) -> Mesh:
+def build_mesh(pattern: FoldedSheet, kind: str, spacing: float) -> Mesh:
     """`kind` is "grid", "graded", or "auto" for the grid wherever it carries every crease."""
     if kind != "graded" and (grid := grid_for(pattern, spacing)):
         return grid

@@ -8,8 +8,8 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from foldpress.records.result import Result
+from foldpress.sheet.cross_section import CrossSection
 from foldpress.sheet.hinges import hinge_angles
-from foldpress.sheet.shape import Section
 from foldpress.viz import style
 from foldpress.viz.charts import colour, grid
 
@@ -25,7 +25,7 @@ _EVENTS = {
 def sections(results: Sequence[Result]) -> Figure:
     result = results[0]
     frames, events = result.frames, result.summary["folds"][-1]["events_s"]
-    last, section = frames["fold"] == len(result.folds), Section(result.folds[-1])
+    last, section = frames["fold"] == len(result.folds), CrossSection(result.folds[-1])
     free = result.settings["stages"]["release"]["free_s"]
     pressed = "After both ends are pressed" if "end_pressed" in events else "When the press stalled"
     moments = {
@@ -142,7 +142,7 @@ def contact(results: Sequence[Result]) -> Figure:
 def shape(results: Sequence[Result]) -> Figure:
     figure, (angle, bulge) = grid(2, 1, (10, 2.4), share_x=True)
     for number, result in enumerate(results):
-        cuts, frames = [Section(fold) for fold in result.folds], result.frames
+        cuts, frames = [CrossSection(fold) for fold in result.folds], result.frames
         shapes = [
             cuts[k - 1].measure(x) for k, x in zip(frames["fold"], result.positions_m, strict=True)
         ]

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from foldpress.records.result import Result
-from foldpress.sheet.shape import Section
+from foldpress.sheet.cross_section import CrossSection
 from foldpress.viz import style
 from foldpress.viz.painters import make_painter
 from foldpress.viz.shot import Camera, Shot
@@ -24,7 +24,7 @@ def font(size: int) -> ImageFont.FreeTypeFont:
 
 
 def draw_section(
-    section: Section, positions: np.ndarray, size: tuple[int, int], window: Window
+    section: CrossSection, positions: np.ndarray, size: tuple[int, int], window: Window
 ) -> Image.Image:
     """The cross-section at equal scale, drawn at twice the size to smooth its lines."""
     width, height = 2 * size[0], 2 * size[1]
@@ -75,7 +75,7 @@ class Panel:
         self.camera = Camera.framing(result, video, width / self._view)
         triangles = len(result.mesh.triangles)
         self._painter = make_painter(video["renderer"], triangles, width, self._view)
-        self._sections = [Section(fold) for fold in result.folds]
+        self._sections = [CrossSection(fold) for fold in result.folds]
         self._drawn: tuple[np.ndarray, Image.Image] | None = None
 
     def draw(self, index: int) -> Image.Image:

@@ -112,5 +112,5 @@ def _differences(settings: dict[str, Any], lead: str, swept: set[str]) -> dict[s
 def _published(lead: Result | None, pair: list[Result]) -> list[tuple[str, str, str]]:
     if lead is None or not published.is_reference_setup(lead.settings):
         return []
-    control = pair[0].summary if len(pair) == 2 and pair[1] is lead else None
-    return published.comparison(lead.summary, control)
+    baseline = pair[0].summary if len(pair) == 2 and pair[1] is lead else None
+    return published.comparison(lead.summary, baseline)

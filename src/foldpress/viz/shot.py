@@ -7,7 +7,7 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.records.result import Film
-from foldpress.sheet.folds import Fold
+from foldpress.sheet.folding import MeshFold
 from foldpress.sheet.tools import PARKED, tool_core
 
 FIELD_OF_VIEW = 30.0  # degrees, from top to bottom
@@ -56,7 +56,7 @@ class Camera:
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    fold: Fold
+    fold: MeshFold
     corners: Floats
     """Triangles x 3 x 3."""
     creases: Floats

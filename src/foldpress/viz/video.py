@@ -15,7 +15,7 @@ from foldpress.errors import RecordError
 from foldpress.records.files import writing
 from foldpress.records.result import Result
 from foldpress.records.tables import FRAME_RATE
-from foldpress.sheet.shape import Section
+from foldpress.sheet.cross_section import CrossSection
 from foldpress.viz import style
 from foldpress.viz.panel import Panel, draw_header, draw_section
 
@@ -78,7 +78,7 @@ def handoff(results: Sequence[Result], video: dict[str, Any], path: Path) -> Non
 
 def contact(results: Sequence[Result], video: dict[str, Any], path: Path) -> None:
     """The cross-section at the crease, enlarged until the layers can be told apart."""
-    sections = [Section(result.folds[0]) for result in results]
+    sections = [CrossSection(result.folds[0]) for result in results]
     width, height = 640, 360
     start = int(np.argmax(results[0].frames["stage"] == "press"))
     top = results[0].positions_m[start, :, 2].max()
@@ -88,7 +88,7 @@ def contact(results: Sequence[Result], video: dict[str, Any], path: Path) -> Non
         span = np.interp(index - start, (0, 1.5 * FRAME_RATE), (max(2.4 * top, 0.027), 0.027))
         return 0.003 - float(span), 0.003
 
-    def column(result: Result, section: Section, index: int) -> Image.Image:
+    def column(result: Result, section: CrossSection, index: int) -> Image.Image:
         window, steps = zoomed(index), result.steps
         index = min(index, len(result.frames) - 1)
         past = steps["time_s"] <= result.frames["time_s"][index] + 1e-9

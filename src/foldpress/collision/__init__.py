@@ -1,0 +1,1 @@
+"""Distances, intersections and crossings between triangles."""

@@ -1,0 +1,29 @@
+"""What a controller can ask of whoever handles the paper."""
+
+from typing import Protocol
+
+from foldpress.arrays import Floats, Ints
+
+
+class Hands(Protocol):
+    """They hold the paper at some of its vertices, and press on it with a tool."""
+
+    def hold(self, vertices: Ints, targets: Floats, force: float, strength: float = 1.0) -> None:
+        """Draw vertices to points with at most `force` each, and `strength` of full firmness."""
+
+    def let_go(self) -> None: ...
+
+    @property
+    def tool_tip(self) -> Floats:
+        """The lowest point of the tool."""
+
+    def poise_tool(self, tip: Floats) -> None:
+        """Bring the tool into the scene, at a place that is clear of the paper."""
+
+    def move_tool(self, spot: Floats, stride: float) -> None:
+        """Go towards a point, seen from above, by at most `stride`."""
+
+    def bear_down(self, load: float, reaction: float, interval: float) -> None:
+        """Press with `load`, given the `reaction` that was last measured."""
+
+    def lift_tool(self, rise: float) -> None: ...

@@ -1,0 +1,48 @@
+"""A straight line in the plane, with a side that moves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldpress.arrays import Floats
+
+TOLERANCE = 2e-5
+"""Metres. Points this close to a line are on it, so coordinates can be typed to 0.01 mm."""
+
+
+def cross2(a: Floats, b: Floats) -> Floats:
+    """The z component of the cross product of vectors in the plane."""
+    return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])
+
+
+@dataclass(frozen=True, eq=False)
+class FoldLine:
+    """A line on the table. The side that `outward` points to is carried over."""
+
+    origin: Floats
+    along: Floats
+    outward: Floats
+
+    @classmethod
+    def through(cls, start: Floats, end: Floats, moving: Floats | None = None) -> "FoldLine":
+        """The line from `start` to `end`. Its left side moves unless `moving` is on the right."""
+        along = (end - start) / np.linalg.norm(end - start)
+        left = np.array([-along[1], along[0]])
+        on_right = moving is not None and (moving - start) @ left < 0
+        return cls(start, along, -left if on_right else left)
+
+    def offset(self, points: Floats) -> Floats:
+        """Signed distance from the line, positive on the moving side."""
+        return np.asarray((points[..., :2] - self.origin) @ self.outward)
+
+    def station(self, points: Floats) -> Floats:
+        """Position along the line."""
+        return np.asarray((points[..., :2] - self.origin) @ self.along)
+
+    def point(self, station: Floats | float, offset: Floats | float) -> Floats:
+        """The inverse of `station` and `offset`."""
+        lengthwise = np.multiply.outer(station, self.along)
+        return np.asarray(self.origin + lengthwise + np.multiply.outer(offset, self.outward))
+
+    def mirror(self, points: Floats) -> Floats:
+        return self.point(self.station(points), -self.offset(points))

@@ -1,0 +1,1 @@
+"""The plan of a study, its graph of jobs, and what runs each stage."""

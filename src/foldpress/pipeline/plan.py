@@ -1,0 +1,87 @@
+"""A variant's plan: its moves, each with its own stages.
+
+A stage is named by a hash of its settings and of the stage before it. Variants that agree up to a
+stage therefore share it, and a changed setting reruns only what follows.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from foldpress.config import stages
+from foldpress.config.presets import PRESETS
+from foldpress.config.sections import Gripping, MemoryRules, Section, Settings
+from foldpress.pipeline.geometry import crease_size
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    settings: stages.StageSettings
+    parent: "Stage | None"
+
+    @cached_property
+    def key(self) -> str:
+        """The move's number and the hash."""
+        content = [self.name, as_plain(self.settings), self.parent.key if self.parent else None]
+        digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+        return f"{self.settings.index + 1}-{digest[:12]}"
+
+    @property
+    def name(self) -> str:
+        return self.settings.stage_name
+
+    @property
+    def folder(self) -> str:
+        return f"results/_{self.name}/{self.key}"
+
+
+def plan(settings: Settings) -> list[Stage]:
+    """The stages of every move, in the order in which they run."""
+    planned: list[Stage] = []
+    for index in range(len(settings.folds)):
+        for own in _fold_stages(settings, index):
+            planned.append(Stage(own, planned[-1] if planned else None))
+    return planned
+
+
+def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
+    """Carry the flap, seal the loop, press it and release it."""
+    preset, steps = PRESETS[settings.paper.preset], settings.stages
+    force = settings.grips.force_n or preset.grip_force_n
+    layers = crease_size(settings.sheet, settings.folds[: index + 1])[1]
+    given = settings.folds[index].load_n or settings.tool.load_n
+    scene: dict[str, Any] = {
+        "index": index,
+        "sheet": settings.sheet,
+        "mesh": settings.mesh,
+        "engine": settings.engine,
+        "folds": [fold.model_copy(update={"load_n": None}) for fold in settings.folds],
+    }
+    pressing: dict[str, Any] = scene | {
+        "paper": settings.paper,
+        "memory": settings.memory,
+        "contact": settings.contact,
+        "tool": settings.tool.model_copy(update={"load_n": given}),
+        "load_n": given or preset.load_n * layers,
+    }
+    grips = settings.grips.model_copy(update={"force_n": force})
+    return [
+        # Nothing presses while the flap is carried, so the rule for pressing has no part in it.
+        stages.CarrySettings(
+            **scene,
+            paper=settings.paper.model_copy(update={"crease_retention": 1.0}),
+            memory=MemoryRules(yield_curvature_per_m=settings.memory.yield_curvature_per_m),
+            grips=Gripping(stiffness_n_m=grips.stiffness_n_m, force_n=force),
+            stage=steps.fold,
+        ),
+        stages.SealSettings(index=index),
+        stages.PressSettings(**pressing, grips=grips, stage=steps.press),
+        stages.ReleaseSettings(**pressing, stage=steps.release),
+    ]
+
+
+def as_plain(settings: Section) -> dict[str, Any]:
+    """Lists, mappings and scalars, which are all that Snakemake compares and JSON stores."""
+    return settings.model_dump(mode="json")

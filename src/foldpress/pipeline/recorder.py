@@ -1,0 +1,87 @@
+"""The rows that a stage logs. docs/results.md describes the columns."""
+
+from typing import Any
+
+import numpy as np
+
+from foldpress.arrays import Arrays, Floats, nest, unnest
+from foldpress.collision.layer_order import LayerOrder
+from foldpress.control.controller import Controller
+from foldpress.control.ideal_hands import TOOL
+from foldpress.physics.simulation import Simulation, Step
+from foldpress.records.tables import concatenate, to_columns
+from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.tools import PARKED
+
+
+class Recorder:
+    def __init__(self, simulation: Simulation, fold: MeshFold, index: int, stage: str) -> None:
+        self._data, self._paper = simulation.data, simulation.papers["paper"]
+        self._order, self._labels = LayerOrder(fold), {"fold": index + 1, "stage": stage}
+        self._rows: dict[str, list[dict[str, Any]]] = {"steps": [], "frames": []}
+        self._packed: dict[str, Arrays] = {"steps": {}, "frames": {}}
+
+    def step(self, step: Step, phase: str, controller: Controller) -> None:
+        touch, outcome = next(iter(step.touches["paper"]), None), controller.outcome
+        self._rows["steps"].append(
+            {
+                "time_s": step.time_s,
+                **self._labels,
+                "phase": phase,
+                "step_s": step.step_s,
+                "contact_mode": "ipc" if step.ipc else "default",
+                "ipc_retries": step.ipc_retries,
+                "halvings": step.halvings,
+                "tool_reaction_n": float(touch.force_n[2]) if touch else 0.0,
+                "table_reaction_n": touch.support_reaction_n if touch else 0.0,
+                "supported": bool(touch and touch.supported),
+                "layers": touch.layers if touch else 0,
+                "grip_force_n": step.grip_force_n,
+                "grip_strength": controller.strength,
+                "travel_m": outcome.travel_m if outcome else 0.0,
+                "segments_pressed": outcome.segments_pressed if outcome else 0,
+                "intersections": step.intersections,
+                "crossings": step.crossings,
+                "reversed_vertices": self._order.reversed(step.positions_m),
+                "gap_m": step.gap_m,
+                "tool_clearance_m": step.tool_clearance_m,
+                "table_clearance_m": step.support_clearance_m,
+                "memory_events": step.memory_events,
+            }
+        )
+
+    def frame(self, phase: str, controller: Controller) -> None:
+        paper, outcome = self._paper, controller.outcome
+        held = np.zeros(len(paper.sheet.mesh.points), dtype=bool)
+        held[paper.grips.held] = True
+        self._rows["frames"].append(
+            {
+                "time_s": self._data.time,
+                **self._labels,
+                "phase": phase,
+                "positions_m": paper.positions_m.ravel(),
+                "tool_position_m": self._tool(),
+                "remembered_deg": paper.remembered_deg.astype(np.float32),
+                "held": held,
+                "grip_strength": controller.strength,
+                "travel_m": outcome.travel_m if outcome else 0.0,
+            }
+        )
+
+    def _tool(self) -> Floats:
+        if not self._paper.pressers:
+            return np.array(PARKED)
+        return np.array(self._data.body(TOOL).xpos)
+
+    def columns(self, kind: str) -> Arrays:
+        """All the "steps" or all the "frames" so far."""
+        self._packed[kind] = concatenate([self._packed[kind], to_columns(self._rows[kind])])
+        self._rows[kind] = []
+        return self._packed[kind]
+
+    def get_state(self) -> Arrays:
+        return nest("steps", self.columns("steps")) | nest("frames", self.columns("frames"))
+
+    def set_state(self, state: Arrays) -> None:
+        self._packed = {kind: unnest(kind, state) for kind in self._packed}
+        self._rows = {kind: [] for kind in self._rows}

@@ -1,0 +1,138 @@
+"""The stages that run physics, and the seal between carrying and pressing."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from foldpress.collision.proximity import Proximity
+from foldpress.config import stages
+from foldpress.config.sections import Gripping, Tool
+from foldpress.control.carry import SETTLED_SPEED, Carry
+from foldpress.control.holds import Holds
+from foldpress.control.ideal_hands import IdealHands
+from foldpress.control.press import Press
+from foldpress.control.release import Release
+from foldpress.errors import RecordError, SimulationError
+from foldpress.physics.simulation import ContactMode, Simulation
+from foldpress.pipeline.geometry import folded_sheet
+from foldpress.pipeline.rig import build_scene
+from foldpress.pipeline.runner import Runner, Task
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.stage_end import StageEnd
+from foldpress.records.tables import FRAME_RATE
+from foldpress.sheet.folding import MeshFold, mesh_folds
+from foldpress.sheet.meshing import build_mesh
+from foldpress.sheet.sheet import Sheet
+
+
+def run_stage(task: Task) -> None:
+    match settings := task.settings:
+        case stages.CarrySettings():
+            _carry(task, settings)
+        case stages.SealSettings():
+            assert task.source is not None, "a seal follows a carry"
+            save_checkpoint(task.source, task.folder / "state.npz")
+        case stages.PressSettings():
+            _press(task, settings)
+        case stages.ReleaseSettings():
+            _release(task, settings)
+
+
+@dataclass(frozen=True)
+class _Start:
+    """What a stage begins with."""
+
+    settings: stages.SceneSettings
+    sheet: Sheet
+    fold: MeshFold
+    source: Checkpoint | None
+    before: StageEnd
+    """The end of the stage before, with the names and the source of this one."""
+
+    @classmethod
+    def of(cls, settings: stages.SceneSettings, path: Path | None, after: str) -> "_Start":
+        state, material = (
+            folded_sheet(settings.sheet, settings.folds),
+            settings.paper.material(settings.memory),
+        )
+        mesh = build_mesh(state, settings.mesh.kind, settings.mesh.spacing_mm / 1000)
+        folds = mesh_folds(mesh, state.lines)
+        sheet, source = Sheet(mesh, material, tuple(fold.hinges for fold in folds)), None
+        before = StageEnd(after, 0, 0, 0.0, material.collision_radius, None)
+        if path:
+            source = Checkpoint.read(path)
+            if not source.sheet.mesh.same_as(mesh):
+                raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
+            if source.header.get("stage") != after:
+                raise RecordError(f"{path}: is not the end of a {after} stage")
+            sheet = replace(sheet, state=source.sheet.state)
+            before = replace(StageEnd.of(source), source=source.digest)
+        before = replace(before, stage=settings.stage_name, move=settings.index)
+        return cls(settings, sheet, folds[settings.index], source, before)
+
+    def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
+        along = self.fold.line.along
+        simulation = build_scene(self.sheet, step, contact, self.settings.engine, tool, along)
+        simulation.data.time = self.before.frame / FRAME_RATE
+        return simulation
+
+
+def _carry(task: Task, settings: stages.CarrySettings) -> None:
+    """Carry the flap over into a loop. No tool is in the scene, so no tool setting matters."""
+    start, stage = _Start.of(settings, task.source, "release"), settings.stage
+    simulation = start.scene(stage.step_s, stage.contact_mode, None)
+    paper, hands = simulation.papers["paper"], IdealHands(simulation, settings.grips)
+    if stage.collision_radius_mm:
+        paper.collision_radius_m = stage.collision_radius_mm / 1000
+    controller = Carry(paper, hands, Holds(start.fold, paper, settings.grips), stage.step_s)
+    begun = replace(start.before, move_started_s=simulation.data.time, press=None)
+    Runner(task, simulation, controller, start.fold, begun).run()
+
+
+def save_checkpoint(source: Path, target: Path) -> None:
+    """Seal a loop as the start of every press, if it is settled and free of crossings."""
+    carried = Checkpoint.read(source)
+    sheet = carried.sheet
+    speed = np.linalg.norm(sheet.velocities, axis=1).max()
+    if not speed < SETTLED_SPEED:
+        raise SimulationError(
+            f"not settled: in {source} the paper still moves at {speed * 1000:.1f} mm/s, and a "
+            f"checkpoint needs under {SETTLED_SPEED * 1000:g}. Raise paper.damping_s."
+        )
+    positions = sheet.positions
+    count = Proximity(sheet.mesh.triangles, sheet.mesh.flat).measure(positions, positions)[0]
+    if count or positions[:, 2].min() <= 0:
+        raise SimulationError(
+            f"not intersection-free: in {source} the paper passes through "
+            f"{'itself' if count else 'the table'}. Set stages.fold.contact_mode to ipc."
+        )
+    sealed = replace(StageEnd.of(carried), stage="checkpoint", source=carried.digest)
+    Checkpoint(carried.header | sealed.header(), carried.arrays).write(target)
+
+
+def _press(task: Task, settings: stages.PressSettings) -> None:
+    """Crease the loop from end to end, and lift the tool."""
+    start = _Start.of(settings, task.source, "checkpoint")
+    simulation = start.scene(settings.stage.step_s, settings.contact.mode, settings.tool)
+    paper = simulation.papers["paper"]
+    paper.collision_radius_m = start.before.collision_radius_m
+    hands = IdealHands(simulation, settings.grips, settings.tool, settings.load_n)
+    holds = Holds(start.fold, paper, settings.grips)
+    since = simulation.data.time - start.before.move_started_s
+    controller = Press(paper, hands, start.fold, holds, settings, since)
+    Runner(task, simulation, controller, start.fold, start.before).run()
+
+
+def _release(task: Task, settings: stages.ReleaseSettings) -> None:
+    """Let go of everything. The lifted tool stays in the scene, where its reaction is measured."""
+    start, stage = _Start.of(settings, task.source, "press"), settings.stage
+    assert start.source and start.before.press, "a release follows a press"
+    simulation = start.scene(stage.step_s, settings.contact.mode, settings.tool)
+    simulation.set_state(start.source.run)
+    paper = simulation.papers["paper"]
+    if stage.collision_radius_mm:
+        paper.collision_radius_m = stage.collision_radius_mm / 1000
+    hands = IdealHands(simulation, Gripping(), settings.tool, start.before.press.load_n)
+    controller = Release(paper, hands, stage, start.before.press)
+    Runner(task, simulation, controller, start.fold, start.before).run()

@@ -1,0 +1,137 @@
+"""A whole configuration: its variants, what to build, and the stages that they share."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from foldpress.config.checking import parse
+from foldpress.config.reading import merge, read_config, read_configs
+from foldpress.config.sections import Section, Settings
+from foldpress.config.sweeps import MAX_VARIANTS, expand
+from foldpress.config.values import Number, nearest
+from foldpress.errors import SettingsError
+from foldpress.pipeline.geometry import check_settings
+from foldpress.pipeline.plan import Stage, plan
+
+NAME = r"[A-Za-z][A-Za-z0-9_.-]{0,199}"
+_STUDY_KEYS = ("variants", "sweeps", "build", "snapshot_every_s")
+_RESERVED = re.compile(r"(?i)report|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.")
+
+
+class _Running(Section):
+    snapshot_every_s: Number = Field(10, gt=0)
+
+
+class Study:
+    """The defaults, with the user's files and Snakemake's `--config` values merged over them."""
+
+    def __init__(self, defaults: dict[str, Any], user: dict[str, Any]) -> None:
+        merged = merge(defaults, user)
+        for key in merged:
+            if key not in Settings.model_fields and key not in _STUDY_KEYS:
+                known = [*Settings.model_fields, *_STUDY_KEYS]
+                raise SettingsError(f"{key}: unknown key. {nearest(str(key), known)}")
+        self._base = {key: value for key, value in merged.items() if key not in _STUDY_KEYS}
+        self._patterns: dict[Any, dict[str, Any]] = {}
+        self._parse(self._base, "")
+        running = {key: merged[key] for key in _Running.model_fields if key in merged}
+        self.snapshot_every_s = parse(_Running, running).snapshot_every_s
+        self._overrides = _mapping(merged, "variants")
+        _check_names("variants", list(self._overrides))
+        _check_names("sweeps", list(_mapping(merged, "sweeps")))
+        self.sweeps = {name: expand(name, e) for name, e in _mapping(merged, "sweeps").items()}
+        points = [point for sweep in self.sweeps.values() for point in sweep.points.items()]
+        _check_names("variants", [*self._overrides, *(name for name, _ in points)])
+        self._overrides |= dict(points)
+
+        self.build = self._expand(wanted_by(user) or wanted_by(defaults))
+        silent = {name for s in self.sweeps.values() if not s.video for name in s.points}
+        self.filmed = [name for name in self.build if name not in silent]
+
+        self.settings = {name: self._variant(name) for name in self._overrides}
+        self.stages: dict[str, Stage] = {}
+        """By folder, the stages of every variant that has been planned."""
+        self._plans: dict[str, list[Stage]] = {}
+        for name in self._overrides:
+            try:
+                self.plan(name)
+            except SettingsError:
+                # A stock variant need not fit the user's sheet unless it is asked for.
+                if name in self.build or name in _mapping(user, "variants"):
+                    raise
+
+    @classmethod
+    def load(cls, defaults: Path, files: Sequence[Path] = (), extra: Any = None) -> "Study":
+        return cls(read_config(defaults), merge(read_configs(files), extra or {}))
+
+    def plan(self, name: str) -> list[Stage]:
+        if name not in self.settings:
+            raise SettingsError(f"There is no variant {name!r}. {nearest(name, self.settings)}")
+        if name not in self._plans:
+            try:
+                check_settings(self.settings[name])
+            except SettingsError as error:
+                raise SettingsError(f"{error} (In variant {name}.)") from None
+            self._plans[name] = plan(self.settings[name])
+            self.stages |= {stage.folder: stage for stage in self._plans[name]}
+        return self._plans[name]
+
+    def _variant(self, name: str) -> Settings:
+        overrides = {} if self._overrides[name] is None else self._overrides[name]
+        if not isinstance(overrides, dict):
+            raise SettingsError(f"variants.{name}: needs settings to override, or {{}} for none")
+        sweep = next((key for key, s in self.sweeps.items() if name in s.points), None)
+        prefix = f"sweeps.{sweep}: " if sweep else f"variants.{name}."
+        return self._parse(merge(self._base, overrides), prefix)
+
+    def _parse(self, values: dict[str, Any], prefix: str) -> Settings:
+        if isinstance(path := values.get("folds"), str):
+            from foldpress.records.fold_file import settings_from_fold_file
+
+            sheet = parse(Settings, {"sheet": values.get("sheet")}, prefix).sheet
+            if (path, sheet) not in self._patterns:
+                self._patterns[path, sheet] = settings_from_fold_file(Path(path), sheet)
+            values = values | self._patterns[path, sheet]
+        return parse(Settings, values, prefix)
+
+    def _expand(self, wanted: Any) -> list[str]:
+        names: list[str] = []
+        for name in wanted if isinstance(wanted, list) else [wanted]:
+            if not isinstance(name, str) or not (name in self.sweeps or name in self._overrides):
+                known = [*self.sweeps, *self._overrides]
+                raise SettingsError(f"build: no variant {name!r}. {nearest(str(name), known)}")
+            names += self.sweeps[name].points if name in self.sweeps else [name]
+        if not names:
+            raise SettingsError("variants: there is none to build")
+        return list(dict.fromkeys(names))
+
+
+def wanted_by(config: dict[str, Any]) -> Any:
+    """What a config asks to have built: its `build`, or else its own variants and sweeps."""
+    return config.get("build") or [*_mapping(config, "variants"), *_mapping(config, "sweeps")]
+
+
+def _mapping(config: dict[str, Any], key: str) -> dict[str, Any]:
+    if not isinstance(value := config.get(key) or {}, dict):
+        raise SettingsError(f"{key}: needs names, each followed by a colon and its settings")
+    return dict(value)
+
+
+def _check_names(key: str, names: list[str]) -> None:
+    if len(names) > MAX_VARIANTS:
+        raise SettingsError(f"{key}: there are {len(names):,}, and the limit is {MAX_VARIANTS:,}")
+    seen: set[str] = set()
+    for name in map(str, names):
+        if not re.fullmatch(NAME, name):
+            raise SettingsError(
+                f"{key}: {name!r} names a folder, so it must start with a letter and hold at most "
+                "200 letters (A to Z), digits, dots, dashes and underscores"
+            )
+        if _RESERVED.fullmatch(name):
+            raise SettingsError(f"{key}: {name!r} cannot name a folder of results. Choose another.")
+        if name.lower() in seen:
+            raise SettingsError(f"{key}: {name!r} is used twice, apart from capitals")
+        seen.add(name.lower())

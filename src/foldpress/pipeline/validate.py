@@ -1,0 +1,92 @@
+"""The validate stage: join a variant's records, judge them, and write its results."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from foldpress.analysis.metrics import contact_metrics, fold_metrics
+from foldpress.analysis.verdict import judge
+from foldpress.errors import RecordError
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.exchange import write_fold, write_obj
+from foldpress.records.files import file_sha256
+from foldpress.records.result import Film, mesh_header, write_summary
+from foldpress.records.stage_end import StageEnd
+from foldpress.records.tables import Log, concatenate
+
+STAGES = ("fold", "press", "release")
+
+
+def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) -> None:
+    """`folders` are the variant's stages in order. Each says which move it belongs to."""
+    states = [Checkpoint.read(folder / "state.npz") for folder in folders]
+    for folder, state, before in zip(folders[1:], states[1:], states, strict=False):
+        if StageEnd.of(state).source != before.digest:
+            raise RecordError(
+                f"{folder / 'state.npz'}: does not follow from the checkpoint before it. "
+                "Delete it and run again."
+            )
+    moves: dict[int, dict[str, Checkpoint]] = defaultdict(dict)
+    places: dict[int, dict[str, Path]] = defaultdict(dict)
+    logs: dict[str, list[Log]] = {"steps": [], "frames": []}
+    for folder, state in zip(folders, states, strict=True):
+        end = StageEnd.of(state)
+        moves[end.move][end.stage], places[end.move][end.stage] = state, folder
+        for kind in logs if end.stage in STAGES else ():
+            logs[kind].append(_read_log(folder, state, kind))
+    final = states[-1].sheet
+    shown = {key: value for key, value in settings.items() if key != "verdict"}
+    header = {"settings": shown, "state": states[-1].digest}
+    steps = Log(header, concatenate([log.columns for log in logs["steps"]]))
+    frames = concatenate([log.columns for log in logs["frames"]])
+    film = Film(Log(header | {"mesh": mesh_header(final.mesh)}, frames))
+
+    folds = [
+        fold_metrics(film.folds[: index + 1], ends, steps.where(steps["fold"] == index + 1))
+        for index, ends in moves.items()
+    ]
+    thickness = final.material.thickness
+    failures = judge(folds, settings["verdict"], 1000 * thickness)
+    times = {
+        key: {
+            stage: sum(log.header[key] for log in logs["steps"] if log["stage"][0] == stage)
+            for stage in STAGES
+        }
+        for key in ("wall_s", "engine_s")
+    }
+    positions = final.positions
+    steps.write(target / "steps.parquet", "steps")
+    film.frames.write(target / "frames.parquet", "frames")
+    moves[0]["checkpoint"].write(target / "pre_press.npz")
+    states[-1].write(target / "final.npz")
+    write_obj(target / "sheet.obj", final.mesh.flat, final.mesh.triangles)
+    write_obj(target / "folded.obj", positions, final.mesh.triangles)
+    write_fold(target / "sheet.fold", final.mesh, film.folds, positions, final.angles)
+    summary = {
+        "passed": not failures,
+        "failures": failures,
+        "checkpoint_sha256": file_sha256(places[0]["checkpoint"] / "state.npz"),
+        **contact_metrics(steps, thickness),
+        "simulated_s": float(film.frames["time_s"][-1]),
+        **times,
+        "vertices": len(positions),
+        "thickness_mm": 1000 * thickness,
+        "folds": folds,
+        "verdict": settings["verdict"],
+        "plan": [
+            {"move": "fold", **fold, "stages": {k: v.as_posix() for k, v in places[index].items()}}
+            for index, fold in enumerate(settings["folds"])
+        ],
+        "stage_folders": [folder.as_posix() for folder in folders],
+        **header,
+    }
+    write_summary(target / "summary.json", summary)
+
+
+def _read_log(folder: Path, state: Checkpoint, kind: str) -> Log:
+    path = folder / f"{kind}.parquet"
+    log = Log.read(path, kind)
+    if log.header["state"] != state.digest:
+        raise RecordError(f"{path}: is from another run than state.npz. Delete it and run again.")
+    return log

@@ -1,0 +1,138 @@
+"""A mesh laid over the folded sheet: where its vertices lie, and what each fold does to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foldpress.arrays import Bools, Floats, Ints
+from foldpress.origami.line import TOLERANCE, FoldLine
+from foldpress.origami.moves import Fold
+from foldpress.origami.state import FoldedSheet
+from foldpress.sheet.mesh import Mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Pile:
+    """A mesh whose triangles are tagged with their facets in one state of the folded sheet."""
+
+    mesh: Mesh
+    state: FoldedSheet
+
+    @cached_property
+    def facets(self) -> Ints:
+        """Each triangle's facet. Of two that overlap, the one with the higher number is on top."""
+        return self.state.facets_at(self.mesh.points[self.mesh.triangles].mean(axis=1))
+
+    @cached_property
+    def vertex_facets(self) -> Ints:
+        """The lowest facet that each vertex belongs to."""
+        paper, lowest = ~self.mesh.in_band, np.full(len(self.mesh.points), len(self.state.facets))
+        np.minimum.at(lowest, self.mesh.triangles[paper], self.facets[paper, None])
+        return lowest
+
+    @cached_property
+    def table(self) -> Floats:
+        """Each vertex's ideal place, seen from above."""
+        return self.state.on_table(self.mesh.points, self.vertex_facets)
+
+    @cached_property
+    def layers_below(self) -> Ints:
+        """The number of layers between each vertex and the table."""
+        lower = np.arange(len(self.state.facets)) < self.vertex_facets[:, None]
+        return np.asarray((self.state.covering(self.table) & lower).sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class MeshFold:
+    """One fold of a pile. Its crease is counted in segments, the hinges of the sharp mesh."""
+
+    before: Pile
+    after: Pile
+
+    @property
+    def mesh(self) -> Mesh:
+        return self.before.mesh
+
+    @property
+    def line(self) -> FoldLine:
+        return self.after.state.lines[-1]
+
+    @cached_property
+    def sharp(self) -> "MeshFold":
+        """The same fold of the mesh without bands."""
+        if (mesh := self.mesh.sharp) is self.mesh:
+            return self
+        return MeshFold(Pile(mesh, self.before.state), Pile(mesh, self.after.state))
+
+    @cached_property
+    def offsets(self) -> Floats:
+        """Each vertex's distance from the line before the fold, positive on the flap."""
+        offsets = self.line.offset(self.before.table)
+        return np.where(np.abs(offsets) < 2 * TOLERANCE, 0.0, offsets)
+
+    @cached_property
+    def stations(self) -> Floats:
+        """Each vertex's position along the line."""
+        return self.line.station(self.before.table)
+
+    @cached_property
+    def flap(self) -> Bools:
+        """The triangles that are carried over."""
+        return np.asarray(self.offsets[self.mesh.triangles].mean(axis=1) > 0)
+
+    @cached_property
+    def crease(self) -> Ints:
+        """The segments between flap and base, in every layer, in order along the line."""
+        fold = self.sharp
+        sides = fold.flap[fold.mesh.hinge_triangles]
+        segments = np.flatnonzero(sides[:, 0] != sides[:, 1])
+        middles = fold.stations[fold.mesh.hinges[segments, :2]].mean(axis=1)
+        return segments[np.argsort(middles.round(9), kind="stable")]
+
+    @cached_property
+    def hinges(self) -> Ints:
+        """The hinges of the crease's segments, in the same order."""
+        return np.concatenate([np.flatnonzero(self.mesh.segments == s) for s in self.crease])
+
+    @cached_property
+    def on_earlier_crease(self) -> Bools:
+        """The vertices on creases that earlier folds made."""
+        ranks = self.before.facets[self.mesh.hinge_triangles]
+        vertices = self.mesh.hinges[ranks[:, 0] != ranks[:, 1], :2]
+        return np.isin(np.arange(len(self.mesh.points)), vertices)
+
+    @cached_property
+    def spans(self) -> Floats:
+        """The stations at which each segment of the crease starts and ends."""
+        return np.sort(self.sharp.stations[self.mesh.sharp.hinges[self.crease, :2]], axis=1)
+
+    @cached_property
+    def facets(self) -> Ints:
+        """The facet, before the fold, that each segment of the crease runs through."""
+        return np.asarray(self.sharp.before.facets[self.mesh.sharp.hinge_triangles[self.crease, 0]])
+
+    @cached_property
+    def senses(self) -> Floats:
+        """The sign of each segment's angle once it is folded: +1 in layers that lie face up."""
+        return np.array([1.0 if self.before.state.facets[f].face_up else -1.0 for f in self.facets])
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The stations of the crease's two endpoints."""
+        return float(self.spans.min()), float(self.spans.max())
+
+    @property
+    def layers(self) -> int:
+        """The most layers that the line passes through at any one place."""
+        return self.before.state.layers_along(self.line)
+
+
+def mesh_folds(mesh: Mesh, lines: Sequence[FoldLine]) -> list[MeshFold]:
+    """The folds along these lines, one after another, from the flat sheet."""
+    pile, folds = Pile(mesh, FoldedSheet.flat(*mesh.sharp.points.max(axis=0))), []
+    for line in lines:
+        folds.append(MeshFold(pile, Pile(mesh, Fold(line).apply(pile.state))))
+        pile = folds[-1].after
+    return folds

@@ -1,1 +1,0 @@
-"""One function per pipeline stage: run the control and write the records."""

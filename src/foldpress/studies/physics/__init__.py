@@ -1,0 +1,1 @@
+"""Strips of paper beside exact solutions."""

@@ -1,0 +1,31 @@
+"""The cases of the physical validation. Imports nothing heavy."""
+
+from typing import Any, NamedTuple
+
+from foldpress.config.presets import PRESETS
+
+GAMMAS = (1, 2, 5, 10, 20)
+LOAD_SHARES = (0.05, 0.1, 0.25, 0.5, 1, 2, 4)
+"""Of a paper's own load."""
+
+
+class Check(NamedTuple):
+    title: str
+    cells: tuple[int, int, int]
+    """Along the strip, from coarse to fine."""
+    tolerance: float
+    """The relative error that the finest mesh must stay within."""
+
+
+CHECKS = {
+    "cantilever": Check("Heavy cantilever", (16, 32, 64), 0.02),
+    "across": Check("The same, mesh turned by 45°", (16, 32, 64), 0.02),
+    "along": Check("The same, mesh turned by −45°", (16, 32, 64), 0.02),
+    "strip": Check("Height of a strip folded on itself", (24, 48, 96), 0.03),
+    "loop": Check("Force on a squeezed loop", (20, 40, 80), 0.10),
+}
+CASES: dict[str, dict[str, Any]] = {
+    f"{name}-{cells}": {"experiment": name, "cells": cells}
+    for name, experiment in CHECKS.items()
+    for cells in experiment.cells
+} | {f"loads-{paper}": {"paper": paper} for paper in PRESETS}

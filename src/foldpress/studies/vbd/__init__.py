@@ -1,0 +1,1 @@
+"""One fold in MuJoCo and in a VBD solver."""

@@ -1,0 +1,144 @@
+"""Whole folds, from the flat sheet to the verdict."""
+
+import numpy as np
+import pytest
+import yaml
+from scenes import ROOT, SMALL, run_variant
+
+from foldpress import SimulationError
+from foldpress.analysis.verdict import judge
+from foldpress.config.sections import Settings
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.sheet.folding import mesh_folds
+from foldpress.sheet.grid import grid_mesh
+from foldpress.origami.line import FoldLine
+from foldpress.sheet.cross_section import CrossSection
+from foldpress.pipeline.simulate import save_checkpoint
+
+REFERENCE = {key: Settings().model_dump()[key] for key in SMALL}
+
+
+def test_the_reference_fold_meets_its_table(runs):
+    summary = run_variant(runs, "reference", REFERENCE).summary
+    fold = summary["folds"][0]
+    loop, after = fold["before_pressing"], fold["after_release"]
+    assert summary["failures"] == []
+    assert 20 <= loop["height_mm"] <= 35
+    assert loop["sharpest_hinge_deg"] < 50
+    assert loop["memories"] == 0
+    assert fold["angle_deg"] >= 175
+    assert fold["bulge_mm"] <= 0.115
+    assert (fold["memories"], fold["memories_off_path"]) == (9, 0)
+    assert fold["travel_mm"] >= 115.28
+    assert summary["min_gap_mm"] >= 0.18
+    assert after["memory_change_deg"] == after["tool_force_n"] == after["grip_force_n"] == 0
+
+
+def test_the_tool_holds_its_load_and_the_grips_follow_its_travel(runs):
+    steps = run_variant(runs, "small").steps
+    moving = steps.where(steps["phase"] == "travel")
+    assert np.median(moving["tool_reaction_n"]) == pytest.approx(1.2, rel=0.1)
+    assert moving["grip_strength"] == pytest.approx(np.maximum(0, 1 - moving["travel_m"] / 0.048))
+    assert (steps["grip_strength"][np.isin(steps["phase"], ["seat", "to_start"])] == 1).all()
+    assert steps["supported"][steps["memory_events"] > 0].all()
+
+
+def test_too_low_a_load_stalls_in_bounded_time_and_says_so(runs):
+    summary = run_variant(runs, "feeble", {"tool": {"load_n": 0.02}}).summary
+    assert not summary["passed"]
+    assert "0.02 N is too low to crease" in summary["failures"][0]
+    assert summary["folds"][0]["memories"] < summary["folds"][0]["segments"]
+    assert summary["simulated_s"] < 12
+
+
+def test_elastic_paper_that_is_let_go_early_unfolds(runs):
+    overrides = {"memory": {"deep_press": False}, "grips": {"let_go": "timer"}}
+    summary = run_variant(runs, "early", overrides).summary
+    assert abs(summary["folds"][0]["angle_deg"]) < 20
+    assert any("fold angle" in failure for failure in summary["failures"])
+
+
+def test_retention_sets_the_spring_back(runs):
+    paper = {"preset": "copy", "crease_retention": 0.7}
+    fold = run_variant(runs, "springy", {"paper": paper}).summary["folds"][0]
+    assert fold["crease_angle_deg"] == pytest.approx(0.7 * 178, abs=4)
+
+
+@pytest.mark.parametrize("shape", ["roller", "folder"])
+def test_every_tool_shape_creases(runs, shape):
+    assert run_variant(runs, shape, {"tool": {"shape": shape}}).summary["failures"] == []
+
+
+def test_a_second_fold_goes_through_two_layers_and_keeps_the_first_crease(runs):
+    quarter = yaml.safe_load((ROOT / "examples/quarter.yaml").read_text())["variants"]["quarter"]
+    result = run_variant(runs, "quarter", quarter)
+    assert result.summary["failures"] == []
+    assert result.summary["folds"][1]["layers"] == 2
+    remembered = result.frames["remembered_deg"][-1]
+    for fold in result.folds:
+        assert (remembered[fold.crease] * fold.senses > 150).all()
+    assert set(result.folds[1].senses) == {-1, 1}
+    assert result.steps["layers"].max() == 4
+
+
+def test_a_square_folds_along_its_diagonal(runs):
+    square = {
+        "sheet": {"width_mm": 100, "height_mm": 100},
+        "paper": {"preset": "kami"},
+        "folds": [{"line_mm": [[0, 100], [100, 0]], "move_mm": [100, 100]}],
+    }
+    result = run_variant(runs, "diagonal", square)
+    assert result.summary["failures"] == []
+    assert result.positions_m[-1, -1] == pytest.approx([0, 0, 0], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"angle_deg": 169.0}, "fold angle is 169.0"),
+        ({"angle_deg": 191.0}, "through the base"),
+        ({"angle_deg": float("nan")}, "fold angle"),
+        ({"bulge_mm": 2.1}, "bulges"),
+        ({"memories": 5}, "5 of the crease's 6"),
+        ({"memories_off_path": 1}, "off the crease"),
+        ({"misplacement_mm": 3.1}, "ideally folded"),
+        ({"steps_intersecting": 1}, "through each other"),
+        ({"steps_reversed": 1}, "under the base"),
+        ({"steps_tool_through": 1}, "tool was past"),
+        ({"steps_table_through": 1}, "table was past"),
+        ({"min_gap_mm": 0.09}, "came within"),
+        ({"memory_change_deg": 0.01}, "changed"),
+        ({"tool_force_n": 0.01}, "tool force"),
+        ({"grip_force_n": 0.01}, "grip force"),
+        ({"speed_mm_s": 1.1}, "still moves"),
+    ],
+)
+def test_the_verdict_fails_on_each_fault_alone(runs, change, words):
+    summary = run_variant(runs, "small").summary
+    fold = summary["folds"][0]
+    faulty = fold | change | {"after_release": fold["after_release"] | change}
+    (failure,) = judge([faulty], summary["verdict"], 0.105)
+    assert words in failure
+
+
+@pytest.mark.parametrize(("key", "words"), [("velocities", "not settled"), ("positions", "itself")])
+def test_a_moving_or_tangled_state_is_not_sealed(stages, tmp_path, key, words):
+    folded = Checkpoint.read(stages[0] / "state.npz")
+    folded.arrays[f"sheet/{key}"][-11, 2] -= 0.007
+    folded.write(tmp_path / "bad.npz")
+    with pytest.raises(SimulationError, match=words):
+        save_checkpoint(tmp_path / "bad.npz", tmp_path / "sealed.npz")
+    assert not (tmp_path / "sealed.npz").exists()
+
+
+@pytest.mark.parametrize("turn", [0.5, 2.0, 3.0])
+def test_angle_and_bulge_of_a_circular_flap_match_the_closed_form(turn):
+    mesh = grid_mesh(0.02, 0.1, 0.001)
+    fold = mesh_folds(mesh, [FoldLine.through(np.array([0, 0.05]), np.array([1, 0.05]))])[0]
+    radius, arc = 0.05 / turn, np.maximum(fold.offsets, 0) * turn / 0.05
+    y = np.minimum(mesh.points[:, 1], 0.05) + radius * np.sin(arc)
+    shape = CrossSection(fold).measure(
+        np.column_stack([mesh.points[:, 0], y, radius * (1 - np.cos(arc))])
+    )
+    assert shape.angle == pytest.approx(turn / 2)
+    assert shape.bulge == pytest.approx(radius * (1 - np.cos(turn / 2)))

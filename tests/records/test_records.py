@@ -1,0 +1,128 @@
+"""Stored files: old ones keep opening, and damaged or foreign ones are refused by name."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from scenes import ROOT, SMALL, flat_scene, run_variant, table
+
+import foldpress
+from foldpress import RecordError
+from foldpress.pipeline.plan import as_plain, plan
+from foldpress.config.sections import Settings
+from foldpress.pipeline.study import Study
+from foldpress.records import files
+from foldpress.pipeline import simulate
+from foldpress.pipeline.direct import run_stages
+from foldpress.pipeline.runner import Task
+from foldpress.pipeline.validate import validate
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+@pytest.fixture
+def result(runs, tmp_path):
+    run_variant(runs, "small")
+    return shutil.copytree(runs / "results/small", tmp_path / "small")
+
+
+def open_all(folder):
+    foldpress.load_result(folder)
+    foldpress.load_sheet(folder / "final.npz")
+
+
+@pytest.mark.parametrize("version", range(1, files.FORMAT + 1))
+def test_a_sample_of_every_format_opens(version):
+    folder = SAMPLES / f"format-{version}"
+    result = foldpress.load_result(folder)
+    assert result.summary["format"] == version
+    assert len(result.steps) == result.summary["steps"]
+    study = Study.load(ROOT / "config.yaml", [folder / "config.yaml"])
+    assert study.settings["sample"].tool.load_n == result.summary["folds"][0]["load_n"]
+
+    spec, sheet = table(), foldpress.load_sheet(folder / "final.npz")
+    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
+    paper = simulation.papers["paper"]
+    assert paper.positions_m == pytest.approx(result.positions_m[-1])
+    foldpress.load_run(simulation, folder / "run.npz")
+    simulation.step(0.1)
+    assert simulation.data.time == pytest.approx(0.15)
+    assert paper.crease_angles_deg[0] > 170
+
+
+@pytest.mark.parametrize("name", ["final.npz", "frames.parquet", "steps.parquet", "summary.json"])
+@pytest.mark.parametrize("kept", [0, 0.5, 0.99])
+def test_a_truncated_file_is_named(result, name, kept):
+    content = (result / name).read_bytes()
+    (result / name).write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(RecordError, match=f"{name}: is cut short"):
+        open_all(result)
+
+
+@pytest.mark.parametrize("name", ["final.npz", "steps.parquet"])
+def test_a_flipped_byte_is_named_or_changes_nothing(result, name):
+    def content():
+        sheet = foldpress.load_sheet(result / "final.npz")
+        arrays = sheet.state | foldpress.load_result(result).steps.columns
+        return {key: values.tobytes() for key, values in arrays.items()}
+
+    whole, stored, refused = content(), (result / name).read_bytes(), 0
+    for place in np.random.default_rng(0).integers(len(stored), size=40):
+        (result / name).write_bytes(
+            stored[:place] + bytes([stored[place] ^ 4]) + stored[place + 1 :]
+        )
+        try:
+            assert content() == whole
+        except RecordError as error:
+            refused += name in str(error)
+    assert refused > 20
+
+
+def test_edited_values_are_noticed(result):
+    steps = pq.read_table(result / "steps.parquet")
+    zeros = pa.array(np.zeros(len(steps)))
+    edited = steps.set_column(steps.column_names.index("gap_m"), "gap_m", zeros)
+    pq.write_table(edited, result / "steps.parquet")
+    with pytest.raises(RecordError, match=r"steps\.parquet: was altered"):
+        open_all(result)
+    summary = json.loads((result / "summary.json").read_text())
+    (result / "summary.json").write_text(json.dumps(summary | {"passed": False}))
+    with pytest.raises(RecordError, match=r"summary\.json: was altered"):
+        open_all(result)
+
+
+def test_a_newer_format_is_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "FORMAT", files.FORMAT + 1)
+        foldpress.save_sheet(foldpress.make_sheet(40, 40), tmp_path / "new.npz")
+    with pytest.raises(RecordError, match=r"new\.npz: has format \d.*Upgrade foldpress"):
+        foldpress.load_sheet(tmp_path / "new.npz")
+
+
+def test_a_checkpoint_of_another_mesh_is_refused(stages, tmp_path):
+    press = plan(Settings(**SMALL | {"mesh": {"spacing_mm": 20}}))[2]
+    with pytest.raises(RecordError, match=r"state\.npz: is a checkpoint of another mesh"):
+        simulate.press(Task(press.settings, tmp_path, stages[1] / "state.npz"))
+
+
+def test_records_of_two_runs_are_not_joined(runs, stages, tmp_path):
+    other = run_stages(runs, SMALL | {"tool": {"load_n": 2.4}})
+    with pytest.raises(RecordError, match="does not follow from the checkpoint before it"):
+        validate(as_plain(Settings(**SMALL)), [*stages[:3], other[3]], tmp_path / "mixed")
+    assert not (tmp_path / "mixed").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_named_and_spares_the_earlier_file(tmp_path):
+    simulation, _ = flat_scene()
+    foldpress.save_run(simulation, tmp_path / "run.npz")
+    (tmp_path / ".run.part.npz").symlink_to("/dev/full")
+    simulation.step()
+    with pytest.raises(RecordError, match=r"run\.npz: cannot be written: No space left"):
+        foldpress.save_run(simulation, tmp_path / "run.npz")
+    foldpress.load_run(simulation, tmp_path / "run.npz")
+    assert simulation.data.time == 0
