@@ -1,4 +1,4 @@
-"""Seeded random single folds: any sheet of 80 to 300 mm, any line, the three real papers."""
+"""Seeded random folds of the three real papers: single ones, or sequences with --folds 3."""
 
 import argparse
 import os
@@ -12,40 +12,66 @@ import numpy as np
 from running import print_table
 
 from foldpress import FoldpressError
-from foldpress.sheet.pattern import FoldLine, Pattern
+from foldpress.origami.line import FoldLine
+from foldpress.origami.moves import Fold
+from foldpress.origami.state import FoldedSheet
 from foldpress.pipeline.direct import run_variant
 
 PAPERS = ("copy", "kami", "card")
 NARROWEST_MM = 25
-_COLUMNS = ("angle_deg", "bulge_mm", "misplacement_mm", "min_gap_mm")
+"""The paper that a line leaves on each side, and the least length of its crease."""
+SIDES_MM = {1: (80, 300), 3: (120, 300)}
+"""By the number of folds, the range of a sheet's sides."""
+SEQUENCE_VERDICT = {"min_layered_angle_deg": 170, "max_misplacement_mm": 2}
+_HEADS = ("Least angle, °", "Bulge, mm", "Misplacement, mm", "Gap, thicknesses", "Strain, %")
 
 
-def random_fold(seed: int) -> dict[str, Any]:
+def random_folds(seed: int, count: int) -> dict[str, Any]:
+    """Each line has any direction, and passes through any point of the paper's bounding box."""
     random = np.random.default_rng(seed)
-    width, height = random.uniform(80, 300, 2).round().tolist()
-    while True:
-        start, turn = random.uniform(0, [width, height]), random.uniform(0, 2 * np.pi)
+    width, height = random.uniform(*SIDES_MM[count], 2).round().tolist()
+    state, folds = FoldedSheet.flat(width / 1000, height / 1000), []
+    while len(state.lines) < count:
+        corners = 1000 * np.vstack([facet.table for facet in state.facets])
+        start = random.uniform(corners.min(axis=0), corners.max(axis=0))
+        turn = random.uniform(0, 2 * np.pi)
         line = FoldLine.through(start, start + np.array([np.cos(turn), np.sin(turn)]))
-        if min(Pattern.of(width, height).depths(line)) >= NARROWEST_MM:
-            break
-    points = line.point(np.array([0, 100, 0]), np.array([0, 0, 10])).round(2).tolist()
+        points = line.point(np.array([0, 100, 0]), np.array([0, 0, 10])).round(2).tolist()
+        fold = Fold.from_mm(points[:2], points[2])
+        if 1000 * min(state.depths(fold.line)) < NARROWEST_MM or not state.cuts(fold.line):
+            continue
+        if 1000 * np.ptp(state.spans(fold.line)) >= NARROWEST_MM:
+            state = fold.apply(state)
+            folds.append({"line_mm": points[:2], "move_mm": points[2]})
     return {
         "sheet": {"width_mm": width, "height_mm": height},
         "paper": {"preset": PAPERS[seed % len(PAPERS)]},
-        "folds": [{"line_mm": points[:2], "move_mm": points[2]}],
+        "folds": folds,
+        "verdict": SEQUENCE_VERDICT if count > 1 else {},
     }
 
 
-def trial(seed: int) -> list[str]:
-    values = random_fold(seed)
+def trial(seed: int, count: int) -> list[str]:
+    values = random_folds(seed, count)
     case = [str(seed), values["paper"]["preset"], "{:g} × {:g}".format(*values["sheet"].values())]
+    return case + outcome(values)
+
+
+def outcome(values: dict[str, Any]) -> list[str]:
+    """The worst figures of any fold, and the verdict."""
     with TemporaryDirectory() as folder:
         try:
             summary = run_variant(Path(folder), "run", values).summary
         except FoldpressError as error:
-            return [*case, *["–"] * len(_COLUMNS), str(error)]
-    figures = [f"{summary['folds'][0][key]:.3f}" for key in _COLUMNS]
-    return [*case, *figures, " ".join(summary["failures"]) or "passed"]
+            return [*["–"] * len(_HEADS), str(error)]
+    folds = summary["folds"]
+    figures = [
+        min(fold["angle_deg"] for fold in folds),
+        *(max(fold[key] for fold in folds) for key in ("bulge_mm", "misplacement_mm")),
+        summary["min_gap_mm"] / summary["thickness_mm"],
+        100 * summary["max_strain"],
+    ]
+    return [*(f"{figure:.2f}" for figure in figures), " ".join(summary["failures"]) or "passed"]
 
 
 def main() -> None:

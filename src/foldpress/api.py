@@ -8,9 +8,11 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from pydantic import Field
 
 from foldpress.config.checking import parse
-from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, SheetSize
+from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, Section, SheetSize
+from foldpress.config.values import Count
 from foldpress.errors import RecordError, SettingsError
 from foldpress.origami.checks import NARROWEST, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine
@@ -20,8 +22,14 @@ from foldpress.physics.hooks import compiling
 from foldpress.physics.simulation import Simulation
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.files import write_text, writing
+from foldpress.sheet.bands import band_width, bevelled
+from foldpress.sheet.folding import Pile
 from foldpress.sheet.meshing import build_mesh, check_size
 from foldpress.sheet.sheet import Sheet
+
+
+class _Bands(Section):
+    band_layers: Count | None = Field(None, ge=0, le=64)
 
 
 def make_sheet(
@@ -33,17 +41,21 @@ def make_sheet(
     mesh: str = "auto",
     spacing_mm: float = 10.0,
     memory: Mapping[str, Any] | None = None,
+    band_layers: int | None = None,
 ) -> Sheet:
     """A fresh, flat sheet.
 
     `paper` is a preset's name, or the keys of the settings' `paper` section; `memory` takes those
     of the `memory` section. Each of `creases_mm` is two points on a line right across the sheet.
     The mesh follows these lines so that it can crease there, but they are no softer than the rest.
+    With `band_layers`, each crease is a band that is wide enough to wrap around that many layers.
     """
     size = parse(SheetSize, {"width_mm": width_mm, "height_mm": height_mm})
     meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
     kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")
     material = kind.material(parse(MemoryRules, memory, "memory."))
+    if kind.notice:
+        warnings.warn(kind.notice, stacklevel=2)
     if len(creases_mm) > MAX_FOLDS:
         raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
     pattern = FoldedSheet.flat(size.width_mm / 1000, size.height_mm / 1000)
@@ -56,7 +68,14 @@ def make_sheet(
     built = build_mesh(pattern, meshing.kind, meshing.spacing_mm / 1000)
     ends = built.points[built.hinges[:, :2]]
     on_lines = [np.abs(line.offset(ends)).max(axis=1) < 2 * TOLERANCE for line in pattern.lines]
-    return Sheet(built, material, tuple(np.flatnonzero(on_line) for on_line in on_lines))
+    layers = parse(_Bands, {"band_layers": band_layers}).band_layers
+    if layers is not None and on_lines:
+        widths = band_width(layers * np.ones(len(ends)), material.collision_radius)
+        built = bevelled(built, Pile(built, pattern).facets, widths * np.any(on_lines, axis=0))
+    segments = [np.flatnonzero(on_line) for on_line in on_lines]
+    return Sheet(
+        built, material, tuple(np.flatnonzero(np.isin(built.segments, s)) for s in segments)
+    )
 
 
 def _line(points: Any, key: str) -> FoldLine:
@@ -104,16 +123,17 @@ def _identity(simulation: Simulation) -> dict[str, Any]:
 def export_scene(simulation: Simulation, path: str | Path) -> Path:
     """Write the scene for stock MuJoCo, with its present state as the keyframe "foldpress".
 
-    The creases stay as they are, and no new ones form. MJCF cannot carry the hinge law, so a
-    scene with such paper is written as MJB, with a warning. Gives the path that was written.
+    The creases stay as they are, and no new ones form. MJCF cannot carry the hinge law or
+    a band's softness, so such a scene is written as MJB, with a warning. Gives the path written.
     """
     target = Path(path)
     spec, model = standalone(simulation)
-    hinged = [name for name, p in simulation.papers.items() if p.sheet.material.law == "hinge"]
-    if hinged and target.suffix != ".mjb":
-        target = target.with_suffix(".mjb")
-        message = f"MJCF cannot carry the hinge law of {hinged[0]!r}, so this is MJB: {target}"
-        warnings.warn(message, stacklevel=2)
+    for name, paper in simulation.papers.items():
+        hinged, banded = paper.sheet.material.law == "hinge", paper.sheet.mesh.in_band.any()
+        if (hinged or banded) and target.suffix != ".mjb":
+            target, what = target.with_suffix(".mjb"), "hinge law" if hinged else "soft bands"
+            message = f"MJCF cannot carry the {what} of {name!r}, so this is MJB: {target}"
+            warnings.warn(message, stacklevel=2)
     if target.suffix == ".mjb":
         binary = np.empty(mujoco.mj_sizeModel(model), dtype=np.uint8)
         mujoco.mj_saveModel(model, None, binary)

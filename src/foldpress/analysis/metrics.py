@@ -7,7 +7,7 @@ import numpy as np
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import Log
-from foldpress.sheet.cross_section import CrossSection
+from foldpress.sheet.cross_section import Survey
 from foldpress.sheet.folding import MeshFold
 
 
@@ -40,7 +40,7 @@ def contact_metrics(steps: Log, thickness: float) -> dict[str, Any]:
 
 def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log) -> dict[str, Any]:
     """The last of `folds`, from the checkpoints that end its stages, by the stages' names."""
-    fold, section = folds[-1], CrossSection(folds[-1])
+    fold, section = folds[-1], Survey(folds[-1])
     looped, pressed, released = (ends[name].sheet for name in ("checkpoint", "press", "release"))
     press = StageEnd.of(ends["press"]).press
     assert press is not None, "a press stores its outcome"

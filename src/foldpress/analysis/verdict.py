@@ -16,8 +16,7 @@ def judge(folds: list[dict[str, Any]], limits: dict[str, float], thickness_mm: f
     return [
         f"Fold {number}: {failure}." if len(folds) > 1 else f"{failure[0].upper()}{failure[1:]}."
         for number, fold in enumerate(folds, 1)
-        # Only the first fold is promised its thickness: later ones wrap layers around layers.
-        for failure in _failures(fold, limits, thickness_mm if number == 1 else 0.0)
+        for failure in _failures(fold, limits, thickness_mm)
     ]
 
 

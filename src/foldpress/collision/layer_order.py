@@ -17,9 +17,10 @@ class LayerOrder:
         flap, raised = triangles[fold.flap], np.pad(fold.after.table, ((0, 0), (0, 1)))
         below = raised[triangles].mean(axis=1) - [0, 0, 1]
         beneath = kernels.covered(box_tree(flat[flap].mean(axis=1)), flap, raised, below)
-        self._base = triangles[~fold.flap & (beneath | (ranks == ranks[~fold.flap].min()))]
+        base = ~fold.flap & ~fold.after.standing
+        self._base = triangles[base & (beneath | (ranks == ranks[~fold.flap].min()))]
         self._children = box_tree(flat[self._base].mean(axis=1))
-        self._flap = np.flatnonzero(fold.offsets > 0)
+        self._flap = np.flatnonzero(fold.sharp.offsets[fold.mesh.sharp_vertices] > 0)
 
     def reversed(self, positions: Floats) -> int:
         flap = positions[self._flap]

@@ -5,32 +5,36 @@ rigidity is the geometric mean of the values along and across the grain.
 """
 
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Preset(NamedTuple):
-    paper: dict[str, Any]
+    paper: dict[str, float]
     """Values for the keys of the `paper` section."""
     load_n: float
-    """A tool load that creases one layer."""
+    """A load at which the default tool creases it."""
     grip_force_n: float
 
 
-def _paper(
-    grammage: float, thickness: float, rigidity: float, membrane: float, law: str = "plate"
-) -> dict[str, Any]:
+LOAD_PER_RIGIDITY, GRIP_PER_RIGIDITY, MEMBRANE_PER_RIGIDITY = 4650, 1750, 7.75e7
+"""A paper with a stiffness of its own gets these, per N m of plate rigidity. They are the ratios
+of `copy`: forces that bend a paper into the same shape go with its rigidity."""
+LEAST_FORCE = 0.1
+"""Newtons. Tissue gets no less, which is ten times the least reaction that counts as pressing."""
+
+
+def _paper(grammage: float, thickness: float, rigidity: float, membrane: float) -> dict[str, float]:
     return {
         "grammage_gsm": grammage,
         "thickness_mm": thickness,
         "bending_rigidity_n_m": rigidity,
         "membrane_stiffness_n_m": membrane,
-        "bending_law": law,
     }
 
 
 PRESETS = {
-    "reference": Preset(_paper(160, 0.2, 2e-4, 1e4, "hinge"), 1.0, 0.45),
-    "copy": Preset(_paper(80, 0.105, sqrt(0.37e-3 * 0.18e-3), 2000), 1.2, 0.45),
-    "kami": Preset(_paper(63, 0.072, sqrt(0.17e-3 * 0.078e-3), 900), 0.6, 0.45),
-    "card": Preset(_paper(160, 0.2, sqrt(3.3e-3 * 1.5e-3), 25_000), 10.0, 3.0),
+    "reference": Preset(_paper(160, 0.2, 2e-4, 1e4), 1.0, 0.45),
+    "copy": Preset(_paper(80, 0.105, sqrt(0.37e-3 * 0.18e-3), 20_000), 1.2, 0.45),
+    "kami": Preset(_paper(63, 0.072, sqrt(0.17e-3 * 0.078e-3), 9000), 0.6, 0.45),
+    "card": Preset(_paper(160, 0.2, sqrt(3.3e-3 * 1.5e-3), 250_000), 10.0, 3.0),
 }

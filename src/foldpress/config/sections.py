@@ -4,9 +4,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from foldpress.config.presets import PRESETS
+from foldpress.config.presets import (
+    GRIP_PER_RIGIDITY,
+    LEAST_FORCE,
+    LOAD_PER_RIGIDITY,
+    MEMBRANE_PER_RIGIDITY,
+    PRESETS,
+)
 from foldpress.config.values import AnyCase, Auto, Count, Number
-from foldpress.sheet.material import Material
+from foldpress.sheet.material import HINGE_LAW_FACTOR, Material
 
 MAX_FOLDS = 32
 Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
@@ -33,6 +39,11 @@ class SheetSize(Section):
 class Meshing(Section):
     kind: Annotated[Literal["auto", "grid", "graded"], AnyCase] = "auto"
     spacing_mm: Number = Field(10, ge=0.5, le=100)
+    creases: Annotated[Literal["auto", "sharp", "banded"], AnyCase] = "auto"
+
+    def banded(self, folds: int) -> bool:
+        """A lone crease has nothing to wrap around, so it needs no width."""
+        return folds > 1 if self.creases == "auto" else self.creases == "banded"
 
 
 class PaperKind(Section):
@@ -53,28 +64,71 @@ class PaperKind(Section):
     def _consistent(self) -> Self:
         if self.bending_rigidity_n_m and self.youngs_modulus_gpa:
             raise ValueError("give bending_rigidity_n_m or youngs_modulus_gpa, not both")
-        if self.forces == "external" and self.value("bending_law") != "hinge":
+        if self.forces == "external" and self.law != "hinge":
             raise ValueError("forces: external has only the hinge law, so set bending_law: hinge")
         return self
 
-    def value(self, key: str) -> Any:
+    @property
+    def own_stiffness(self) -> bool:
+        return bool(self.bending_rigidity_n_m or self.youngs_modulus_gpa)
+
+    @property
+    def law(self) -> Literal["plate", "hinge"]:
+        """A stiffness that the user gives means what it does in a data sheet, if it can."""
+        if self.bending_law != "auto":
+            return self.bending_law
+        if self.own_stiffness and self.forces == "engine":
+            return "plate"
+        return "hinge" if self.preset == "reference" else "plate"
+
+    @property
+    def notice(self) -> str | None:
+        """What to tell a user whose own paper has the hinge law without their asking for it."""
+        own = self.own_stiffness or self.grammage_gsm or self.thickness_mm
+        if not (own and self.bending_law == "auto" and self.law == "hinge"):
+            return None
+        return (
+            "paper: has the reference's hinge law, which is six times as stiff as its rigidity "
+            "says. Choose another preset, give a stiffness, or set bending_law to say which you mean."
+        )
+
+    def _value(self, key: str) -> float:
         """A property as given, or else the preset's."""
-        given = getattr(self, key)
-        return PRESETS[self.preset].paper[key] if given in (None, "auto") else given
+        return float(getattr(self, key) or PRESETS[self.preset].paper[key])
+
+    @property
+    def _rigidity(self) -> float:
+        if self.youngs_modulus_gpa:
+            cube = (self._value("thickness_mm") / 1000) ** 3
+            return self.youngs_modulus_gpa * 1e9 * cube / (12 * (1 - self.poisson**2))
+        return self._value("bending_rigidity_n_m")
+
+    def _suited(self, preset: float, per_rigidity: float) -> float:
+        """The preset's value, or else one that goes with the paper's own stiffness."""
+        if not self.own_stiffness:
+            return preset
+        return per_rigidity * self._rigidity * (HINGE_LAW_FACTOR if self.law == "hinge" else 1)
+
+    @property
+    def load(self) -> float:
+        """Where `load_n: auto` starts."""
+        return max(LEAST_FORCE, self._suited(PRESETS[self.preset].load_n, LOAD_PER_RIGIDITY))
+
+    @property
+    def grip_force(self) -> float:
+        return max(LEAST_FORCE, self._suited(PRESETS[self.preset].grip_force_n, GRIP_PER_RIGIDITY))
 
     def material(self, memory: "MemoryRules") -> Material:
-        thickness, rigidity = self.value("thickness_mm") / 1000, self.value("bending_rigidity_n_m")
-        if self.youngs_modulus_gpa:
-            rigidity = self.youngs_modulus_gpa * 1e9 * thickness**3 / (12 * (1 - self.poisson**2))
+        membrane = self._suited(self._value("membrane_stiffness_n_m"), MEMBRANE_PER_RIGIDITY)
         return Material(
-            thickness=thickness,
-            areal_density=self.value("grammage_gsm") / 1000,
-            rigidity=rigidity,
-            membrane_stiffness=self.value("membrane_stiffness_n_m"),
+            thickness=self._value("thickness_mm") / 1000,
+            areal_density=self._value("grammage_gsm") / 1000,
+            rigidity=self._rigidity,
+            membrane_stiffness=self.membrane_stiffness_n_m or membrane,
             poisson=self.poisson,
             friction=self.friction,
             damping=self.damping_s,
-            law=self.value("bending_law"),
+            law=self.law,
             forces=self.forces,
             deep_press=memory.deep_press,
             retention=self.crease_retention,
@@ -94,8 +148,8 @@ class FoldEntry(Section):
 
 
 class Gripping(Section):
-    stiffness_n_m: Number = Field(800, ge=1, le=1e5)
-    force_n: Auto = Field(None, ge=0.001, le=100)
+    stiffness_n_m: Auto = Field(None, ge=1, le=1e6)
+    force_n: Auto = Field(None, ge=0.001, le=500)
     let_go: Annotated[Literal["travel", "timer"], AnyCase] = "travel"
     timer_start_s: Number = Field(4, ge=0, le=60)
     timer_length_s: Number = Field(1, gt=0, le=60)
@@ -140,7 +194,7 @@ class Stages(Section):
 
 
 class Engine(Section):
-    max_halvings: Count = Field(6, ge=0, le=16)
+    max_halvings: Count = Field(10, ge=0, le=16)
     memory_mb: Auto = Field(None, ge=1, le=64_000)
 
     def arena_mb(self, vertices: float) -> float:

@@ -1,4 +1,4 @@
-"""The fold stage: grasp the sheet, carry the flap over into a loop, and let it settle."""
+"""The carry: grasp the sheet, carry the flap over into a loop, and let it settle."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,22 @@ import numpy as np
 
 from foldpress.control.controller import Controller
 from foldpress.control.hands import Hands
-from foldpress.control.holds import Holds, ease
+from foldpress.control.holds import Hold, Holds, ease
 from foldpress.physics.paper import Paper
 from foldpress.physics.simulation import Step
 
 GRASP_S, CARRY_S = 0.3, 3.4
-SETTLED_SPEED = 2e-3  # m/s
-QUIET_S, LONGEST_SETTLE_S = 0.25, 4.0
-LARGEST_LAG = 0.01
-"""Metres. The grips slow down while the paper is further than this behind them."""
+"""With the settling, these make up the 4 s in which the reference experiment makes its loop."""
+TURNED_BY, LOWERING_FROM = 0.85, 0.65
+"""Shares of the carry. The flap starts down before it is quite over, so the loop never stands taut."""
+SETTLED_SPEED = 2e-3
+"""Metres per second, which is twice the speed at which paper creeps under IPC's friction."""
+QUIET_S, PATIENT_S, LONGEST_SETTLE_S = 0.25, 4.0, 15.0
+"""The loop has settled when it has been slow for the first time, which is longer than it rests at
+the end of a swing. After the second, any slow step will do. After the third, the stage gives up."""
+LARGEST_LAG, LAGGING_PACE = 0.01, 0.25
+"""While the paper is more metres than the first behind the grips, they slow to the second share of
+their pace. They never stop, so the stage always ends."""
 
 
 @dataclass
@@ -41,25 +48,30 @@ class Carry(Controller):
 
     @property
     def progress(self) -> float:
-        return 0.95 * self.state.carried
+        return self.state.carried
 
     def command(self, interval: float) -> None:
         state, holds = self.state, self._holds
         state.elapsed += interval
         if state.phase == "carry":
-            lag = np.abs(self._targets() - self._paper.positions_m[holds.grips]).max()
-            pace = 1.0 if lag < LARGEST_LAG else 0.25
+            behind = self._targets(holds.flap) - self._paper.positions_m[holds.flap.vertices]
+            lag = np.abs(behind[holds.flap.outer]).max(initial=0)
+            pace = 1.0 if lag < LARGEST_LAG else LAGGING_PACE
             state.carried = min(1.0, state.carried + pace * interval / CARRY_S)
         # Earlier flaps have sprung up a little, so the holds first draw them flat.
         grasp = ease(state.elapsed / GRASP_S)
-        for vertices, targets in ((holds.grips, self._targets()), (holds.supports, holds.base)):
-            self._hands.hold(
-                vertices, grasp * targets + (1 - grasp) * self._found[vertices], holds.force
-            )
+        for hold, targets, force in (
+            (holds.flap, self._targets(holds.flap), holds.force),
+            (holds.rim, self._targets(holds.rim), holds.guide_force),
+            (holds.base, holds.base.lying, holds.force),
+            (holds.behind, holds.behind.lying, holds.guide_force),
+        ):
+            hold.draw(self._hands, grasp * targets + (1 - grasp) * self._found[hold.vertices], force)
 
-    def _targets(self) -> np.ndarray:
+    def _targets(self, hold: Hold) -> np.ndarray:
         carried = self.state.carried
-        return self._holds.carried(np.pi * ease(carried / 0.85), ease((carried - 0.65) / 0.35))
+        lowered = ease((carried - LOWERING_FROM) / (1 - LOWERING_FROM))
+        return self._holds.carried(hold, np.pi * ease(carried / TURNED_BY), lowered)
 
     def observe(self, step: Step) -> None:
         state = self.state
@@ -71,5 +83,9 @@ class Carry(Controller):
             speed = np.linalg.norm(self._paper.velocities_m_s, axis=1).max()
             state.quiet = state.quiet + step.step_s if speed < SETTLED_SPEED else 0.0
             state.settling += step.step_s
-            if state.quiet >= QUIET_S or state.settling >= LONGEST_SETTLE_S:
+            patient = state.settling < PATIENT_S
+            if (
+                state.quiet >= (QUIET_S if patient else step.step_s)
+                or state.settling >= LONGEST_SETTLE_S
+            ):
                 state.phase = "done"

@@ -8,8 +8,8 @@ from foldpress.arrays import Floats, Ints
 class Hands(Protocol):
     """They hold the paper at some of its vertices, and press on it with a tool."""
 
-    def hold(self, vertices: Ints, targets: Floats, force: float, strength: float = 1.0) -> None:
-        """Draw vertices to points with at most `force` each, and `strength` of full firmness."""
+    def hold(self, vertices: Ints, targets: Floats, force: Floats | float, firmness: Floats) -> None:
+        """Draw vertices to points with at most this force each, and a share of full stiffness."""
 
     def let_go(self) -> None: ...
 

@@ -1,23 +1,29 @@
-"""Where the grips and the supports hold the paper during one fold, and the way they carry it."""
+"""Where the hands hold the paper during one fold, and the way along which they carry the flap."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from foldpress.arrays import Floats, Ints
-from foldpress.config.sections import Gripping
-from foldpress.physics.paper import Paper
-from foldpress.sheet.cross_section import CrossSection
+from foldpress.arrays import Bools, Floats, Ints
+from foldpress.control.hands import Hands
 from foldpress.sheet.folding import MeshFold, Pile
 
 FREE_LENGTH = 0.045
-"""Metres of paper that are left free on each side of the line, to form the loop."""
+"""Metres of paper that are left free on each side of the line. They make a loop about 28 mm high,
+as in the reference experiment."""
 FREE_SHARE = 0.7
 """On a narrow flap or base, the share of its depth that is left free instead."""
-GRIP_SPACING, SUPPORT_SPACING = 0.03, 0.04  # m
-SHARP_FLAP, SHARP_BASE = 0.9, 1.2
-"""The tangent of the angle below which the end of a flap or a base is a sharp wedge. A square's
-diagonal has such a base at both ends, whose tips would slip out from under the tool."""
+FLAP_SPACING, BASE_SPACING = 2 / 3, 8 / 9
+"""The distance between grips, in free lengths. Paper that is bent over one free length opens again
+between grips that are further apart than that."""
 HOVER = 0.12
 """The gripped part waits for the tool this share of the free length above the base."""
+ARC = 1.6
+"""The flap is carried as if this many free lengths bent into an arc. There are two, so the paper
+always has some slack."""
+INNER_FIRMNESS = 0.1
+"""Of the full stiffness, for a layer that does not lie on the table. It has to slide a millimetre
+or so on its neighbours as they bend together, but no further."""
 
 
 def ease(share: float) -> float:
@@ -26,101 +32,110 @@ def ease(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-class Holds:
-    """The held vertices of one fold, chosen from its geometry, and their targets."""
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """Some vertices that are held together."""
 
-    def __init__(self, fold: MeshFold, paper: Paper, settings: Gripping) -> None:
-        self._fold, self._paper, self._settings = fold, paper, settings
-        offsets, self.force = fold.offsets, settings.force_n or 0.0
+    vertices: Ints
+    outer: Bools
+    """Which of them are in the outermost layer, and are held firmly."""
+    lying: Floats
+    landed: Floats
+    """Where they lie before the fold, and after it."""
+
+    def draw(self, hands: Hands, targets: Floats, force: float, strength: Floats | float = 1.0) -> None:
+        firmness = strength * np.where(self.outer, 1.0, INNER_FIRMNESS)
+        hands.hold(self.vertices, targets, strength * force, firmness)
+
+
+class Holds:
+    """The four holds of any fold, which are chosen from its geometry.
+
+    `flap` carries the flap, and `base` keeps the far part of the base down. While the tool
+    presses, `behind` holds the base right behind the line and `rim` draws in the edges of the flap
+    between the line and its grips. The paper can then kink nowhere but on the line.
+    """
+
+    def __init__(self, fold: MeshFold, radius: float, force: float, *, loose: bool) -> None:
+        """`radius` is the paper's collision radius, and `force` that of one grip."""
+        self._fold, self._radius, self.force = fold, radius, force * fold.layers
+        self.guide_force = 0.0 if loose else self.force
+        """That of the holds behind the line and on the rim, before the tool comes down."""
+        offsets, outer = fold.offsets, fold.before.layers_below == 0
         flap_free = min(FREE_LENGTH, FREE_SHARE * offsets.max())
         base_free = min(flap_free, -FREE_SHARE * offsets.min())
-        self.grips = _spread(fold, offsets, flap_free, GRIP_SPACING)
-        self.supports = _spread(fold, -offsets, base_free, SUPPORT_SPACING)
-        # A wedge of base that lifted with the flap could not be tucked under again.
-        self.supports = np.union1d(self.supports, _along_wedges(fold, flap=False))
-        self.supports = np.union1d(self.supports, _loose_edges(fold))
-        clamps = np.union1d(_near_earlier_creases(fold), _along_wedges(fold, flap=True))
-        self.clamps = np.setdiff1d(clamps, self.supports)
-        """Further holds on the base, which close as pressing begins."""
-        self._arc = 1.6 * base_free
-        self._hover = HOVER * flap_free
-        self._radius = paper.sheet.material.collision_radius
-        self.base = self._resting(fold.before, self.supports)
-        self.clamped = self._resting(fold.before, self.clamps)
-        self._lying = self._resting(fold.before, self.grips)
-        self._landed = self._resting(fold.after, self.grips)
+        self._arc = ARC * base_free if loose else 2 * np.pi * radius * fold.layers
+        self._hover = HOVER * (np.minimum(offsets, flap_free) if loose else offsets)
+        flap = _spread(fold, offsets, flap_free, FLAP_SPACING)
+        base = _spread(fold, -offsets, base_free, BASE_SPACING)
+        behind = np.setdiff1d(_behind_the_line(fold), base)
+        rim = np.setdiff1d(_rim(fold, flap_free), flap)
+        lying, landed = self._resting(fold.before), self._resting(fold.after)
+        self.flap, self.base, self.behind, self.rim = (
+            Hold(held, outer[held], lying[held], landed[held]) for held in (flap, base, behind, rim)
+        )
 
-    def _resting(self, pile: Pile, vertices: Ints) -> Floats:
+    def _resting(self, pile: Pile) -> Floats:
         """Where vertices lie in a pile. Layers get twice their standoff, so none is squeezed."""
-        heights = self._radius * (1 + 2 * pile.layers_below[vertices])
-        return np.column_stack([pile.table[vertices], heights])
+        return np.column_stack([pile.table, self._radius * (1 + 2 * pile.layers_below)])
 
-    def carried(self, turn: float, lowered: float) -> Floats:
-        """The grips' targets, with the flap turned by `turn` radians and lowered from 0 to 1.
+    def carried(self, hold: Hold, turn: float, lowered: float) -> Floats:
+        """A hold's targets when the flap is turned by `turn` radians, and lowered from 0 to 1."""
+        over = self._around(hold, np.pi)
+        return self._around(hold, turn) + lowered * (self.waiting(hold, 0) - over)
 
-        The paper around the line is thought of as a circular arc of fixed length, so the targets
-        never stretch it, and after a half turn they are straight above their folded places.
+    def _around(self, hold: Hold, turn: float) -> Floats:
+        """The paper around the line as a circular arc of fixed length, and straight beyond that.
+
+        These targets never stretch it, and after a half turn they are above their folded places.
         """
-        line, half = self._fold.line, self._arc / 2
-        beyond, lift = self._fold.offsets[self.grips] - half, self._lying[:, 2] - self._radius
-        offset = -half + self._arc * np.sinc(turn / np.pi)
-        height = self._radius + self._arc * np.sin(turn / 2) * np.sinc(turn / (2 * np.pi))
-        offsets = offset + beyond * np.cos(turn) - lift * np.sin(turn)
-        heights = height + beyond * np.sin(turn) + lift * np.cos(turn)
-        heights += lowered * (self.waiting(0)[:, 2] - (self._radius + 2 * self._arc / np.pi - lift))
-        return np.column_stack([line.point(self._fold.stations[self.grips], offsets), heights])
+        fold, vertices, half = self._fold, hold.vertices, self._arc / 2
+        reach, lift = fold.offsets[vertices] + half, hold.lying[:, 2] - self._radius
+        arc = np.minimum(reach, self._arc)
+        beyond, turns = reach - arc, turn * arc / self._arc
+        offsets = -half + arc * np.sinc(turns / np.pi)
+        heights = self._radius + arc * np.sin(turns / 2) * np.sinc(turns / (2 * np.pi))
+        offsets += beyond * np.cos(turns) - lift * np.sin(turns)
+        heights += beyond * np.sin(turns) + lift * np.cos(turns)
+        return np.column_stack([fold.line.point(fold.stations[vertices], offsets), heights])
 
-    def waiting(self, down: float) -> Floats:
-        """The grips' targets while the tool works: from hovering (0) to down on the base (1)."""
-        return np.asarray(self._landed + np.array([0, 0, (1 - down) * self._hover]))
-
-
-def _beside_crease(fold: MeshFold) -> Ints:
-    """The vertices of the crease and of the base's first row."""
-    hinges = fold.mesh.hinges[fold.crease]
-    return np.unique(hinges[fold.offsets[hinges] <= 0])
+    def waiting(self, hold: Hold, down: float) -> Floats:
+        """A hold's targets while the tool works: from hovering (0) to down on the base (1)."""
+        return hold.landed + np.outer((1 - down) * self._hover[hold.vertices], [0, 0, 1])
 
 
-def _near_earlier_creases(fold: MeshFold) -> Ints:
-    """The base around an earlier crease, which would make the sheet kink beside the line.
-
-    On the line itself only the bottom layer is held. Those inside it have to draw back.
-    """
-    near, points = _beside_crease(fold), fold.before.table
-    meetings = near[fold.on_earlier_crease[near] & (fold.offsets[near] == 0)]
-    distances = np.linalg.norm(points[near, None] - points[meetings], axis=2)
-    close = distances.min(axis=1, initial=np.inf) < FREE_LENGTH
-    lowest = fold.before.layers_below[near] == 0
-    return np.asarray(near[close & ((fold.offsets[near] < 0) | lowest)])
+def _behind_the_line(fold: MeshFold) -> Ints:
+    """In every layer, the base's side of the crease and its first row of vertices."""
+    mesh = fold.mesh
+    near = np.unique(mesh.hinges[np.isin(mesh.segments, fold.crease)])
+    return np.asarray(near[fold.offsets[near] <= 0])
 
 
-def _loose_edges(fold: MeshFold) -> Ints:
-    """The edge of an earlier flap that ends beside the line. It would prop the loop open."""
-    ends = fold.mesh.border
-    offsets, stations = fold.offsets[ends], fold.stations[ends]
-    beside = ((offsets <= 0) & (offsets > -FREE_LENGTH / 3)).all(axis=1)
-    edge = np.unique(ends[beside & (np.ptp(stations, axis=1) > 3 * np.ptp(offsets, axis=1))])
-    return np.asarray(edge[fold.before.layers_below[edge] > 0])
-
-
-def _along_wedges(fold: MeshFold, *, flap: bool) -> Ints:
-    """The base up to the line, where the flap or the base ends in a wedge too narrow to loop."""
-    near = _beside_crease(fold)
-    wanted = np.zeros(len(near), dtype=bool)
-    for end, inward in zip(fold.extent, (1, -1), strict=True):
-        slope = CrossSection(fold, end + inward * 0.005).widths[flap] / 0.005
-        if slope < (SHARP_FLAP if flap else SHARP_BASE):
-            wanted |= slope * np.abs(fold.stations[near] - end) < FREE_LENGTH / 3
-    return np.asarray(near[wanted])
+def _rim(fold: MeshFold, free: float) -> Ints:
+    """The flap's vertices within `free` of the line that lie on its edges, cut or folded."""
+    sharp = fold.sharp
+    facets = sharp.before.facets[sharp.mesh.hinge_triangles]
+    edges = np.vstack([sharp.mesh.border, sharp.mesh.hinges[facets[:, 0] != facets[:, 1], :2]])
+    near = edges[(sharp.offsets[edges] > 0) & (sharp.offsets[edges] < free)]
+    return np.flatnonzero(np.isin(fold.mesh.sharp_vertices, near))
 
 
 def _spread(fold: MeshFold, depths: Floats, free: float, spacing: float) -> Ints:
-    """Vertices at least `free` deep, or else the four deepest, spread about `spacing` apart."""
-    candidates = np.flatnonzero((depths > min(free, np.sort(depths)[-4]) - 1e-9) & (depths > 0))
-    points = fold.mesh.points[candidates]
-    chosen = [int(depths[candidates].argmax())]
-    distances = np.linalg.norm(points - points[chosen[0]], axis=1)
-    while distances.max() > (spacing if len(chosen) >= 4 else 0):
-        chosen.append(int(distances.round(9).argmax()))
-        distances = np.minimum(distances, np.linalg.norm(points - points[chosen[-1]], axis=1))
-    return candidates[chosen]
+    """In each layer, vertices at least `free` deep, about `spacing` free lengths apart.
+
+    A layer that is too short for that is held at its four deepest, apart from any near the line.
+    """
+    facets, chosen = fold.before.vertex_facets, []
+    for facet in np.unique(facets[depths > 0]):
+        own = np.flatnonzero((facets == facet) & (depths > 0))
+        deepest = np.sort(depths[own])[-4:]
+        least = min(free, max(deepest[0], FREE_SHARE * deepest[-1] / 2))
+        candidates = own[depths[own] > least - 1e-9]
+        points = fold.mesh.points[candidates]
+        picked = [int(depths[candidates].argmax())]
+        distances = np.linalg.norm(points - points[picked[0]], axis=1)
+        while distances.max() > (spacing * free if len(picked) >= 4 else 0):
+            picked.append(int(distances.round(9).argmax()))
+            distances = np.minimum(distances, np.linalg.norm(points - points[picked[-1]], axis=1))
+        chosen.append(candidates[picked])
+    return np.concatenate(chosen)

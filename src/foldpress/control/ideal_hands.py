@@ -61,16 +61,16 @@ class IdealHands:
     ) -> None:
         """With a `tool`, the scene has one from `add_tool`, and `load` sets its servos."""
         self._model, self._data = simulation.model, simulation.data
-        self._grips, self._stiffness = simulation.papers["paper"].grips, grips.stiffness_n_m
+        self._grips, self._stiffness = simulation.papers["paper"].grips, grips.stiffness_n_m or 0.0
         self._below = np.array([0, 0, tool.radius_mm / 1000 if tool else 0])
         self._servos = [self._model.actuator(name).id for name in _SLIDES if tool]
         self._slides = [self._model.joint(name).qposadr[0] for name in _SLIDES if tool]
         if tool:
             self._tune(load)
 
-    def hold(self, vertices: Ints, targets: Floats, force: float, strength: float = 1.0) -> None:
-        stiffness = strength * self._stiffness
-        self._grips.hold(vertices, targets, stiffness_n_m=stiffness, force_n=strength * force)
+    def hold(self, vertices: Ints, targets: Floats, force: Floats | float, firmness: Floats) -> None:
+        stiffness = firmness * self._stiffness
+        self._grips.hold(vertices, targets, stiffness_n_m=stiffness, force_n=force)
 
     def let_go(self) -> None:
         self._grips.release()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from foldpress.arrays import Floats
 from foldpress.config.stages import PressSettings
 from foldpress.control.controller import Controller
 from foldpress.control.handoff import Handoff
@@ -19,18 +20,41 @@ from foldpress.sheet.folding import MeshFold
 
 CLOSING = np.radians(100)
 """Radians per second. The tool all but waits on a hinge that is closing this fast."""
-GRIP_RAMP_S, CLAMP_S = 0.2, 1.0
+SLOWEST_PACE, ROLLING_PACE = 0.15, 0.25
+"""Shares of the tool's speed: the least on a deep fold, so that it never stops there, and that at
+which it rolls onto a segment that is still open, which gives the segment time to close."""
+AT_LOAD, BEARING = 0.2, 0.5
+"""Relative errors of the reaction. Within the first the tool is at its load, and within the second
+it bears on the paper enough to close what it rolls onto."""
+GRIP_RAMP_S = 0.2
+"""The time in which the flap's grips come down once the tool is supported, as published."""
+GUIDE_SHARE, GUIDE_RAMP_S = 0.2, 1.0
+"""The holds behind the line and on the rim have this share of the tool's load, so
+they guide the crease and leave the closing to the tool. They come on as the tool comes down."""
+HEADWAY = 5e-4
+"""Metres that the tool must get lower or further, to count as getting anywhere."""
+RISE_AFTER_S, RISE = 0.3, 1.5
+"""`load_n: auto` rises by this factor when the tool has rested at its load for this long. That is
+ten times what its force control takes to settle."""
+MOST_RISE = 64
+"""The load rises to at most this many times its start. A wide tool on a fine mesh needs about 10."""
 STALL_S = 2.0
 """The press gives up after this long without getting lower, further, or pressing a new segment."""
-LIFT_SPEED, LIFT_HEIGHT = 0.1, 0.02  # m/s, and m above the paper
+LIFT_SPEED, LIFT_RATE = 0.1, 10.0
+"""The tool leaves the paper at the first, in m/s, and gains the second times its height, in 1/s."""
+CLEARANCE = 0.02
+"""Metres from the lifted tool to where the flap would reach if it sprang upright."""
+POISE = 1e-3
+"""Metres. The tool starts this far above the crest, and is on the stack within this of it."""
 
 
 @dataclass
 class PressState:
     handoff: Handoff
     pressed: list[bool]
-    """For each hinge of the crease, whether it has been deep under the supported tool."""
+    """For each segment of the crease, whether it has been deep under the supported tool."""
     position: float
+    load: float
     phase: str = "seat"
     elapsed: float = 0.0
     down: float = 0.0
@@ -62,13 +86,10 @@ class Press(Controller):
     ) -> None:
         """`since` is the time since the move began."""
         self._paper, self._hands, self._fold, self._holds = paper, hands, fold, holds
-        tool, self._gripping, stage, self._since = (
-            settings.tool,
-            settings.grips,
-            settings.stage,
-            since,
-        )
-        self._load, self._radius = settings.load_n, tool.radius_mm / 1000
+        tool, stage = settings.tool, settings.stage
+        self._gripping, self._since = settings.grips, since
+        self._radius = tool.radius_mm / 1000
+        self._most_load = settings.load_n * (MOST_RISE if tool.load_n is None else 1)
         self.interval = stage.control_s or stage.step_s
         self._speed, self._ramp = tool.speed_mm_s / 1000, stage.radius_ramp_s
         final = stage.collision_radius_mm
@@ -76,16 +97,17 @@ class Press(Controller):
         self._radii = self._paper.collision_radius_m, final / 1000 if final else usual
         self._path = path = ToolPath(fold, self._radius)
 
+        self._rim = np.array([path.on_paper(path.places[v]) for v in holds.rim.vertices])
         positions = self._paper.positions_m
         top = float(positions[:, 2].max())
         seat = path.seat(top)
-        hands.poise_tool(np.array([*path.target(seat, top, positions), top + 1e-3]))
-        handoff = Handoff(path.length, self._radius)
-        self.state = PressState(handoff, [False] * len(fold.crease), seat)
+        hands.poise_tool(np.array([*path.target(seat, top, positions), top + POISE]))
+        handoff = Handoff(path.on_paper(path.length), self._radius)
+        self.state = PressState(handoff, [False] * len(fold.crease), seat, settings.load_n)
 
     @property
     def progress(self) -> float:
-        return 0.95 * (sum(self.state.pressed) / len(self.state.pressed) + 1 - self.strength) / 2
+        return (sum(self.state.pressed) / len(self.state.pressed) + 1 - self.strength) / 2
 
     @property
     def strength(self) -> float:
@@ -98,7 +120,7 @@ class Press(Controller):
     def outcome(self) -> PressOutcome:
         state = self.state
         return PressOutcome(
-            self._load, state.handoff.travel, sum(state.pressed), state.events, state.stall
+            state.load, state.handoff.travel, sum(state.pressed), state.events, state.stall
         )
 
     def command(self, interval: float) -> None:
@@ -109,39 +131,52 @@ class Press(Controller):
             self._paper.collision_radius_m = float(radius)
         if "supported" in state.events:
             state.down = min(1.0, state.down + interval / GRIP_RAMP_S)
-        if state.elapsed - interval < CLAMP_S:  # from then on these stay as they are
-            hands.hold(holds.supports, holds.base, holds.force)
-            hands.hold(
-                holds.clamps, holds.clamped, holds.force, min(1.0, state.elapsed / CLAMP_S) ** 2
-            )
-        hands.hold(holds.grips, holds.waiting(ease(state.down)), holds.force, self.strength)
+        closed, down = min(1.0, state.elapsed / GUIDE_RAMP_S) ** 2, ease(state.down)
+        guide = max(holds.guide_force, closed * GUIDE_SHARE * state.load)
+        holds.base.draw(hands, holds.base.lying, holds.force)
+        holds.behind.draw(hands, holds.behind.lying, guide)
+        holds.rim.draw(hands, holds.waiting(holds.rim, down), guide, self._rim_strength())
+        holds.flap.draw(hands, holds.waiting(holds.flap, down), holds.force, self.strength)
         if state.phase in ("lift", "done"):
-            hands.lift_tool(LIFT_SPEED * interval)
-        else:
-            error = min(state.reaction / self._load - 1, 1)
-            hands.bear_down(self._load, state.reaction, interval)
-            stride = self._speed * interval
-            underside = hands.tool_tip[2]
-            if state.phase == "seat":
-                if error > -0.2 and state.position > self._path.last_seat:  # coming to a stop
-                    state.position = max(state.position - stride, self._path.last_seat)
-            elif state.creasing:
-                # Off its load, the tool is still closing the fold or is climbing it, so it waits.
-                pace = stride * max(0.15, 1 - 2 * abs(error) - state.closing / CLOSING)
-                state.position += min(max(self._goal() - state.position, -pace), pace)
-            elif error > -0.5:  # up against an open segment, which it has to roll onto
-                pace = stride / 4
-                state.position += min(max(self._next_aim() - state.position, -pace), pace)
-            target = self._path.target(state.position, underside, self._paper.positions_m)
-            hands.move_tool(target, 2 * stride)
+            hands.lift_tool((LIFT_SPEED + LIFT_RATE * max(0.0, hands.tool_tip[2])) * interval)
+            return
+        hands.bear_down(state.load, state.reaction, interval)
+        stride = self._speed * interval
+        goal, pace = self._course()
+        state.position += min(max(goal - state.position, -pace * stride), pace * stride)
+        target = self._path.target(state.position, hands.tool_tip[2], self._paper.positions_m)
+        hands.move_tool(target, 2 * stride)  # it also follows the lip outward
+
+    def _rim_strength(self) -> Floats | float:
+        """Each hold on the rim lets go as the verified travel brings the tool up to it."""
+        if self._gripping.let_go == "timer" or self.strength == 0:
+            return self.strength
+        handoff = self.state.handoff
+        reached = -np.inf if handoff.start is None else handoff.furthest
+        return np.clip((self._rim - reached) / (2 * self._radius), 0, 1)
+
+    @property
+    def _error(self) -> float:
+        return min(self.state.reaction / self.state.load - 1, 1)
+
+    def _course(self) -> tuple[float, float]:
+        """Where along the crease the tool should go, and at what share of its speed."""
+        state, error = self.state, self._error
+        if state.phase == "seat":  # once it comes to a stop, it works towards the loop's end
+            return min(state.position, self._path.last_seat), float(error > -AT_LOAD)
+        if state.creasing:  # off its load, it is still closing the fold or climbing it, and waits
+            return self._goal(), max(
+                SLOWEST_PACE, 1 - abs(error) / BEARING - state.closing / CLOSING
+            )
+        return self._next_aim(), ROLLING_PACE * (error > -BEARING)
 
     def _goal(self) -> float:
         state, path = self.state, self._path
         if state.phase == "to_start":
             return path.start
         if state.phase == "travel":
-            lost = state.position > state.handoff.furthest + 2 * self._radius
-            return state.handoff.furthest if lost else path.length
+            lost = path.on_paper(state.position) > state.handoff.furthest + 2 * self._radius
+            return state.position - self._radius if lost else path.length
         return self._next_aim()
 
     def _next_aim(self) -> float:
@@ -155,7 +190,7 @@ class Press(Controller):
     def observe(self, step: Step) -> None:
         state, touch = self.state, step.touches["paper"][0]
         if state.phase == "lift":
-            clear = step.positions_m[:, 2].min() + LIFT_HEIGHT
+            clear = self._fold.offsets.max() + CLEARANCE
             caught = step.time_s - max(state.events.values()) > STALL_S  # in paper that it pierced
             if caught or (self._hands.tool_tip[2] >= clear and touch.point_m is None):
                 state.phase = "done"
@@ -165,9 +200,17 @@ class Press(Controller):
             contact = self._verify(touch, step)
             self._move_on(contact, step.time_s)
             state.idle = 0.0 if self._achieved() != before else state.idle + step.step_s
+            if state.idle > RISE_AFTER_S and state.load < self._most_load and self._too_light():
+                state.load, state.idle = RISE * state.load, 0.0
             if state.idle > STALL_S:
                 state.stall = self._why_stalled(touch)
                 self._enter("lift", "stalled", step.time_s)
+
+    def _too_light(self) -> bool:
+        """Whether the tool rests on a loop that is whole, and that the grips have not dropped."""
+        state = self.state
+        dropped = self._gripping.let_go == "timer" and self.strength == 0
+        return abs(self._error) < AT_LOAD and not (state.creasing or state.crossed or dropped)
 
     def _achieved(self) -> tuple[object, ...]:
         """Changes whenever the press gets anywhere, and can change only so many times."""
@@ -175,7 +218,7 @@ class Press(Controller):
         if state.phase == "seat":
             state.lowest = min(state.lowest, float(self._hands.tool_tip[2]))
         marks = (state.lowest, state.position, state.handoff.travel)
-        return state.phase, sum(state.pressed), [round(float(mark) * 2000) for mark in marks]
+        return state.phase, sum(state.pressed), [round(float(mark) / HEADWAY) for mark in marks]
 
     def _verify(self, touch: Touch, step: Step) -> float | None:
         """Record what this contact proves. Give its position if it is pressing a deep fold."""
@@ -194,7 +237,9 @@ class Press(Controller):
         spans = self._path.spans
         beside = np.maximum(spans[:, 0] - contact, contact - spans[:, 1])
         deep_here = bool(deep[beside <= max(0.0, beside.min())].all())
-        state.handoff.observe(contact, supported=True, layers=touch.layers, deep=deep_here)
+        state.handoff.observe(
+            self._path.on_paper(contact), supported=True, layers=touch.layers, deep=deep_here
+        )
         state.creasing = deep_here and touch.layers >= 2
         if touch.layers >= 2:
             for index in under:
@@ -204,12 +249,12 @@ class Press(Controller):
     def _move_on(self, contact: float | None, time: float) -> None:
         state, path = self.state, self._path
         if state.phase == "seat":
-            if contact is not None and state.reaction > 0.8 * self._load:
+            if contact is not None and self._error > -AT_LOAD:
                 self._enter("to_start", "first_crease", time)
         elif state.phase == "to_start":
             arrived = contact is not None and state.position <= path.start + 1e-9
             if contact is not None and arrived and any(state.pressed[i] for i in path.first):
-                state.handoff.begin(contact)
+                state.handoff.begin(path.on_paper(contact))
                 self._enter("travel", "start_pressed", time)
         elif state.phase == "travel":
             arrived = contact is not None and contact >= path.length - self._radius
@@ -223,19 +268,20 @@ class Press(Controller):
 
     def _why_stalled(self, touch: Touch) -> str:
         state = self.state
-        underside = 1000 * self._hands.tool_tip[2]
+        underside = self._hands.tool_tip[2]
+        down = underside < POISE + 2 * self._fold.layers * self._paper.collision_radius_m
         if state.crossed:
             cause = f"{state.crossed}, which contact.mode: default does not undo"
         elif touch.point_m is None:
             cause = "the tool is off the paper"
         elif self.strength == 0 and state.phase == "seat":
             cause = "the grips let go before the first crease, and the sheet unfolded"
-        elif touch.supported and touch.layers < 2 and underside < 1:
+        elif touch.supported and touch.layers < 2 and down:
             cause = "there is only one layer under the tool"
-        elif not state.creasing and (state.phase == "seat" or underside > 1):
+        elif not state.creasing and (state.phase == "seat" or not down):
             cause = (
-                f"a load of {self._load:g} N is too low to crease this paper: the tool stopped "
-                f"{underside:.1f} mm above the table. Raise tool.load_n"
+                f"a load of {state.load:g} N is too low to crease this paper: the tool stopped "
+                f"{1000 * underside:.1f} mm above the table. Raise tool.load_n"
             )
         else:
             cause = "the paper has folded beside the line here, and not on it"

@@ -83,6 +83,14 @@ class FoldedSheet:
         offsets = line.offset(np.vstack([facet.table for facet in self.facets]))
         return float(-offsets.min()), float(offsets.max())
 
+    def widths(self, line: FoldLine, station: float) -> tuple[float, float]:
+        """The `depths` at one station of the line."""
+        reach = np.hypot(*self.size) + np.abs(line.offset(self.facets[0].table)).max()
+        across = shapely.LineString(line.point(station, np.array([-reach, reach])))
+        cuts = shapely.intersection(self._footprints.geometries, across)
+        offsets = line.offset(shapely.get_coordinates(cuts))
+        return float(-offsets.min(initial=0)), float(offsets.max(initial=0))
+
     @cached_property
     def _footprints(self) -> shapely.STRtree:
         return shapely.STRtree([facet.footprint for facet in self.facets])

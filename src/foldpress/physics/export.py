@@ -37,5 +37,5 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     for name, paper in simulation.papers.items():
         layout = SheetLayout(model, name, paper.sheet.mesh)
         layout.set_material(paper.sheet.material)
-        layout.set_crease_stiffness(paper.memory.creasing.stiffness)
+        layout.set_creasing(paper.memory.creasing)
     return spec, model

@@ -29,14 +29,19 @@ class Grips:
         vertices: ArrayLike,
         targets_m: ArrayLike,
         *,
-        stiffness_n_m: float = 800.0,
-        force_n: float = 0.45,
+        stiffness_n_m: Floats | float = 800.0,
+        force_n: Floats | float = 0.45,
     ) -> None:
-        """Pull vertices towards points in the world, until they are held anew or released."""
+        """Pull vertices towards points in the world, until they are held anew or released.
+
+        The stiffness and the force limit are one for all the vertices, or one for each.
+        """
         chosen, targets = self._check(vertices), np.asarray(targets_m, dtype=float).reshape(-1, 3)
         if len(targets) != len(chosen) or not np.isfinite(targets).all():
             raise SettingsError(f"targets_m: needs {len(chosen)} finite points, one per vertex")
-        if not (0 <= stiffness_n_m < np.inf and force_n >= 0):
+        if {np.size(stiffness_n_m), np.size(force_n)} - {1, len(chosen)}:
+            raise SettingsError("stiffness_n_m and force_n need one value, or one for each vertex")
+        if not np.all(np.isfinite(stiffness_n_m) & (np.minimum(stiffness_n_m, force_n) >= 0)):
             raise SettingsError("stiffness_n_m and force_n must be 0 or more")
         self._targets[chosen] = targets
         self._stiffness[chosen], self._limits[chosen] = stiffness_n_m, force_n

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -103,6 +104,8 @@ def compiling() -> Iterator[None]:
 
     The compiler steps a model that Python has not seen yet, so no callback can be given it.
     """
+    # A band's triangles are slivers by design, which matters only in single precision.
+    warnings.filterwarnings("ignore", "flex .* has sliver triangles", module="foldpress")
     with _passive.absent():
         try:
             yield

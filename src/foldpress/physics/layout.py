@@ -3,7 +3,8 @@
 import mujoco
 import numpy as np
 
-from foldpress.arrays import Arrays, Floats
+from foldpress.arrays import Arrays, Bools, Floats
+from foldpress.physics.laws import Creasing
 from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 
@@ -12,6 +13,7 @@ CONTACT_STIFFENING = 100.0
 vertex of a few milligrams carry a newton. The solver is told that they are this much heavier."""
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+_PER_TRIANGLE = 21  # numbers in `flex_stiffness`, of which the first six are its matrix
 _DIAGONAL = (0, 3, 5)  # of a symmetric 3 x 3 matrix stored as its upper triangle
 
 
@@ -45,6 +47,11 @@ class SheetLayout:
         matrices = _span(model.flex_bendingadr[flex] + model.flex_edgenum[flex], 6 * count)
         self._mesh, self._sides = mesh, sides.reshape(count, 3)
         self._bending = model.flex_bending[matrices].reshape(count, 6)
+        membranes = model.flex_stiffness[
+            _span(model.flex_stiffnessadr[flex], _PER_TRIANGLE * count)
+        ]
+        self._membranes = membranes.reshape(count, _PER_TRIANGLE)[:, :6]
+        self._compiled_bands = self._membranes[mesh.in_band]
         self._crease_stiffness: Floats | float = np.inf
 
     def positions(self, data: mujoco.MjData) -> Floats:
@@ -55,7 +62,7 @@ class SheetLayout:
         data.plastic[self.model.flex_plasticadr[self.flex] + self._edges] = self._signs * angles
 
     def set_material(self, material: Material) -> None:
-        """Write what the compiler cannot: the hinge law, if the paper has it.
+        """Write what the compiler cannot: the hinge law if the paper has it, and soft bands.
 
         `flex_bending` holds a rest angle per edge, then a matrix over each triangle's three
         edges. Under M = k (angle - rest angle), a hinge gets half of its k from the diagonal of
@@ -64,9 +71,17 @@ class SheetLayout:
         if material.law == "hinge":
             self._bending[:] = 0
             self._bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
+        self._band_shares = material.band_shares
         self._paper_bending, self._crease_stiffness = self._bending.copy(), np.inf
+        self._soften_bands(np.zeros(len(self._mesh.sharp.hinges), dtype=bool))
 
-    def set_crease_stiffness(self, stiffness: Floats) -> None:
+    def set_creasing(self, creasing: Creasing) -> None:
+        """Write the stiffnesses that follow from what a crease law said."""
+        self._set_crease_stiffness(creasing.stiffness)
+        if len(self._compiled_bands):
+            self._soften_bands(creasing.rest_angles != 0)
+
+    def _set_crease_stiffness(self, stiffness: Floats) -> None:
         """Put each segment's stiffness per length in series with the paper's own bending there."""
         if np.all(stiffness == self._crease_stiffness):
             return
@@ -78,6 +93,15 @@ class SheetLayout:
         rows, columns = np.triu_indices(3)
         self._bending[:] = own * roots[:, rows] * roots[:, columns]
         self._crease_stiffness = stiffness
+
+    def _soften_bands(self, creased: Bools) -> None:
+        """Scale the membrane of each band's triangles, given which segments are creased."""
+        mesh = self._mesh
+        crushed = self._by_side(np.append(creased, False)[mesh.segments], 0).any(axis=1)[
+            mesh.in_band
+        ]
+        scales = np.where(crushed, *self._band_shares)
+        self._membranes[mesh.in_band] = self._compiled_bands * scales[:, None]
 
     def _by_side(self, values: Floats, on_border: float) -> Floats:
         """A value of each hinge, for the three sides of each triangle."""

@@ -34,17 +34,21 @@ class Memory:
     def update(self, squeeze: Floats, step: float) -> int:
         """Apply the law, given each segment's squeeze in N/m. Count the rest angles that move.
 
-        A band's hinges are remembered together, in the shape that they have. Its two sides share
-        the difference between its angle and its rest angle.
+        A band's hinges are remembered together, in the shape that they have.
         """
-        before, angles, segments = self.creasing, self.segment_angles, self._mesh.segments
-        self.creasing = self._law.advance(before, angles, squeeze, step)
+        before = self.creasing
+        self.creasing = self._law.advance(before, self.segment_angles, squeeze, step)
         moved = self.creasing.rest_angles != before.rest_angles
         if moved.any():
-            relaxed = self.angles - self._shares * angles[segments]
-            relaxed += self._shares * self.creasing.rest_angles[segments]
-            self.remembered = np.where(moved[segments] & self._in_segment, relaxed, self.remembered)
+            chosen = moved[self._mesh.segments] & self._in_segment
+            self.remembered = np.where(chosen, self._relaxed(), self.remembered)
         return int(moved.sum())
+
+    def _relaxed(self) -> Floats:
+        """The hinge angles nearest to the present ones that add up to each segment's rest angle."""
+        segments = self._mesh.segments
+        shape = self.angles - self._shares * self.segment_angles[segments]
+        return np.asarray(shape + self._shares * self.creasing.rest_angles[segments])
 
     @property
     def rest_angles(self) -> Floats:
@@ -52,9 +56,16 @@ class Memory:
 
         The law wraps angle minus rest angle at 180 degrees, which would turn the moment of a
         crease that is opened past flat the wrong way. This way the moment levels off instead.
+
+        A creased band resists only a change of its whole angle. It leans freely as the layers
+        that it joins slide on each other, or else that lean would push a later fold open.
         """
+        wanted = self.remembered
+        if self._mesh.origins is not None:
+            creased = self._in_segment & (self.creasing.rest_angles != 0)[self._mesh.segments]
+            wanted = np.where(creased, self._relaxed(), wanted)
         low, high = self.angles - _LARGEST_STRAIN, self.angles + _LARGEST_STRAIN
-        return np.asarray(np.minimum(np.maximum(self.remembered, low), high))
+        return np.asarray(np.minimum(np.maximum(wanted, low), high))
 
     def get_state(self) -> Arrays:
         creasing = self.creasing

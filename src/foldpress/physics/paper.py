@@ -122,7 +122,7 @@ class Paper:
     def set_state(self, state: Arrays) -> None:
         self.collision_radius_m = float(state["radius"])
         self.memory.set_state(unnest("memory", state))
-        self.layout.set_crease_stiffness(self.memory.creasing.stiffness)
+        self.layout.set_creasing(self.memory.creasing)
         self.grips.set_state(unnest("grips", state))
         self.touches = ()
 
@@ -179,4 +179,4 @@ class Paper:
     def _write_memory(self) -> None:
         """Give the engine what the law last said."""
         self.layout.set_rest_angles(self._data, self.memory.rest_angles)
-        self.layout.set_crease_stiffness(self.memory.creasing.stiffness)
+        self.layout.set_creasing(self.memory.creasing)

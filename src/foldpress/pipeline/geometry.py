@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-import numpy as np
+import shapely
 
 from foldpress.config.sections import FoldEntry, Meshing, Settings, SheetSize
 from foldpress.errors import SettingsError
@@ -24,16 +24,20 @@ def folded_sheet(sheet: SheetSize, folds: tuple[FoldEntry, ...]) -> FoldedSheet:
 
 
 @lru_cache(maxsize=1024)
-def crease_size(sheet: SheetSize, folds: tuple[FoldEntry, ...]) -> tuple[float, int]:
-    """The length of the last fold's crease in mm, and the most layers that it goes through."""
+def _crease_mm(sheet: SheetSize, folds: tuple[FoldEntry, ...]) -> float:
+    """The length of the last fold's crease, without the gaps between its pieces."""
     before, line = folded_sheet(sheet, folds[:-1]), folded_sheet(sheet, folds).lines[-1]
-    return 1000 * float(np.ptp(before.spans(line))), before.layers_along(line)
+    return 1000 * float(
+        shapely.union_all(
+            [shapely.LineString([(a, 0), (b, 0)]) for a, b in before.spans(line)]
+        ).length
+    )
 
 
 def check_settings(settings: Settings) -> None:
     _check_mesh(settings.sheet, settings.mesh, settings.folds)
     for index in range(len(settings.folds)):
-        length = crease_size(settings.sheet, settings.folds[: index + 1])[0]
+        length = _crease_mm(settings.sheet, settings.folds[: index + 1])
         if length <= SHORTEST_CREASE * settings.tool.radius_mm:
             raise SettingsError(
                 f"folds[{index}].line_mm: the crease is {length:.1f} mm long, which is too short "

@@ -34,6 +34,10 @@ class Graph:
             )
         except SettingsError as error:
             stop(error)
+        for notice in {self.study.settings[name].paper.notice for name in self.study.build} - {
+            None
+        }:
+            print(f"foldpress: {notice}", file=sys.stderr)
         self.outline = cache(self._outline)
         for name in _ONE_THREAD:
             os.environ.setdefault(name, "1")

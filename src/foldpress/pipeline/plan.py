@@ -11,9 +11,10 @@ from functools import cached_property
 from typing import Any
 
 from foldpress.config import stages
-from foldpress.config.presets import PRESETS
 from foldpress.config.sections import Gripping, MemoryRules, Section, Settings
-from foldpress.pipeline.geometry import crease_size
+
+GRIP_STIFFNESS, GRIP_FORCE = 800.0, 0.45
+"""The published grip, in N/m and N. A stronger one is stiffer in proportion, and so gives as much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,8 @@ def plan(settings: Settings) -> list[Stage]:
 
 def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     """Carry the flap, seal the loop, press it and release it."""
-    preset, steps = PRESETS[settings.paper.preset], settings.stages
-    force = settings.grips.force_n or preset.grip_force_n
-    layers = crease_size(settings.sheet, settings.folds[: index + 1])[1]
+    steps, force = settings.stages, settings.grips.force_n or settings.paper.grip_force
+    stiffness = settings.grips.stiffness_n_m or GRIP_STIFFNESS * max(1, force / GRIP_FORCE)
     given = settings.folds[index].load_n or settings.tool.load_n
     scene: dict[str, Any] = {
         "index": index,
@@ -64,16 +64,16 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
         "memory": settings.memory,
         "contact": settings.contact,
         "tool": settings.tool.model_copy(update={"load_n": given}),
-        "load_n": given or preset.load_n * layers,
+        "load_n": given or settings.paper.load,
     }
-    grips = settings.grips.model_copy(update={"force_n": force})
+    grips = settings.grips.model_copy(update={"force_n": force, "stiffness_n_m": stiffness})
     return [
         # Nothing presses while the flap is carried, so the rule for pressing has no part in it.
         stages.CarrySettings(
             **scene,
             paper=settings.paper.model_copy(update={"crease_retention": 1.0}),
             memory=MemoryRules(yield_curvature_per_m=settings.memory.yield_curvature_per_m),
-            grips=Gripping(stiffness_n_m=grips.stiffness_n_m, force_n=force),
+            grips=Gripping(stiffness_n_m=stiffness, force_n=force),
             stage=steps.fold,
         ),
         stages.SealSettings(index=index),

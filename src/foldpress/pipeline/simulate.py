@@ -22,7 +22,7 @@ from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import FRAME_RATE
 from foldpress.sheet.folding import MeshFold, mesh_folds
-from foldpress.sheet.meshing import build_mesh
+from foldpress.sheet.meshing import mesh_for_folds
 from foldpress.sheet.sheet import Sheet
 
 
@@ -52,11 +52,10 @@ class _Start:
 
     @classmethod
     def of(cls, settings: stages.SceneSettings, path: Path | None, after: str) -> "_Start":
-        state, material = (
-            folded_sheet(settings.sheet, settings.folds),
-            settings.paper.material(settings.memory),
-        )
-        mesh = build_mesh(state, settings.mesh.kind, settings.mesh.spacing_mm / 1000)
+        state, meshing = folded_sheet(settings.sheet, settings.folds), settings.mesh
+        material = settings.paper.material(settings.memory)
+        radius = material.collision_radius if meshing.banded(len(state.lines)) else None
+        mesh = mesh_for_folds(state, meshing.kind, meshing.spacing_mm / 1000, radius)
         folds = mesh_folds(mesh, state.lines)
         sheet, source = Sheet(mesh, material, tuple(fold.hinges for fold in folds)), None
         before = StageEnd(after, 0, 0, 0.0, material.collision_radius, None)
@@ -70,6 +69,11 @@ class _Start:
             before = replace(StageEnd.of(source), source=source.digest)
         before = replace(before, stage=settings.stage_name, move=settings.index)
         return cls(settings, sheet, folds[settings.index], source, before)
+
+    def holds(self, grips: Gripping) -> Holds:
+        assert grips.force_n is not None, "the plan resolves auto"
+        radius = self.sheet.material.collision_radius
+        return Holds(self.fold, radius, grips.force_n, loose=len(self.settings.folds) == 1)
 
     def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
         along = self.fold.line.along
@@ -85,7 +89,7 @@ def _carry(task: Task, settings: stages.CarrySettings) -> None:
     paper, hands = simulation.papers["paper"], IdealHands(simulation, settings.grips)
     if stage.collision_radius_mm:
         paper.collision_radius_m = stage.collision_radius_mm / 1000
-    controller = Carry(paper, hands, Holds(start.fold, paper, settings.grips), stage.step_s)
+    controller = Carry(paper, hands, start.holds(settings.grips), stage.step_s)
     begun = replace(start.before, move_started_s=simulation.data.time, press=None)
     Runner(task, simulation, controller, start.fold, begun).run()
 
@@ -118,7 +122,7 @@ def _press(task: Task, settings: stages.PressSettings) -> None:
     paper = simulation.papers["paper"]
     paper.collision_radius_m = start.before.collision_radius_m
     hands = IdealHands(simulation, settings.grips, settings.tool, settings.load_n)
-    holds = Holds(start.fold, paper, settings.grips)
+    holds = start.holds(settings.grips)
     since = simulation.data.time - start.before.move_started_s
     controller = Press(paper, hands, start.fold, holds, settings, since)
     Runner(task, simulation, controller, start.fold, start.before).run()

@@ -70,6 +70,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         **contact_metrics(steps, thickness),
         "simulated_s": float(film.frames["time_s"][-1]),
         **times,
+        "max_strain": max(film.mesh.strain(shape) for shape in film.positions_m),
         "vertices": len(positions),
         "thickness_mm": 1000 * thickness,
         "folds": folds,

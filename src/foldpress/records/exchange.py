@@ -22,7 +22,13 @@ def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
 def write_fold(
     path: Path, mesh: Mesh, folds: Sequence[MeshFold], positions: Floats, angles: Floats
 ) -> None:
-    """The crease pattern as the key frame, and the folded form with the angles reached."""
+    """The crease pattern as the key frame, and the folded form with the segments' angles.
+
+    Each band is written as the one crease that it is, midway between its two sides.
+    """
+    twins = np.bincount(mesh.sharp_vertices)[:, None]
+    sums = [np.bincount(mesh.sharp_vertices, axis) for axis in positions.T]
+    mesh, positions = mesh.sharp, np.transpose(sums) / twins
     senses = np.zeros(len(mesh.edges))
     for fold in folds:
         senses[fold.crease] = fold.senses

@@ -15,7 +15,7 @@ import numpy as np
 from foldpress.arrays import Arrays
 from foldpress.errors import RecordError
 
-FORMAT = 1
+FORMAT = 2
 """The version of checkpoints, logs and summaries. tests/samples has one of each version."""
 Header = dict[str, Any]
 

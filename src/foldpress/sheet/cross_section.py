@@ -4,61 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldpress.arrays import Floats, Ints
+from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.line import FoldLine, cross2
 from foldpress.sheet.folding import MeshFold
 
-
-class CrossSection:
-    """The material that lies on a cut across a fold's crease, followed through any shape."""
-
-    def __init__(self, fold: MeshFold, station: float | None = None) -> None:
-        """Cut at `station`, or else across the middle of the crease."""
-        self.line: FoldLine = fold.line
-        station = sum(fold.extent) / 2 if station is None else station
-        heights = fold.stations - station - 1e-9  # passes beside a vertex, never through it
-        triangles = fold.mesh.triangles
-        sides = np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2)
-        cut = (heights[sides[..., 0]] > 0) != (heights[sides[..., 1]] > 0)
-        self.triangles: Ints = np.flatnonzero(cut.any(axis=1))
-        self._ends = sides[cut].reshape(-1, 2, 2)
-        first, second = heights[self._ends[..., 0]], heights[self._ends[..., 1]]
-        self._share = (first / (first - second))[..., None]
-        self.flap = fold.flap[self.triangles]
-        self._offsets = self._sample(fold.offsets[:, None])[..., 0]
-        ranks = fold.before.facets[self.triangles]
-        # The outermost layer: the lowest one that has paper on both sides of the line here.
-        on_line = np.abs(self._offsets).min(axis=1) < 1e-7
-        self._outer = ranks == ranks[on_line].min() if on_line.any() else ranks >= 0
-
-    @property
-    def widths(self) -> tuple[float, float]:
-        """How far the paper reaches from the line here, in the base and in the flap."""
-        return -float(self._offsets.min(initial=0)), float(self._offsets.max(initial=0))
-
-    def _sample(self, values: Floats) -> Floats:
-        first, second = values[self._ends[..., 0]], values[self._ends[..., 1]]
-        return np.asarray(first + self._share * (second - first))
-
-    def segments(self, positions: Floats) -> Floats:
-        """The section as segments (S x 2 x 2) of distance from the fold line and height."""
-        points = self._sample(positions)
-        return np.stack([self.line.offset(points), points[..., 2]], axis=-1)
-
-    def measure(self, positions: Floats) -> "Shape":
-        segments = self.segments(positions)
-        base, flap = (self._panel(segments, self.flap == side) for side in (False, True))
-        chord, ground = flap[-1] - flap[0], base[0] - base[-1]
-        turn = np.arctan2(cross2(ground, chord), ground @ chord)
-        bulge = np.abs(cross2(chord, flap - flap[0])).max() / np.linalg.norm(chord)
-        turn = turn + 2 * np.pi if turn < -np.pi / 2 else turn
-        return Shape(float(turn), float(bulge), float(segments[..., 1].max()))
-
-    def _panel(self, segments: Floats, side: np.ndarray) -> Floats:
-        """The outermost layer's points on one side, from the crease outward."""
-        chosen = self._outer & side
-        order = np.argsort(np.abs(self._offsets[chosen]).ravel())
-        return np.asarray(segments[chosen].reshape(-1, 2)[order])
+NARROW = 0.25
+"""A section that has under this share of the widest one's paper on a side is the tip of a wedge.
+One layer's thickness would turn its short chord by degrees, so it is not measured."""
 
 
 @dataclass(frozen=True)
@@ -69,3 +21,75 @@ class Shape:
     """The largest distance of the flap from its chord."""
     height: float
     """The highest point of the section above the table."""
+
+
+class CrossSection:
+    """The material that lies on a cut across a fold's crease, followed through any shape."""
+
+    def __init__(self, fold: MeshFold, segment: int | None = None) -> None:
+        """Cut through the middle of one of the crease's segments, or else of the most central."""
+        middles = fold.spans.mean(axis=1)
+        if segment is None:
+            away = np.abs(middles - np.mean(fold.extent)).round(9)
+            segment = int(np.where(fold.outermost, away, np.inf).argmin())
+        self.line: FoldLine = fold.line
+        heights = fold.stations - middles[segment] - 1e-9  # beside a vertex, never through it
+        triangles = fold.mesh.triangles
+        sides = np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2)
+        cut = (heights[sides[..., 0]] > 0) != (heights[sides[..., 1]] > 0)
+        self.triangles: Ints = np.flatnonzero(cut.any(axis=1))
+        self._ends = sides[cut].reshape(-1, 2, 2)
+        first, second = heights[self._ends[..., 0]], heights[self._ends[..., 1]]
+        self._share = (first / (first - second))[..., None]
+        self.flap = fold.flap[self.triangles]
+        self._offsets = self._sample(fold.offsets[:, None])[..., 0]
+        own = fold.before.facets == fold.facets[segment]
+        self._layer = (own & ~fold.after.standing)[self.triangles]
+
+    @property
+    def width(self) -> float:
+        """How far the segment's own layer reaches from the line, on the side where that is less."""
+        offsets = self._offsets[self._layer]
+        return float(min(-offsets.min(initial=0), offsets.max(initial=0)))
+
+    def _sample(self, values: Floats) -> Floats:
+        first, second = values[self._ends[..., 0]], values[self._ends[..., 1]]
+        return np.asarray(first + self._share * (second - first))
+
+    def segments(self, positions: Floats) -> Floats:
+        """The section as segments (S x 2 x 2) of distance from the fold line and height."""
+        points = self._sample(positions)
+        return np.stack([self.line.offset(points), points[..., 2]], axis=-1)
+
+    def measure(self, positions: Floats) -> Shape:
+        segments = self.segments(positions)
+        base, flap = (self._panel(segments, self.flap == side) for side in (False, True))
+        chord, ground = flap[-1] - flap[0], base[0] - base[-1]
+        turn = np.arctan2(cross2(ground, chord), ground @ chord)
+        bulge = np.abs(cross2(chord, flap - flap[0])).max() / np.linalg.norm(chord)
+        turn = turn + 2 * np.pi if turn < -np.pi / 2 else turn
+        return Shape(float(turn), float(bulge), float(segments[..., 1].max()))
+
+    def _panel(self, segments: Floats, side: Bools) -> Floats:
+        """The layer's points on one side, from the crease outward."""
+        chosen = self._layer & side
+        order = np.argsort(np.abs(self._offsets[chosen]).ravel())
+        return np.asarray(segments[chosen].reshape(-1, 2)[order])
+
+
+class Survey:
+    """Sections all along a fold's crease: one through each segment of its outermost layers."""
+
+    def __init__(self, fold: MeshFold) -> None:
+        sections = [CrossSection(fold, int(index)) for index in np.flatnonzero(fold.outermost)]
+        widest = max(section.width for section in sections)
+        self._sections = [section for section in sections if section.width >= NARROW * widest]
+
+    def measure(self, positions: Floats) -> Shape:
+        """The worst of each measure: the angle furthest from closed, and the largest sizes."""
+        shapes = [section.measure(positions) for section in self._sections]
+        return Shape(
+            max((shape.angle for shape in shapes), key=lambda angle: abs(angle - np.pi)),
+            max(shape.bulge for shape in shapes),
+            max(shape.height for shape in shapes),
+        )

@@ -33,6 +33,12 @@ class Pile:
         return lowest
 
     @cached_property
+    def standing(self) -> Bools:
+        """The triangles of the bands that are folded."""
+        corners = self.vertex_facets[self.mesh.triangles]
+        return np.asarray(self.mesh.in_band & (np.ptp(corners, axis=1) > 0))
+
+    @cached_property
     def table(self) -> Floats:
         """Each vertex's ideal place, seen from above."""
         return self.state.on_table(self.mesh.points, self.vertex_facets)
@@ -97,13 +103,6 @@ class MeshFold:
         return np.concatenate([np.flatnonzero(self.mesh.segments == s) for s in self.crease])
 
     @cached_property
-    def on_earlier_crease(self) -> Bools:
-        """The vertices on creases that earlier folds made."""
-        ranks = self.before.facets[self.mesh.hinge_triangles]
-        vertices = self.mesh.hinges[ranks[:, 0] != ranks[:, 1], :2]
-        return np.isin(np.arange(len(self.mesh.points)), vertices)
-
-    @cached_property
     def spans(self) -> Floats:
         """The stations at which each segment of the crease starts and ends."""
         return np.sort(self.sharp.stations[self.mesh.sharp.hinges[self.crease, :2]], axis=1)
@@ -112,6 +111,15 @@ class MeshFold:
     def facets(self) -> Ints:
         """The facet, before the fold, that each segment of the crease runs through."""
         return np.asarray(self.sharp.before.facets[self.mesh.sharp.hinge_triangles[self.crease, 0]])
+
+    @cached_property
+    def outermost(self) -> Bools:
+        """The segments of the crease that have no other beneath the whole of them."""
+        starts, ends = self.spans.T
+        tips = [starts + 5 * TOLERANCE, ends - 5 * TOLERANCE]
+        lower = self.facets < self.facets[:, None]
+        over = [(lower & (starts < tip[:, None]) & (tip[:, None] < ends)).any(1) for tip in tips]
+        return np.asarray(~(over[0] & over[1]))
 
     @cached_property
     def senses(self) -> Floats:

@@ -45,17 +45,21 @@ BARREL = 1e-4
 """A distortion far above rounding error and far below any distance between points."""
 
 
-def graded_mesh(pattern: FoldedSheet, spacing: float) -> Mesh:
-    """Mesh a pattern with edges of about `spacing` along its creases."""
-    cloud = _Cloud(pattern, spacing)
+def graded_mesh(pattern: FoldedSheet, spacing: float, coarsening: float = 1) -> Mesh:
+    """Mesh a pattern with a row of vertices `spacing` from each crease.
+
+    Edges along the creases and rows are `coarsening` spacings long, and the rows spread out that
+    many times faster.
+    """
+    cloud = _Cloud(pattern, spacing, coarsening)
     for facet in pattern.facets:
         cloud.offer(facet.flat, TOLERANCE)
     corners = cloud.points
     for crease in pattern.creases:
         for start, end in pairwise(_along(crease.ends, corners)):
-            points = _divide(start, end, spacing)
+            points = _divide(start, end, cloud.segment)
             cloud.offer(points[cloud.has_room_beside(points, crease.ends)], TOLERANCE)
-    rows = list(_rows(pattern, spacing))
+    rows = list(_rows(cloud))
     for offset, ends in rows:
         cloud.offer_row(ends, offset, on_border=True)
     cloud.fill_border()
@@ -71,8 +75,9 @@ def graded_mesh(pattern: FoldedSheet, spacing: float) -> Mesh:
 class _Cloud:
     """The points chosen so far. A candidate joins if it has room."""
 
-    def __init__(self, pattern: FoldedSheet, spacing: float) -> None:
+    def __init__(self, pattern: FoldedSheet, spacing: float, coarsening: float) -> None:
         self.pattern, self.spacing = pattern, spacing
+        self.segment, self.growth = coarsening * spacing, coarsening * GROWTH
         self.outline = FoldedSheet.flat(*pattern.size).facets[0].flat
         self.points: Floats = np.empty((0, 2))
 
@@ -97,8 +102,13 @@ class _Cloud:
 
     def size(self, points: Floats) -> Floats:
         """The wanted distance between neighbours."""
-        grown = FIRST_ROW * self.spacing + GROWTH * self.crease_distance(points)
+        grown = FIRST_ROW * self.spacing + self.growth * self.crease_distance(points)
         return np.asarray(np.minimum(grown, COARSEST * self.spacing))
+
+    def row_gap(self, offset: float) -> float:
+        """The distance from the row at `offset` to the next one out."""
+        grown = FIRST_ROW * (self.spacing + self.segment) / 2 + self.growth * max(0, offset - self.spacing)
+        return min(grown, COARSEST * self.spacing)
 
     def offer(self, candidates: Floats, room: Floats | float) -> None:
         for point, needed in zip(candidates, np.broadcast_to(room, len(candidates)), strict=True):
@@ -108,7 +118,7 @@ class _Cloud:
     def offer_row(self, ends: Floats, offset: float, *, on_border: bool) -> None:
         """Offer a row's points, except where another crease is nearer than its own."""
         step = max(
-            self.spacing, min(ROW_STRETCH * _row_gap(offset, self.spacing), COARSEST * self.spacing)
+            self.segment, min(ROW_STRETCH * self.row_gap(offset), COARSEST * self.spacing)
         )
         points = ends if on_border else _divide(ends[0], ends[1], step)
         points = points[self.crease_distance(points) > CLEARANCE * offset]
@@ -122,7 +132,7 @@ class _Cloud:
         for side in zip(self.outline, np.roll(self.outline, -1, axis=0), strict=True):
             for start, end in pairwise(_along(np.array(side), self.points)):
                 samples = np.linspace(start, end, BORDER_SAMPLES)
-                steps = np.maximum(BORDER_STRETCH * self.size(samples), self.spacing)
+                steps = np.maximum(BORDER_STRETCH * self.size(samples), self.segment)
                 cells = np.cumsum(np.linalg.norm(end - start) / BORDER_SAMPLES / steps)
                 levels = np.linspace(0, cells[-1], max(1, round(cells[-1])) + 1)[1:-1]
                 points = samples[np.searchsorted(cells, levels)]
@@ -137,14 +147,9 @@ class _Cloud:
         self.offer(points, FILLER_ROOM * self.size(points))
 
 
-def _row_gap(offset: float, spacing: float) -> float:
-    """The distance from the row at `offset` to the next one out."""
-    return min(FIRST_ROW * spacing + GROWTH * max(0, offset - spacing), COARSEST * spacing)
-
-
-def _rows(pattern: FoldedSheet, spacing: float) -> Iterator[tuple[float, Floats]]:
+def _rows(cloud: _Cloud) -> Iterator[tuple[float, Floats]]:
     """Each row's distance from its crease and its ends within one facet, nearest rows first."""
-    offset = FIRST_ROW * spacing
+    pattern, offset = cloud.pattern, FIRST_ROW * cloud.spacing
     while offset < np.hypot(*pattern.size):
         for crease in pattern.creases:
             line = FoldLine.through(crease.ends[0], crease.ends[1])
@@ -160,7 +165,7 @@ def _rows(pattern: FoldedSheet, spacing: float) -> Iterator[tuple[float, Floats]
                     ends = facet.flat[cut] * (1 - share) + ahead[cut] * share
                     if len(ends) == 2:
                         yield offset, ends
-        offset += _row_gap(offset, spacing)
+        offset += cloud.row_gap(offset)
 
 
 def _along(ends: Floats, points: Floats) -> Floats:

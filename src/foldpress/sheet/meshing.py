@@ -2,10 +2,15 @@
 
 from foldpress.errors import SettingsError
 from foldpress.origami.state import FoldedSheet
+from foldpress.sheet.bands import with_bands
+from foldpress.sheet.folding import mesh_folds
 from foldpress.sheet.grid import grid_for
 from foldpress.sheet.mesh import Mesh
 
 MAX_VERTICES = 50_000
+STACK_COARSENING = 2
+"""A step costs more than in proportion to the vertices that lie on each other, so a graded mesh
+with bands is this much coarser along its creases and away from them."""
 
 
 def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
@@ -21,9 +26,9 @@ def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
         raise SettingsError(f"{key}: {spacing * 1000:g} mm is more than half the sheet")
 
 
-def build_mesh(pattern: FoldedSheet, kind: str, spacing: float) -> Mesh:
+def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: float = 1) -> Mesh:
     """`kind` is "grid", "graded", or "auto" for the grid wherever it carries every crease."""
-    if kind != "graded" and (grid := grid_for(pattern, spacing)):
+    if (kind == "grid" or (kind == "auto" and coarsening == 1)) and (grid := grid_for(pattern, spacing)):
         return grid
     if kind == "grid":
         raise SettingsError(
@@ -32,4 +37,14 @@ def build_mesh(pattern: FoldedSheet, kind: str, spacing: float) -> Mesh:
         )
     from foldpress.sheet.graded import graded_mesh  # SciPy is slow to import
 
-    return graded_mesh(pattern, spacing)
+    return graded_mesh(pattern, spacing, coarsening)
+
+
+def mesh_for_folds(
+    state: FoldedSheet, kind: str, spacing: float, band_radius: float | None
+) -> Mesh:
+    """The mesh on which a sheet is folded into `state`, with bands if they are given a radius."""
+    if band_radius is None:
+        return build_mesh(state, kind, spacing)
+    mesh = build_mesh(state, kind, spacing, STACK_COARSENING)
+    return with_bands(mesh, mesh_folds(mesh, state.lines), band_radius)

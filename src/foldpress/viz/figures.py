@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from foldpress.records.result import Result
 from foldpress.sheet.cross_section import CrossSection
-from foldpress.sheet.hinges import hinge_angles
+from foldpress.sheet.hinges import hinge_angles, wrap
 from foldpress.viz import style
 from foldpress.viz.charts import colour, grid
 
@@ -86,15 +86,19 @@ def segments(results: Sequence[Result]) -> Figure:
     frames, fold = result.frames, result.folds[-1]
     rows = (frames["fold"] == len(result.folds)) & (frames["stage"] != "fold")
     figure, (history, final) = grid(2, 2, (5.5, 3))
-    remembered = np.abs(frames["remembered_deg"][rows][:, fold.crease])
+    mesh = result.mesh
+    remembered = np.abs(
+        [mesh.by_segment(row)[fold.crease] for row in frames["remembered_deg"][rows]]
+    )
     numbers = np.arange(1, len(fold.crease) + 1)
     shown = np.ma.masked_equal(remembered.T, 0)
     picture = history.pcolormesh(frames["time_s"][rows], numbers, shown, vmin=90, vmax=180)
     figure.colorbar(picture, ax=history, label="remembered angle, °")
     history.set(xlabel="time, s", ylabel="segment", title="Pressed segments over time")
-    actual = np.degrees(hinge_angles(result.positions_m[-1], result.mesh.hinges[fold.crease]))
+    angles = mesh.by_segment(hinge_angles(result.positions_m[-1], mesh.hinges))[fold.crease]
+    actual = np.degrees(wrap(angles * fold.senses - np.pi / 2) + np.pi / 2)
     final.plot(numbers, remembered[-1], "o", color=style.CREASE, label="remembered")
-    final.plot(numbers, np.abs(actual), "x", color=style.INK, label="actual")
+    final.plot(numbers, actual, "x", color=style.INK, label="actual")
     final.set(xlabel="segment", ylabel="angle, °", title="At the end of the run")
     final.legend(frameon=False)
     final.locator_params(axis="x", integer=True)
@@ -105,7 +109,8 @@ def segments(results: Sequence[Result]) -> Figure:
 def memory(results: Sequence[Result]) -> Figure:
     figure, axes = grid(len(results), 6, (2.0 if len(results) > 2 else 3.4, 2.9))
     for axis, result in zip(axes, results, strict=True):
-        mesh, angles = result.mesh, np.abs(result.frames["remembered_deg"][-1])
+        mesh = result.mesh.sharp
+        angles = np.abs(result.mesh.by_segment(result.frames["remembered_deg"][-1]))
         points = 1000 * mesh.points
         axis.triplot(*points.T, mesh.triangles, color=style.TABLE, linewidth=0.4, zorder=0)
         edges = list(points[mesh.hinges[angles > 0, :2]])

@@ -94,12 +94,12 @@ def _facing(corners: Floats, directions: Floats) -> Floats:
 
 
 def decorate(scene: mujoco.MjvScene, shot: Shot) -> None:
-    """Add the remembered edges, the grips, the supports and a round tool to a scene."""
+    """Add the remembered edges, the grips and a round tool to a scene."""
     rods = [(ends, 6e-4, style.CREASE) for ends in shot.creases]
     if shot.tool_radius:
         rods.append((shot.tool, shot.tool_radius, style.TOOL))
     balls = [(point, _GRIP_RADIUS, style.GRIP) for point in shot.grips]
-    balls += [(point, 1.3e-3, style.SUPPORT) for point in shot.supports]
+    balls += [(point, 1.3e-3, style.BASE_GRIP) for point in shot.base_grips]
     for place, radius, colour in (rods + balls)[: scene.maxgeom - scene.ngeom]:
         geom, centre = scene.geoms[scene.ngeom], place.reshape(-1, 3)[0]
         size, tint = np.full(3, radius), np.array(style.rgba(colour), dtype=np.float32)

@@ -50,7 +50,7 @@ class MatplotlibPainter:
         self._creases = LineCollection([], colors=style.CREASE, linewidths=2, zorder=2)
         for collection in (self._shadow, self._paper, self._creases):
             axes.add_collection(collection)
-        (self._supports,) = axes.plot([], [], "o", color=style.SUPPORT, markersize=3)
+        (self._base_grips,) = axes.plot([], [], "o", color=style.BASE_GRIP, markersize=3)
         (self._grips,) = axes.plot([], [], "o", color=style.GRIP, markersize=6)
         (self._tool,) = axes.plot([], [], "-o", color=style.TOOL, solid_capstyle="round")
 
@@ -65,7 +65,7 @@ class MatplotlibPainter:
         self._paper.set_verts(list(screen[order]))
         self._paper.set_color(colours[order].tolist())
         self._creases.set_segments(list(camera.project(shot.creases)))
-        self._supports.set_data(*camera.project(shot.supports).T)
+        self._base_grips.set_data(*camera.project(shot.base_grips).T)
         self._grips.set_data(*camera.project(shot.grips).T)
         self._tool.set_data(*camera.project(shot.tool).T)
         edge = camera.project(camera.target + camera.axes[0] * max(shot.tool_radius, 1.5e-3))

@@ -62,7 +62,7 @@ class Shot:
     creases: Floats
     """The ends of the remembered edges."""
     grips: Floats
-    supports: Floats
+    base_grips: Floats
     tool: Floats
     """The points of the tool's core. None are there while it is parked."""
     tool_radius: float
