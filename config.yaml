@@ -4,7 +4,7 @@
 # The sheet lies on the table from (0, 0) to (width, height).
 sheet: {width_mm: 180, height_mm: 220}
 
-# grid | graded | auto (the grid wherever every crease lies on its edges)
+# grid | graded | auto (the grid for a lone crease that lies on its edges)
 mesh: {kind: auto, spacing_mm: 10}
 
 # reference | copy | kami | card. A property beside the preset overrides it:
@@ -17,7 +17,7 @@ folds:
   - line_mm: [[0, 130], [90, 220]]  # two points on the fold line
     move_mm: [0, 220]               # a point on the side that is carried over
 
-# sphere | roller | folder. The load `auto` is the preset's, for each layer that is folded.
+# sphere | roller | folder. The load `auto` suits the paper, and rises until the crease closes.
 tool: {shape: sphere, radius_mm: 6, load_n: auto}
 
 # default | ipc_retry | ipc, for press and release

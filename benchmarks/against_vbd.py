@@ -8,16 +8,18 @@ from running import print_table
 
 from foldpress import Sheet, make_sheet
 from foldpress.arrays import Arrays
-from foldpress.config.sections import Engine, FoldStage, Gripping
+from foldpress.config.sections import CarryStage, Engine, Gripping
 from foldpress.control.carry import Carry
 from foldpress.control.holds import Holds
-from foldpress.control.rig import build_scene
-from foldpress.sheet.folding import mesh_folds
+from foldpress.control.ideal_hands import IdealHands
 from foldpress.origami.line import FoldLine
+from foldpress.pipeline.plan import GRIP_FORCE, GRIP_STIFFNESS
+from foldpress.pipeline.rig import build_scene
+from foldpress.sheet.folding import mesh_folds
 from foldpress.studies.vbd.plan import Refinement
 
 DURATION_S, LARGEST_STRAIN = 4.0, 0.01
-STAGE = FoldStage()
+STAGE = CarryStage()
 Outcome = tuple[float, float, float]
 """The wall time, the largest strain of an edge, and the final height of the loop."""
 LADDER = sorted(
@@ -54,8 +56,10 @@ def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
     line = FoldLine.through(np.array([0, 0.13]), np.array([0.09, 0.22]))
     simulation = build_scene(sheet, STAGE.step_s, STAGE.contact_mode, Engine())
     paper = simulation.papers["paper"]
-    holds = Holds(mesh_folds(sheet.mesh, [line])[0], paper, Gripping(force_n=0.45))
-    carry, grips, wall, strain = Carry(paper, holds, STAGE.step_s), [], 0.0, 0.0
+    fold = mesh_folds(sheet.mesh, [line])[0]
+    holds = Holds(fold, paper.collision_radius_m, GRIP_FORCE, loose=True)
+    hands = IdealHands(simulation, Gripping(stiffness_n_m=GRIP_STIFFNESS))
+    carry, grips, wall, strain = Carry(paper, hands, holds, STAGE.step_s), [], 0.0, 0.0
     for _ in range(round(DURATION_S / STAGE.step_s)):
         started = time.perf_counter()
         carry.command(STAGE.step_s)
@@ -71,7 +75,7 @@ def _fold_in_vbd(sheet: Sheet, grips: list[Arrays], refinement: Refinement) -> O
     """Gives up as soon as the strain is too large."""
     from foldpress.studies.vbd.solver import VbdSheet
 
-    held, nothing = np.flatnonzero(grips[0]["stiffness"]), np.empty(0, dtype=np.int64)
+    held, nothing = np.flatnonzero(grips[0]["limits"]), np.empty(0, dtype=np.int64)
     solver = VbdSheet(sheet, refinement, STAGE.step_s, fixed=nothing, gripped=held)
     wall = strain = 0.0
     for command in grips:

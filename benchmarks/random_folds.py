@@ -2,6 +2,8 @@
 
 import argparse
 import os
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,6 +12,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 from running import print_table
+from tqdm import tqdm
 
 from foldpress import FoldpressError
 from foldpress.origami.line import FoldLine
@@ -78,10 +81,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--folds", type=int, choices=SIDES_MM, default=1)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
-    rows = [trial(arguments.first_seed + number) for number in range(arguments.count)]
-    title = f"{sum(row[-1] == 'passed' for row in rows)} of {len(rows)} pass the default verdict"
-    print_table(title, ["Seed", "Paper", "Sheet, mm", *_COLUMNS, ""], rows)
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        rows = list(tqdm(pool.map(trial, seeds, repeat(arguments.folds)), total=len(seeds)))
+    title = f"{sum(row[-1] == 'passed' for row in rows)} of {len(rows)} pass"
+    print_table(title, ["Seed", "Paper", "Sheet, mm", *_HEADS, ""], rows)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from foldpress.records.tables import Log
 from foldpress.pipeline.direct import run_variant
+from foldpress.records.tables import Log
 
 PRESSING = ("press", "release")
 _WARM_UP = {

@@ -15,7 +15,7 @@ from foldpress.viz.panel import Panel
 from foldpress.viz.video import in_a_row
 
 IMAGES, RESULTS = Path(__file__).with_name("images"), Path("results")
-EXAMPLES = ("oblique", "nose", "letter", "quarter", "dart")
+EXAMPLES = ("oblique", "nose", "letter", "quarter", "dart", "sixteenth")
 FIGURES = {
     "sections.png": "report/index/sections.png",
     "vbd.png": "report/vbd/sections.png",

@@ -11,9 +11,9 @@ from scenes import ROOT, run_variant
 
 import foldpress
 from foldpress.analysis.table import flatten
-from foldpress.pipeline.plan import as_plain
 from foldpress.config.reading import read_config
 from foldpress.config.sections import Settings
+from foldpress.pipeline.plan import as_plain
 from foldpress.pipeline.study import Study
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

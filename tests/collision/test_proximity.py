@@ -6,10 +6,11 @@ import pytest
 from scipy.optimize import nnls
 
 from foldpress.collision import kernels
+from foldpress.collision.layer_order import LayerOrder
+from foldpress.collision.proximity import Proximity
+from foldpress.origami.line import FoldLine
 from foldpress.sheet.folding import mesh_folds
 from foldpress.sheet.grid import grid_mesh
-from foldpress.origami.line import FoldLine
-from foldpress.collision.proximity import LayerOrder, Proximity
 
 TWO = np.array([[0, 1, 2], [3, 4, 5]])
 

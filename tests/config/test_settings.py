@@ -8,7 +8,7 @@ import pytest
 import yaml
 from scenes import ROOT, spoiled
 
-from foldpress import SettingsError
+from foldpress import SettingsError, make_sheet
 from foldpress.pipeline.study import Study
 
 TYPED = """\
@@ -143,3 +143,20 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
         with suppress(SettingsError):
             read += bool(study(tmp_path, yaml.safe_dump(config)).build)
     assert 20 < read < 150
+
+
+@pytest.mark.parametrize(
+    ("paper", "law", "told"),
+    [
+        ("{}", "hinge", False),
+        ("{youngs_modulus_gpa: 4, thickness_mm: 0.38}", "plate", False),
+        ("{bending_rigidity_n_m: 0.001}", "plate", False),
+        ("{bending_rigidity_n_m: 0.001, bending_law: hinge}", "hinge", False),
+        ("{bending_rigidity_n_m: 0.001, forces: external}", "hinge", True),
+        ("{grammage_gsm: 300}", "hinge", True),
+        ("{preset: card, grammage_gsm: 300}", "plate", False),
+    ],
+)
+def test_a_users_own_paper_never_gets_the_hinge_law_unawares(paper, law, told, recwarn):
+    assert make_sheet(40, 40, yaml.safe_load(paper)).material.law == law
+    assert any("six times as stiff" in str(warning.message) for warning in recwarn) == told

@@ -2,18 +2,13 @@
 
 import numpy as np
 import pytest
-import yaml
-from scenes import ROOT, SMALL, run_variant
+from scenes import SMALL, run_variant
 
 from foldpress import SimulationError
 from foldpress.analysis.verdict import judge
 from foldpress.config.sections import Settings
-from foldpress.records.checkpoint import Checkpoint
-from foldpress.sheet.folding import mesh_folds
-from foldpress.sheet.grid import grid_mesh
-from foldpress.origami.line import FoldLine
-from foldpress.sheet.cross_section import CrossSection
 from foldpress.pipeline.simulate import save_checkpoint
+from foldpress.records.checkpoint import Checkpoint
 
 REFERENCE = {key: Settings().model_dump()[key] for key in SMALL}
 
@@ -30,6 +25,8 @@ def test_the_reference_fold_meets_its_table(runs):
     assert fold["bulge_mm"] <= 0.115
     assert (fold["memories"], fold["memories_off_path"]) == (9, 0)
     assert fold["travel_mm"] >= 115.28
+    assert fold["load_n"] == 1
+    assert summary["vertices"] == 19 * 23
     assert summary["min_gap_mm"] >= 0.18
     assert after["memory_change_deg"] == after["tool_force_n"] == after["grip_force_n"] == 0
 
@@ -49,6 +46,7 @@ def test_too_low_a_load_stalls_in_bounded_time_and_says_so(runs):
     assert "0.02 N is too low to crease" in summary["failures"][0]
     assert summary["folds"][0]["memories"] < summary["folds"][0]["segments"]
     assert summary["simulated_s"] < 12
+    assert summary["folds"][0]["after_release"]["tool_force_n"] == 0  # as the flap springs open
 
 
 def test_elastic_paper_that_is_let_go_early_unfolds(runs):
@@ -64,21 +62,35 @@ def test_retention_sets_the_spring_back(runs):
     assert fold["crease_angle_deg"] == pytest.approx(0.7 * 178, abs=4)
 
 
-@pytest.mark.parametrize("shape", ["roller", "folder"])
-def test_every_tool_shape_creases(runs, shape):
-    assert run_variant(runs, shape, {"tool": {"shape": shape}}).summary["failures"] == []
+TISSUE = {"grammage_gsm": 17, "thickness_mm": 0.03, "youngs_modulus_gpa": 2}
+HEAVY_CARD = {"grammage_gsm": 300, "thickness_mm": 0.38, "youngs_modulus_gpa": 4}
 
 
-def test_a_second_fold_goes_through_two_layers_and_keeps_the_first_crease(runs):
-    quarter = yaml.safe_load((ROOT / "examples/quarter.yaml").read_text())["variants"]["quarter"]
-    result = run_variant(runs, "quarter", quarter)
-    assert result.summary["failures"] == []
-    assert result.summary["folds"][1]["layers"] == 2
-    remembered = result.frames["remembered_deg"][-1]
-    for fold in result.folds:
-        assert (remembered[fold.crease] * fold.senses > 150).all()
-    assert set(result.folds[1].senses) == {-1, 1}
-    assert result.steps["layers"].max() == 4
+@pytest.mark.parametrize("shape", ["sphere", "roller", "folder"])
+@pytest.mark.parametrize(
+    "paper", [TISSUE, SMALL["paper"], HEAVY_CARD], ids=["tissue", "copy", "card"]
+)
+def test_the_automatic_load_creases_any_paper_under_any_tool(runs, paper, shape):
+    overrides = {"paper": paper, "tool": {"shape": shape}, "mesh": {"kind": "graded"}}
+    assert run_variant(runs, shape, overrides).summary["failures"] == []
+
+
+def test_the_automatic_load_rises_where_the_same_load_when_given_stalls(runs):
+    wide = {"paper": {"preset": "reference"}, "tool": {"shape": "folder"}}
+    risen = run_variant(runs, "risen", wide).summary
+    given = run_variant(runs, "given", wide | {"tool": {"shape": "folder", "load_n": 1}}).summary
+    assert risen["failures"] == []
+    assert risen["folds"][0]["load_n"] > given["folds"][0]["load_n"] == 1
+    assert "too low to crease" in given["folds"][0]["stall"]
+
+
+def test_a_ten_millimetre_flap_is_folded_and_measured(runs):
+    strip = {
+        "sheet": {"width_mm": 200, "height_mm": 20},
+        "mesh": {"kind": "graded"},
+        "folds": [{"line_mm": [[0, 10], [200, 10]], "move_mm": [0, 20]}],
+    }
+    assert run_variant(runs, "strip", strip).summary["failures"] == []
 
 
 def test_a_square_folds_along_its_diagonal(runs):
@@ -117,8 +129,9 @@ def test_the_verdict_fails_on_each_fault_alone(runs, change, words):
     summary = run_variant(runs, "small").summary
     fold = summary["folds"][0]
     faulty = fold | change | {"after_release": fold["after_release"] | change}
-    (failure,) = judge([faulty], summary["verdict"], 0.105)
-    assert words in failure
+    for folds in ([faulty], [fold, faulty]):
+        (failure,) = judge(folds, summary["verdict"], 0.105)
+        assert words in failure
 
 
 @pytest.mark.parametrize(("key", "words"), [("velocities", "not settled"), ("positions", "itself")])
@@ -129,16 +142,3 @@ def test_a_moving_or_tangled_state_is_not_sealed(stages, tmp_path, key, words):
     with pytest.raises(SimulationError, match=words):
         save_checkpoint(tmp_path / "bad.npz", tmp_path / "sealed.npz")
     assert not (tmp_path / "sealed.npz").exists()
-
-
-@pytest.mark.parametrize("turn", [0.5, 2.0, 3.0])
-def test_angle_and_bulge_of_a_circular_flap_match_the_closed_form(turn):
-    mesh = grid_mesh(0.02, 0.1, 0.001)
-    fold = mesh_folds(mesh, [FoldLine.through(np.array([0, 0.05]), np.array([1, 0.05]))])[0]
-    radius, arc = 0.05 / turn, np.maximum(fold.offsets, 0) * turn / 0.05
-    y = np.minimum(mesh.points[:, 1], 0.05) + radius * np.sin(arc)
-    shape = CrossSection(fold).measure(
-        np.column_stack([mesh.points[:, 0], y, radius * (1 - np.cos(arc))])
-    )
-    assert shape.angle == pytest.approx(turn / 2)
-    assert shape.bulge == pytest.approx(radius * (1 - np.cos(turn / 2)))

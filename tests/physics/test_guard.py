@@ -1,11 +1,10 @@
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import colliding_sheets, flat_scene, same_state, table
+from scenes import ROOT, colliding_sheets, flat_scene, same_state, table
 
 import foldpress
 from foldpress.physics.simulation import Simulation
@@ -121,7 +120,7 @@ simulation = scenes.colliding_sheets({contact!r})
 foldpress.load_run(simulation, sys.argv[1] + "/middle.npz")
 simulation.step(0.1)
 foldpress.save_run(simulation, sys.argv[1] + "/end.npz")"""
-    subprocess.run([sys.executable, "-c", script, tmp_path], cwd=Path(__file__).parent, check=True)
+    subprocess.run([sys.executable, "-c", script, tmp_path], cwd=ROOT / "tests", check=True)
     restored = colliding_sheets(contact)
     foldpress.load_run(restored, tmp_path / "end.npz")
     assert same_state(restored.get_state(), simulation.get_state())

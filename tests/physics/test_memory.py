@@ -8,8 +8,7 @@ from foldpress.physics.contact import Approach, LoadedSheet, Touch
 from foldpress.physics.memory import Memory
 from foldpress.sheet.grid import grid_mesh
 
-FIRST = np.array([0])
-NONE = np.empty(0, dtype=int)
+FIRST, NONE = [0], []
 
 
 def memory_of(paper="reference", spacing=10, **rules):
@@ -20,7 +19,7 @@ def memory_of(paper="reference", spacing=10, **rules):
 def bend(memory, degrees, touched=FIRST):
     for angle in np.linspace(memory.angles[0], np.radians(degrees), 10):
         memory.follow((np.full_like(memory.angles, angle) + np.pi) % (2 * np.pi) - np.pi)
-    memory.update(touched)
+    memory.update(np.isin(np.arange(len(memory.angles)), touched) * 100.0, 0.01)
     return np.degrees(memory.remembered[0])
 
 
@@ -64,7 +63,7 @@ def test_the_yield_is_the_same_curvature_on_any_mesh(spacing):
     memory, mesh = memory_of(spacing=spacing, yield_curvature_per_m=30)
     across = np.abs(np.diff(mesh.points[mesh.hinges[:, :2], 0])).ravel() < 1e-9
     memory.follow(np.where(across, 50 * spacing / 1000, 0))  # a cylinder of curvature 50 / m
-    memory.update(NONE)
+    memory.update(np.zeros(len(across)), 0.01)
     assert memory.remembered[across] == pytest.approx(20 * spacing / 1000)
 
 

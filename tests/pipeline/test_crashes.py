@@ -13,10 +13,10 @@ import pytest
 from scenes import SMALL, command, foldpress_in, run_variant, same_state, write_config
 
 import foldpress
-from foldpress.pipeline.plan import plan
 from foldpress.config.sections import Settings
 from foldpress.control.press import Press
 from foldpress.pipeline import runner, simulate
+from foldpress.pipeline.plan import plan
 from foldpress.pipeline.runner import Task
 from foldpress.viz.viewer import find_film
 
@@ -71,11 +71,11 @@ def press_until(monkeypatch, task, seconds, trouble):
     def troubled(self, interval):
         genuine(self, interval)
         if self.state.elapsed > seconds:
-            trouble(self._data)
+            trouble(self._hands._data)
 
     with monkeypatch.context() as patch:
         patch.setattr(Press, "command", troubled)
-        simulate.press(task)
+        simulate.run_stage(task)
 
 
 def interrupt(data):
@@ -85,7 +85,7 @@ def interrupt(data):
 @pytest.mark.parametrize("change", ["settings", "code", "damage"])
 def test_a_snapshot_that_does_not_fit_is_never_used(stages, tmp_path, monkeypatch, caplog, change):
     settings = plan(Settings(**SMALL))[2].settings
-    other = settings | {"tool": settings["tool"] | {"load_n": 2}}
+    other = settings.model_copy(update={"load_n": 2})
     source = stages[1] / "state.npz"
     with pytest.raises(KeyboardInterrupt), monkeypatch.context() as patch:
         if change == "code":
@@ -94,7 +94,7 @@ def test_a_snapshot_that_does_not_fit_is_never_used(stages, tmp_path, monkeypatc
         press_until(monkeypatch, task, 0.3, interrupt)
     if change == "damage":
         os.truncate(tmp_path / "snapshot.npz", 1000)
-    simulate.press(Task(settings, tmp_path, source))
+    simulate.run_stage(Task(settings, tmp_path, source))
     assert "so the stage starts over" in caplog.text
     assert (tmp_path / "state.npz").read_bytes() == (stages[2] / "state.npz").read_bytes()
 

@@ -17,7 +17,7 @@ from scenes import ROOT, SMALL, foldpress_in, write_config
 
 VARIANTS = {
     "guarded": {},
-    "control": {"contact": {"mode": "default"}},
+    "unguarded": {"contact": {"mode": "default"}},
     "feeble": {"tool": {"load_n": 0.02}},
 }
 SETTINGS = {"variants": VARIANTS, "video": {"width_px": 480, "height_px": 320}}
@@ -54,14 +54,21 @@ def test_variants_share_one_sealed_checkpoint(built):
 
 
 def test_bad_folds_and_intersections_are_results(built):
-    guarded, control, feeble = (summary(built, name) for name in VARIANTS)
+    guarded, unguarded, feeble = (summary(built, name) for name in VARIANTS)
     assert guarded["passed"]
-    assert guarded["steps_intersecting"] == 0 < guarded["steps_ipc"]
-    assert control["steps_intersecting"] > 0
-    log = pq.read_table(built / "results/control/steps.parquet").to_pylist()
-    # The fold is shared with the guarded variants; the control differs from the checkpoint on.
+    assert guarded["steps_intersecting"] == 0
+    # The shared carry takes IPC steps in every variant, so only the press shows the guard at work.
+    steps = pq.read_table(built / "results/guarded/steps.parquet").to_pylist()
+    pressing = [step for step in steps if step["stage"] == "press"]
+    first = next(step for step in pressing if step["contact_mode"] == "ipc")
+    assert pressing[0]["contact_mode"] == "default"
+    assert first["ipc_retries"] > 0
+    assert {step["contact_mode"] for step in pressing if step["phase"] == "travel"} == {"ipc"}
+    assert unguarded["steps_intersecting"] > 0
+    log = pq.read_table(built / "results/unguarded/steps.parquet").to_pylist()
+    # The fold is shared with the guarded variants; this one differs from the checkpoint on.
     assert {step["contact_mode"] for step in log if step["stage"] != "fold"} == {"default"}
-    assert not control["passed"]
+    assert not unguarded["passed"]
     assert not feeble["passed"]
 
 
@@ -182,8 +189,8 @@ def test_bare_snakemake_refuses_bad_settings_before_any_job(tmp_path, text, word
 
 
 def test_changing_how_a_later_fold_is_pressed_reruns_nothing_before_it():
-    from foldpress.pipeline.plan import plan
     from foldpress.config.sections import Settings
+    from foldpress.pipeline.plan import plan
 
     second = {"line_mm": [[30, 0], [30, 60]], "move_mm": [60, 0]}
 

@@ -10,11 +10,11 @@ import pytest
 from scenes import ROOT, SMALL, run_variant, spoiled
 
 from foldpress import SettingsError
-from foldpress.config.checking import folded_pattern
-from foldpress.records.fold_file import settings_from_fold_file
 from foldpress.config.sections import Settings, SheetSize
+from foldpress.pipeline.geometry import folded_sheet
 from foldpress.pipeline.study import Study
 from foldpress.records.exchange import write_fold
+from foldpress.records.fold_file import settings_from_fold_file
 from foldpress.sheet.folding import mesh_folds
 from foldpress.sheet.meshing import build_mesh
 
@@ -39,7 +39,7 @@ def read(folder, content):
 
 def creases(settings):
     """The middle of each crease of the ideally folded sheet in mm, and whether it is a valley."""
-    found = folded_pattern(settings.sheet, settings.folds).creases
+    found = folded_sheet(settings.sheet, settings.folds).creases
     return {(*(1000 * crease.ends.mean(axis=0)).round(1), crease.valley) for crease in found}
 
 
@@ -98,7 +98,7 @@ def test_a_pattern_that_cannot_be_used_is_explained(tmp_path, content, words):
 @pytest.mark.parametrize("name", ["oblique", "nose", "letter", "quarter", "dart"])
 def test_each_examples_pattern_reads_back_as_the_same_creases(tmp_path, name):
     settings = Study.load(ROOT / "config.yaml", [ROOT / f"examples/{name}.yaml"]).settings[name]
-    pattern = folded_pattern(settings.sheet, settings.folds)
+    pattern = folded_sheet(settings.sheet, settings.folds)
     mesh = build_mesh(pattern, "graded", 0.01)
     folds = mesh_folds(mesh, pattern.lines)
     write_fold(tmp_path / "out.fold", mesh, folds, mesh.flat, np.zeros(len(mesh.hinges)))

@@ -12,16 +12,16 @@ from scenes import ROOT, SMALL, flat_scene, run_variant, table
 
 import foldpress
 from foldpress import RecordError
-from foldpress.pipeline.plan import as_plain, plan
 from foldpress.config.sections import Settings
-from foldpress.pipeline.study import Study
-from foldpress.records import files
 from foldpress.pipeline import simulate
 from foldpress.pipeline.direct import run_stages
+from foldpress.pipeline.plan import as_plain, plan
 from foldpress.pipeline.runner import Task
+from foldpress.pipeline.study import Study
 from foldpress.pipeline.validate import validate
+from foldpress.records import files
 
-SAMPLES = Path(__file__).with_name("samples")
+SAMPLES = ROOT / "tests/samples"
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def test_a_newer_format_is_refused(tmp_path, monkeypatch):
 def test_a_checkpoint_of_another_mesh_is_refused(stages, tmp_path):
     press = plan(Settings(**SMALL | {"mesh": {"spacing_mm": 20}}))[2]
     with pytest.raises(RecordError, match=r"state\.npz: is a checkpoint of another mesh"):
-        simulate.press(Task(press.settings, tmp_path, stages[1] / "state.npz"))
+        simulate.run_stage(Task(press.settings, tmp_path, stages[1] / "state.npz"))
 
 
 def test_records_of_two_runs_are_not_joined(runs, stages, tmp_path):

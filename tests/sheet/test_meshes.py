@@ -3,11 +3,13 @@ import pytest
 from scenes import ROOT
 
 from foldpress import SettingsError, make_sheet
-from foldpress.config.checking import folded_pattern
+from foldpress.origami.line import FoldLine
+from foldpress.origami.moves import Fold
+from foldpress.origami.state import FoldedSheet
+from foldpress.pipeline.geometry import folded_sheet
 from foldpress.pipeline.study import Study
 from foldpress.sheet.folding import mesh_folds
 from foldpress.sheet.meshing import build_mesh
-from foldpress.sheet.pattern import FoldLine, Pattern
 
 
 def corner_angles(mesh):
@@ -31,7 +33,7 @@ def assert_follows(mesh, pattern):
 @pytest.mark.parametrize("name", ["oblique", "nose", "letter", "quarter", "dart"])
 def test_the_examples_meshes_follow_their_creases_without_slivers(name):
     settings = Study.load(ROOT / "config.yaml", [ROOT / f"examples/{name}.yaml"]).settings[name]
-    pattern = folded_pattern(settings.sheet, settings.folds)
+    pattern = folded_sheet(settings.sheet, settings.folds)
     mesh = build_mesh(pattern, "graded", 0.01)
     assert_follows(mesh, pattern)
     assert corner_angles(mesh).min() > 15
@@ -41,11 +43,11 @@ def test_the_examples_meshes_follow_their_creases_without_slivers(name):
 def test_random_crossing_creases_are_followed(seed):
     random = np.random.default_rng(seed)
     size = random.uniform(0.1, 0.3, 2)
-    pattern = Pattern.of(*size)
+    pattern = FoldedSheet.flat(*size)
     while len(pattern.lines) < 2:
         line = FoldLine.through(*random.uniform(0, size, (2, 2)))
         if min(pattern.depths(line)) > 0.025 and pattern.cuts(line):
-            pattern = pattern.folded(line)
+            pattern = Fold(line).apply(pattern)
     mesh = build_mesh(pattern, "graded", 0.01)
     assert_follows(mesh, pattern)
     # A triangle may be as sharp as the wedge between two creases, but none is flat.

@@ -30,7 +30,7 @@ def comparison(
         ("Fold angle after release, °", "176.93", f"{fold['angle_deg']:.2f}"),
         ("Median crease angle, °", "175.95", f"{fold['crease_angle_deg']:.2f}"),
         ("Median remembered angle, °", "177.46", f"{fold['remembered_angle_deg']:.2f}"),
-        ("Upper-panel bulge, mm", "0.115", f"{fold['bulge_mm']:.3f}"),
+        ("Bulge of the flap, mm", "0.115", f"{fold['bulge_mm']:.3f}"),
         (
             "Memories on / off the crease",
             "9 / 0",

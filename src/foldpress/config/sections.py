@@ -15,6 +15,8 @@ from foldpress.config.values import AnyCase, Auto, Count, Number
 from foldpress.sheet.material import HINGE_LAW_FACTOR, Material
 
 MAX_FOLDS = 32
+ARENA_MB, ARENA_MB_PER_VERTEX = 100, 0.4
+"""Room for the contacts and the factorisation of a stack of sixteen layers."""
 Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
 Coordinate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
@@ -89,7 +91,7 @@ class PaperKind(Section):
             return None
         return (
             "paper: has the reference's hinge law, which is six times as stiff as its rigidity "
-            "says. Choose another preset, give a stiffness, or set bending_law to say which you mean."
+            "says. Choose another preset, give a stiffness, or set bending_law."
         )
 
     def _value(self, key: str) -> float:
@@ -150,6 +152,7 @@ class FoldEntry(Section):
 class Gripping(Section):
     stiffness_n_m: Auto = Field(None, ge=1, le=1e6)
     force_n: Auto = Field(None, ge=0.001, le=500)
+    guides: Annotated[Literal["auto", True, False], AnyCase] = "auto"
     let_go: Annotated[Literal["travel", "timer"], AnyCase] = "travel"
     timer_start_s: Number = Field(4, ge=0, le=60)
     timer_length_s: Number = Field(1, gt=0, le=60)
@@ -185,6 +188,7 @@ class PressStage(Stepping):
 class ReleaseStage(Stepping):
     step_s: Number = Field(1 / 30, ge=1e-5, le=1 / 30)
     free_s: Number = Field(3, ge=0.1, le=600)
+    settle_s: Number = Field(10, ge=0, le=600)
 
 
 class Stages(Section):
@@ -199,7 +203,7 @@ class Engine(Section):
 
     def arena_mb(self, vertices: float) -> float:
         """Address space for the engine's arena. Only the part in use takes up memory."""
-        return self.memory_mb or 100 + 0.4 * vertices
+        return self.memory_mb or ARENA_MB + ARENA_MB_PER_VERTEX * vertices
 
 
 class Verdict(Section):
@@ -239,3 +243,10 @@ class Settings(Section):
     engine: Engine = Engine()
     verdict: Verdict = Verdict()
     video: Video = Video()
+
+    @property
+    def is_reference_fold(self) -> bool:
+        """Whether this is the reference experiment's fold, of its sheet and its paper."""
+        (ours,), theirs = Settings.model_fields["folds"].default, self.folds[0]
+        same = len(self.folds) == 1 and theirs.line_mm == ours.line_mm and self.sheet == SheetSize()
+        return same and self.paper.preset == "reference" and self.paper.law == "hinge"

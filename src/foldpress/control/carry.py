@@ -13,7 +13,7 @@ from foldpress.physics.simulation import Step
 GRASP_S, CARRY_S = 0.3, 3.4
 """With the settling, these make up the 4 s in which the reference experiment makes its loop."""
 TURNED_BY, LOWERING_FROM = 0.85, 0.65
-"""Shares of the carry. The flap starts down before it is quite over, so the loop never stands taut."""
+"""Shares of the carry. The flap starts down before it is quite over, so it is never pulled taut."""
 SETTLED_SPEED = 2e-3
 """Metres per second, which is twice the speed at which paper creeps under IPC's friction."""
 QUIET_S, PATIENT_S, LONGEST_SETTLE_S = 0.25, 4.0, 15.0
@@ -66,7 +66,9 @@ class Carry(Controller):
             (holds.base, holds.base.lying, holds.force),
             (holds.behind, holds.behind.lying, holds.guide_force),
         ):
-            hold.draw(self._hands, grasp * targets + (1 - grasp) * self._found[hold.vertices], force)
+            hold.draw(
+                self._hands, grasp * targets + (1 - grasp) * self._found[hold.vertices], force
+            )
 
     def _targets(self, hold: Hold) -> np.ndarray:
         carried = self.state.carried

@@ -8,7 +8,9 @@ from foldpress.arrays import Floats, Ints
 class Hands(Protocol):
     """They hold the paper at some of its vertices, and press on it with a tool."""
 
-    def hold(self, vertices: Ints, targets: Floats, force: Floats | float, firmness: Floats) -> None:
+    def hold(
+        self, vertices: Ints, targets: Floats, force: Floats | float, firmness: Floats
+    ) -> None:
         """Draw vertices to points with at most this force each, and a share of full stiffness."""
 
     def let_go(self) -> None: ...

@@ -43,7 +43,9 @@ class Hold:
     landed: Floats
     """Where they lie before the fold, and after it."""
 
-    def draw(self, hands: Hands, targets: Floats, force: float, strength: Floats | float = 1.0) -> None:
+    def draw(
+        self, hands: Hands, targets: Floats, force: float, strength: Floats | float = 1.0
+    ) -> None:
         firmness = strength * np.where(self.outer, 1.0, INNER_FIRMNESS)
         hands.hold(self.vertices, targets, strength * force, firmness)
 
@@ -51,13 +53,17 @@ class Hold:
 class Holds:
     """The four holds of any fold, which are chosen from its geometry.
 
-    `flap` carries the flap, and `base` keeps the far part of the base down. While the tool
-    presses, `behind` holds the base right behind the line and `rim` draws in the edges of the flap
-    between the line and its grips. The paper can then kink nowhere but on the line.
+    `flap` carries the flap, and `base` keeps the far part of the base down. The other two are
+    the guides: `behind` holds the base right behind the line, and `rim` draws in the edges of the
+    flap between the line and its grips. The paper can then kink nowhere but on the line.
     """
 
     def __init__(self, fold: MeshFold, radius: float, force: float, *, loose: bool) -> None:
-        """`radius` is the paper's collision radius, and `force` that of one grip."""
+        """`radius` is the paper's collision radius, and `force` that of a grip on one layer.
+
+        A `loose` fold is carried into a wide loop. That takes rows of edges parallel to the line,
+        which other creases break up. So any other is held at the line from the start.
+        """
         self._fold, self._radius, self.force = fold, radius, force * fold.layers
         self.guide_force = 0.0 if loose else self.force
         """That of the holds behind the line and on the rim, before the tool comes down."""

@@ -68,7 +68,9 @@ class IdealHands:
         if tool:
             self._tune(load)
 
-    def hold(self, vertices: Ints, targets: Floats, force: Floats | float, firmness: Floats) -> None:
+    def hold(
+        self, vertices: Ints, targets: Floats, force: Floats | float, firmness: Floats
+    ) -> None:
         stiffness = firmness * self._stiffness
         self._grips.hold(vertices, targets, stiffness_n_m=stiffness, force_n=force)
 

@@ -13,12 +13,12 @@ CREST = 0.8
 """While the loop stands, the tool is this share of its own height inside the lip. That is just
 behind the crest, so it squeezes the loop out towards the line and not back over itself."""
 ROOM = 0.7
-"""On a narrow flap the tool keeps within this share of its width, so it never slips off the edge."""
+"""On a narrow flap the tool keeps within this share of its width, so as not to slip off it."""
 SEAT_WIDTH, SEAT_SHARE, SEAT_MARGIN = 1.2, 0.8, 0.6
 """The first crease is made where the flap is the first many loop heights wide, or has the second
 share of its full width. It is the third many heights from the end, or the loop would tip over."""
 START = 0.7
-"""The starting endpoint is pressed from this many tool radii away, where the tool is still on it."""
+"""The starting endpoint is pressed from this many tool radii away, with the tool still on it."""
 SWERVE, DWELL = 0.5, 1e-3
 """The tool changes its inset by at most the first per unit of travel, and keeps a segment's own
 inset for the second many metres on each side of its aim, which is one step of travel."""

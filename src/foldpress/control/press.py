@@ -37,7 +37,7 @@ RISE_AFTER_S, RISE = 0.3, 1.5
 """`load_n: auto` rises by this factor when the tool has rested at its load for this long. That is
 ten times what its force control takes to settle."""
 MOST_RISE = 64
-"""The load rises to at most this many times its start. A wide tool on a fine mesh needs about 10."""
+"""The load rises to at most this many times its start, so a hopeless press still ends."""
 STALL_S = 2.0
 """The press gives up after this long without getting lower, further, or pressing a new segment."""
 LIFT_SPEED, LIFT_RATE = 0.1, 10.0
@@ -132,7 +132,9 @@ class Press(Controller):
         if "supported" in state.events:
             state.down = min(1.0, state.down + interval / GRIP_RAMP_S)
         closed, down = min(1.0, state.elapsed / GUIDE_RAMP_S) ** 2, ease(state.down)
-        guide = max(holds.guide_force, closed * GUIDE_SHARE * state.load)
+        guide = max(
+            holds.guide_force, closed * GUIDE_SHARE * state.load * bool(self._gripping.guides)
+        )
         holds.base.draw(hands, holds.base.lying, holds.force)
         holds.behind.draw(hands, holds.behind.lying, guide)
         holds.rim.draw(hands, holds.waiting(holds.rim, down), guide, self._rim_strength())
@@ -172,10 +174,14 @@ class Press(Controller):
 
     def _goal(self) -> float:
         state, path = self.state, self._path
-        if state.phase == "to_start":
+        handoff = state.handoff
+        at_end = handoff.furthest >= handoff.length - self._radius
+        if state.phase == "to_start" and any(state.pressed[i] for i in path.first):
             return path.start
-        if state.phase == "travel":
-            lost = path.on_paper(state.position) > state.handoff.furthest + 2 * self._radius
+        if state.phase == "to_start":
+            return float(path.aims[path.first[0]])
+        if state.phase == "travel" and not (at_end and handoff.strength == 0):
+            lost = path.on_paper(state.position) > handoff.furthest + 2 * self._radius
             return state.position - self._radius if lost else path.length
         return self._next_aim()
 
@@ -183,7 +189,7 @@ class Press(Controller):
         """Where to press the nearest segment that is still open."""
         state, path = self.state, self._path
         if all(state.pressed):
-            return state.position
+            return path.length if state.phase == "travel" else state.position
         missed = path.aims[~np.array(state.pressed)]
         return float(missed[np.abs(missed - state.position).argmin()])
 

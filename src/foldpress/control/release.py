@@ -15,12 +15,16 @@ STRIDE = 2e-3
 """Metres that a vertex may move in one step."""
 MOST_INTERVALS = 6
 """In one frame. This keeps a flap that snaps open within a few strides a step."""
+RESTING_SPEED, QUIET_S = 5e-4, 0.2
+"""The sheet is at rest when it has been slower than the first, in m/s, for the second. That is
+half of what the default verdict allows, for longer than a flap pauses at the end of a swing."""
 
 
 @dataclass
 class ReleaseState:
     phase: str = "free"
     elapsed: float = 0.0
+    quiet: float = 0.0
 
 
 class Release(Controller):
@@ -30,6 +34,7 @@ class Release(Controller):
         self, paper: Paper, hands: Hands, stage: ReleaseStage, pressed: PressOutcome
     ) -> None:
         self.state, self._paper, self._duration = ReleaseState(), paper, stage.free_s
+        self._longest = stage.free_s + stage.settle_s
         self.interval, self._hands, self._pressed = stage.step_s, hands, pressed
 
     @property
@@ -38,7 +43,7 @@ class Release(Controller):
 
     def intervals(self, duration: float) -> int:
         """Take short steps at first and while the paper moves fast, and long ones at rest."""
-        speed = np.linalg.norm(self._paper.velocities_m_s, axis=1).max()
+        speed = self._speed()
         needed = MOST_INTERVALS if self.state.elapsed == 0 else int(speed * duration / STRIDE) + 1
         return max(super().intervals(duration), min(needed, MOST_INTERVALS))
 
@@ -50,6 +55,13 @@ class Release(Controller):
         self._hands.let_go()
 
     def observe(self, step: Step) -> None:
-        self.state.elapsed += step.step_s
-        if self.state.elapsed >= self._duration - 1e-9:
-            self.state.phase = "done"
+        state = self.state
+        state.elapsed += step.step_s
+        state.quiet = state.quiet + step.step_s if self._speed() < RESTING_SPEED else 0.0
+        # Layers creep on each other for a while. A tangled sheet never stops.
+        at_rest = state.quiet >= min(QUIET_S, state.elapsed) or step.fault
+        if state.elapsed >= (self._duration if at_rest else self._longest) - 1e-9:
+            state.phase = "done"
+
+    def _speed(self) -> float:
+        return float(np.linalg.norm(self._paper.velocities_m_s, axis=1).max())

@@ -14,7 +14,9 @@ SOLREF = (1e-5, 4.0)
 """MuJoCo softens this to the stiffest spring that the step resolves. It is overdamped, or else each
 halving of the step would double the speed at which a contact flings a vertex out."""
 SOLIMP = (0.999, 0.9999, 1e-3, 0.5, 2.0)
+"""Nearly as hard as MuJoCo allows. The last three are its defaults."""
 LONGEST_STEP = 1 / 20
+"""Seconds. In a longer one, paper falls further than IPC looks ahead for contact."""
 _NEVER_YIELDS = 1e6  # any positive yield strain makes the engine keep rest angles in its state
 
 

@@ -11,10 +11,11 @@ from functools import cached_property
 from typing import Any
 
 from foldpress.config import stages
-from foldpress.config.sections import Gripping, MemoryRules, Section, Settings
+from foldpress.config.sections import Gripping, MemoryRules, Meshing, Section, Settings, Tool
 
+_TOOL = Tool()
 GRIP_STIFFNESS, GRIP_FORCE = 800.0, 0.45
-"""The published grip, in N/m and N. A stronger one is stiffer in proportion, and so gives as much."""
+"""The published grip, in N/m and N. A stronger one is stiffer, so that it gives as much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,15 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     steps, force = settings.stages, settings.grips.force_n or settings.paper.grip_force
     stiffness = settings.grips.stiffness_n_m or GRIP_STIFFNESS * max(1, force / GRIP_FORCE)
     given = settings.folds[index].load_n or settings.tool.load_n
+    # The reference experiment is run as it was published: at 1 N, and with no guides.
+    reference, tool = settings.is_reference_fold, settings.tool
+    as_published = (tool.shape, tool.radius_mm, settings.mesh) == (
+        _TOOL.shape,
+        _TOOL.radius_mm,
+        Meshing(),
+    )
+    given = given or (settings.paper.load if reference and as_published else None)
+    guides = not reference if settings.grips.guides == "auto" else settings.grips.guides
     scene: dict[str, Any] = {
         "index": index,
         "sheet": settings.sheet,
@@ -66,7 +76,9 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
         "tool": settings.tool.model_copy(update={"load_n": given}),
         "load_n": given or settings.paper.load,
     }
-    grips = settings.grips.model_copy(update={"force_n": force, "stiffness_n_m": stiffness})
+    grips = settings.grips.model_copy(
+        update={"force_n": force, "stiffness_n_m": stiffness, "guides": guides}
+    )
     return [
         # Nothing presses while the flap is carried, so the rule for pressing has no part in it.
         stages.CarrySettings(

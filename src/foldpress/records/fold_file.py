@@ -18,6 +18,8 @@ MAX_CREASE_EDGES = 5000
 _METRES = {"in": 0.0254, "pt": 0.0254 / 72, "m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
 _SENSES = {"V": 1, "M": -1, "U": 0}
 _KINDS = {1: "valley", -1: "mountain", 0: "unassigned"}
+_FLAT_DEG = 10
+"""An angle within this of 180 degrees is a flat fold, as in the default verdict."""
 _OUTLINE = 0.01
 """The share of the sheet's longer side by which its outline may depart from a rectangle."""
 
@@ -110,7 +112,7 @@ def _labels(frame: dict[str, Any], count: int) -> list[str]:
         if label not in (*_SENSES, "B", "F", "J"):
             cause = "is a cut, and the sheet must be whole" if label == "C" else "is unknown"
             raise SettingsError(f"edges_assignment[{index}]: {word!r:.20} {cause}")
-        if label in _SENSES and angle and not abs(abs(angle) - 180) <= 10:
+        if label in _SENSES and angle and not abs(abs(angle) - 180) <= _FLAT_DEG:
             raise SettingsError(f"edge {index} folds by {angle:g}°, but a pressed fold is flat")
         if angle * _SENSES.get(label, 0) < 0:
             raise SettingsError(f"edge {index} is marked {label}, but its angle is {angle:g}°")

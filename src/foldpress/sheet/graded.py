@@ -107,7 +107,9 @@ class _Cloud:
 
     def row_gap(self, offset: float) -> float:
         """The distance from the row at `offset` to the next one out."""
-        grown = FIRST_ROW * (self.spacing + self.segment) / 2 + self.growth * max(0, offset - self.spacing)
+        grown = FIRST_ROW * (self.spacing + self.segment) / 2 + self.growth * max(
+            0, offset - self.spacing
+        )
         return min(grown, COARSEST * self.spacing)
 
     def offer(self, candidates: Floats, room: Floats | float) -> None:
@@ -117,9 +119,7 @@ class _Cloud:
 
     def offer_row(self, ends: Floats, offset: float, *, on_border: bool) -> None:
         """Offer a row's points, except where another crease is nearer than its own."""
-        step = max(
-            self.segment, min(ROW_STRETCH * self.row_gap(offset), COARSEST * self.spacing)
-        )
+        step = max(self.segment, min(ROW_STRETCH * self.row_gap(offset), COARSEST * self.spacing))
         points = ends if on_border else _divide(ends[0], ends[1], step)
         points = points[self.crease_distance(points) > CLEARANCE * offset]
         if on_border:

@@ -28,7 +28,9 @@ def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
 
 def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: float = 1) -> Mesh:
     """`kind` is "grid", "graded", or "auto" for the grid wherever it carries every crease."""
-    if (kind == "grid" or (kind == "auto" and coarsening == 1)) and (grid := grid_for(pattern, spacing)):
+    if (kind == "grid" or (kind == "auto" and coarsening == 1)) and (
+        grid := grid_for(pattern, spacing)
+    ):
         return grid
     if kind == "grid":
         raise SettingsError(

@@ -8,6 +8,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from foldpress.records.result import Result
+from foldpress.records.tables import FRAME_RATE
 from foldpress.sheet.cross_section import CrossSection
 from foldpress.sheet.hinges import hinge_angles, wrap
 from foldpress.viz import style
@@ -26,7 +27,7 @@ def sections(results: Sequence[Result]) -> Figure:
     result = results[0]
     frames, events = result.frames, result.summary["folds"][-1]["events_s"]
     last, section = frames["fold"] == len(result.folds), CrossSection(result.folds[-1])
-    free = result.settings["stages"]["release"]["free_s"]
+    free = round((last & (frames["stage"] == "release")).sum() / FRAME_RATE, 1)
     pressed = "After both ends are pressed" if "end_pressed" in events else "When the press stalled"
     moments = {
         "Before pressing": np.flatnonzero(last & (frames["stage"] == "fold"))[-1],
