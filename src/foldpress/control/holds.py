@@ -21,6 +21,8 @@ HOVER = 0.12
 ARC = 1.6
 """The flap is carried as if this many free lengths bent into an arc. There are two, so the paper
 always has some slack."""
+BLUNT = 0.9
+"""The tangent of the sharpest corner that still goes round a loop. A sharper one stands upright."""
 INNER_FIRMNESS = 0.1
 """Of the full stiffness, for a layer that does not lie on the table. It has to slide a millimetre
 or so on its neighbours as they bend together, but no further."""
@@ -61,8 +63,8 @@ class Holds:
     def __init__(self, fold: MeshFold, radius: float, force: float, *, loose: bool) -> None:
         """`radius` is the paper's collision radius, and `force` that of a grip on one layer.
 
-        A `loose` fold is carried into a wide loop. That takes rows of edges parallel to the line,
-        which other creases break up. So any other is held at the line from the start.
+        A `loose` fold is carried into a wide loop. That takes room, and rows of edges parallel to
+        the line, which other creases break up. Any other is held at the line from the start.
         """
         self._fold, self._radius, self.force = fold, radius, force * fold.layers
         self.guide_force = 0.0 if loose else self.force
@@ -145,3 +147,11 @@ def _spread(fold: MeshFold, depths: Floats, free: float, spacing: float) -> Ints
             distances = np.minimum(distances, np.linalg.norm(points - points[picked[-1]], axis=1))
         chosen.append(candidates[picked])
     return np.concatenate(chosen)
+
+
+def has_room_for_a_loop(fold: MeshFold) -> bool:
+    """Whether the paper widens fast enough from both ends of the crease to bend in a wide loop."""
+    first, last = fold.extent
+    reach = min(FREE_LENGTH / 2, (last - first) / 2)
+    widths = [fold.before.state.widths(fold.line, at) for at in (first + reach, last - reach)]
+    return bool(np.min(widths) >= BLUNT * reach)

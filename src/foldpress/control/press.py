@@ -155,7 +155,7 @@ class Press(Controller):
             return self.strength
         handoff = self.state.handoff
         reached = -np.inf if handoff.start is None else handoff.furthest
-        return np.clip((self._rim - reached) / (2 * self._radius), 0, 1)
+        return np.asarray(np.clip((self._rim - reached) / (2 * self._radius), 0, 1))
 
     @property
     def _error(self) -> float:

@@ -97,9 +97,8 @@ class SheetLayout:
     def _soften_bands(self, creased: Bools) -> None:
         """Scale the membrane of each band's triangles, given which segments are creased."""
         mesh = self._mesh
-        crushed = self._by_side(np.append(creased, False)[mesh.segments], 0).any(axis=1)[
-            mesh.in_band
-        ]
+        sides = self._by_side(np.append(creased, False)[mesh.segments], 0)
+        crushed = sides[mesh.in_band].sum(axis=1) > 0
         scales = np.where(crushed, *self._band_shares)
         self._membranes[mesh.in_band] = self._compiled_bands * scales[:, None]
 

@@ -9,7 +9,7 @@ from foldpress.collision.proximity import Proximity
 from foldpress.config import stages
 from foldpress.config.sections import Gripping, Tool
 from foldpress.control.carry import SETTLED_SPEED, Carry
-from foldpress.control.holds import Holds
+from foldpress.control.holds import Holds, has_room_for_a_loop
 from foldpress.control.ideal_hands import IdealHands
 from foldpress.control.press import Press
 from foldpress.control.release import Release
@@ -73,7 +73,8 @@ class _Start:
     def holds(self, grips: Gripping) -> Holds:
         assert grips.force_n is not None, "the plan resolves auto"
         radius = self.sheet.material.collision_radius
-        return Holds(self.fold, radius, grips.force_n, loose=len(self.settings.folds) == 1)
+        loose = len(self.settings.folds) == 1 and has_room_for_a_loop(self.fold)
+        return Holds(self.fold, radius, grips.force_n, loose=loose)
 
     def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
         along = self.fold.line.along
