@@ -21,7 +21,7 @@ def test_the_reference_fold_meets_its_table(runs):
     assert 20 <= loop["height_mm"] <= 35
     assert loop["sharpest_hinge_deg"] < 50
     assert loop["memories"] == 0
-    assert fold["angle_deg"] >= 175
+    assert fold["worst_angle_deg"] >= 175
     assert fold["bulge_mm"] <= 0.115
     assert (fold["memories"], fold["memories_off_path"]) == (9, 0)
     assert fold["travel_mm"] >= 115.28
@@ -45,7 +45,7 @@ def test_too_low_a_load_stalls_in_bounded_time_and_says_so(runs):
     assert not summary["passed"]
     assert "0.02 N is too low to crease" in summary["failures"][0]
     assert summary["folds"][0]["memories"] < summary["folds"][0]["segments"]
-    assert summary["simulated_s"] < 12
+    assert summary["folds"][0]["events_s"]["stalled"] < 9
     assert summary["folds"][0]["after_release"]["tool_force_n"] == 0  # as the flap springs open
 
 
@@ -76,7 +76,11 @@ def test_the_automatic_load_creases_any_paper_under_any_tool(runs, paper, shape)
 
 
 def test_the_automatic_load_rises_where_the_same_load_when_given_stalls(runs):
-    wide = {"paper": {"preset": "reference"}, "tool": {"shape": "folder"}}
+    wide = {
+        "paper": {"preset": "reference"},
+        "tool": {"shape": "folder"},
+        "grips": {"guides": False},
+    }
     risen = run_variant(runs, "risen", wide).summary
     given = run_variant(runs, "given", wide | {"tool": {"shape": "folder", "load_n": 1}}).summary
     assert risen["failures"] == []
@@ -107,10 +111,10 @@ def test_a_square_folds_along_its_diagonal(runs):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"angle_deg": 169.0}, "fold angle is 169.0"),
-        ({"angle_deg": 191.0}, "through the base"),
-        ({"angle_deg": float("nan")}, "fold angle"),
-        ({"bulge_mm": 2.1}, "bulges"),
+        ({"worst_angle_deg": 169.0}, "fold angle is 169.0"),
+        ({"worst_angle_deg": 191.0}, "through the base"),
+        ({"worst_angle_deg": float("nan")}, "fold angle"),
+        ({"worst_bulge_mm": 2.1}, "bulges"),
         ({"memories": 5}, "5 of the crease's 6"),
         ({"memories_off_path": 1}, "off the crease"),
         ({"misplacement_mm": 3.1}, "ideally folded"),

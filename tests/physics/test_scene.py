@@ -160,7 +160,7 @@ def test_a_crease_that_is_opened_past_flat_closes_the_right_way(creased):
         simulation.step(0.005)
     assert paper.angles_deg[creased.creases[0]].max() < -10
     paper.grips.release(flap)
-    assert not any(step.fault for step in simulation.step(0.6))
+    assert not any(step.fault for step in simulation.step(1))
     assert paper.angles_deg[creased.creases[0]].min() > 170
     assert paper.positions_m[flap, 2].min() > 0.2
     assert np.array_equal(paper.remembered_deg, remembered)

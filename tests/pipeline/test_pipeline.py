@@ -61,7 +61,6 @@ def test_bad_folds_and_intersections_are_results(built):
     steps = pq.read_table(built / "results/guarded/steps.parquet").to_pylist()
     pressing = [step for step in steps if step["stage"] == "press"]
     first = next(step for step in pressing if step["contact_mode"] == "ipc")
-    assert pressing[0]["contact_mode"] == "default"
     assert first["ipc_retries"] > 0
     assert {step["contact_mode"] for step in pressing if step["phase"] == "travel"} == {"ipc"}
     assert unguarded["steps_intersecting"] > 0

@@ -19,7 +19,7 @@ def test_angle_and_bulge_of_a_circular_flap_match_the_closed_form(turn):
     (fold,) = mesh_folds(mesh, [ACROSS])
     radius, arc = 0.05 / turn, np.maximum(fold.offsets, 0) * turn / 0.05
     y = np.minimum(mesh.points[:, 1], 0.05) + radius * np.sin(arc)
-    shape = Survey(fold).measure(
+    shape, _ = Survey(fold).measure(
         np.column_stack([mesh.points[:, 0], y, radius * (1 - np.cos(arc))])
     )
     assert shape.angle == pytest.approx(turn / 2)
@@ -37,7 +37,7 @@ def test_an_end_that_stands_open_is_found():
     (fold,) = mesh_folds(grid_mesh(0.1, 0.1, 0.01), [ACROSS])
     positions = turned(fold, np.radians(np.where(fold.stations > 0.085, 140, 179)))
     assert np.degrees(CrossSection(fold).measure(positions).angle) == pytest.approx(179)
-    assert np.degrees(Survey(fold).measure(positions).angle) == pytest.approx(140)
+    assert np.degrees(Survey(fold).measure(positions)[1].angle) == pytest.approx(140)
 
 
 CASES = {
@@ -55,6 +55,6 @@ def test_awkward_folds_are_measured(case, radius):
     state = FoldedSheet.flat(*np.divide(size, 1000)).after(moves)
     fold = mesh_folds(mesh_for_folds(state, "graded", 0.01, radius), state.lines)[-1]
     positions = turned(fold, np.radians(175))
-    for shape in (Survey(fold).measure(positions), CrossSection(fold).measure(positions)):
+    for shape in (*Survey(fold).measure(positions), CrossSection(fold).measure(positions)):
         assert np.degrees(shape.angle) == pytest.approx(175)
         assert shape.bulge == pytest.approx(0, abs=1e-9)

@@ -40,7 +40,7 @@ def contact_metrics(steps: Log, thickness: float) -> dict[str, Any]:
 
 def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log) -> dict[str, Any]:
     """The last of `folds`, from the checkpoints that end its stages, by the stages' names."""
-    fold, section = folds[-1], Survey(folds[-1])
+    fold, survey = folds[-1], Survey(folds[-1])
     looped, pressed, released = (ends[name].sheet for name in ("checkpoint", "press", "release"))
     press = StageEnd.of(ends["press"]).press
     assert press is not None, "a press stores its outcome"
@@ -50,7 +50,8 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
     fresh = ~on_path
     on_path[fold.crease] = True
     remembered, positions = released.remembered, released.positions
-    shape, loop = section.measure(positions), section.measure(looped.positions)
+    shape, worst = survey.measure(positions)
+    loop, highest = survey.measure(looped.positions)
     free = steps.where(steps["stage"] == "release")
     misplacement = np.linalg.norm(positions[:, :2] - fold.after.table, axis=1).max()
     return {
@@ -58,7 +59,9 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
         "crease_angle_deg": np.degrees(np.median(released.angles[fold.crease] * fold.senses)),
         "remembered_angle_deg": np.degrees(np.median(np.abs(remembered[fold.crease]))),
         "bulge_mm": 1000 * shape.bulge,
-        "height_mm": 1000 * shape.height,
+        "worst_angle_deg": np.degrees(worst.angle),
+        "worst_bulge_mm": 1000 * worst.bulge,
+        "height_mm": 1000 * worst.height,
         "segments": len(fold.crease),
         "layers": fold.layers,
         "memories": int(np.count_nonzero(remembered[fold.crease])),
@@ -69,7 +72,7 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
         "events_s": press.events_s,
         "stall": press.stall,
         "before_pressing": {
-            "height_mm": 1000 * loop.height,
+            "height_mm": 1000 * highest.height,
             "bulge_mm": 1000 * loop.bulge,
             "sharpest_hinge_deg": np.degrees(np.abs(looped.angles[fresh]).max()),
             "memories": int(np.count_nonzero(looped.remembered[fresh])),

@@ -25,12 +25,13 @@ def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) 
     if fold["stall"]:
         yield fold["stall"]
     least = limits["min_angle_deg" if fold["layers"] == 1 else "min_layered_angle_deg"]
-    if not fold["angle_deg"] >= least:
-        yield f"the fold angle is {fold['angle_deg']:z.1f}°, under {least:g}°"
-    elif fold["angle_deg"] > 360 - least:
-        yield f"the fold angle is {fold['angle_deg']:.1f}°, so the flap points through the base"
-    if not fold["bulge_mm"] <= limits["max_bulge_mm"]:
-        yield f"the flap bulges {fold['bulge_mm']:.3f} mm, over {limits['max_bulge_mm']:g} mm"
+    angle, bulge = fold["worst_angle_deg"], fold["worst_bulge_mm"]
+    if not angle >= least:
+        yield f"the fold angle is {angle:z.1f}° at its worst, under {least:g}°"
+    elif angle > 360 - least:
+        yield f"the fold angle is {angle:.1f}° at its worst, so the flap points through the base"
+    if not bulge <= limits["max_bulge_mm"]:
+        yield f"the flap bulges {bulge:.3f} mm at its worst, over {limits['max_bulge_mm']:g} mm"
     if fold["memories"] < fold["segments"]:
         yield f"{fold['memories']} of the crease's {fold['segments']} segments are remembered"
     if fold["memories_off_path"]:

@@ -20,33 +20,38 @@ class _Hook:
     def __init__(self, get: Callable[[], Any], put: Callable[[Any], None], stand_in: Any) -> None:
         self._get, self._put, self._stand_in = get, put, stand_in
         self._turn, self._lock, self._users = threading.Lock(), threading.Condition(), 0
+        self._standing = False
         self.original: Any = None
 
-    def __enter__(self) -> None:
+    @contextmanager
+    def running(self, *, needed: bool = True) -> Iterator[None]:
+        """Surround a step. A step in any thread may call the stand-in, so it stays for them all."""
         with self._turn, self._lock:
-            if not self._users:
-                self.original = self._get()
+            if needed and not self._standing:
+                self.original, self._standing = self._get(), True
                 self._put(self._stand_in)
             self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._put(self.original)
-                self._lock.notify_all()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if self._standing and not self._users:
+                    self._put(self.original)
+                    self._standing = False
+                    self._lock.notify_all()
 
     @contextmanager
     def absent(self) -> Iterator[None]:
         """Wait until the threads that need the stand-in are done, and keep new ones waiting."""
         with self._turn:
             with self._lock:
-                self._lock.wait_for(lambda: not self._users)
+                self._lock.wait_for(lambda: not self._standing)
             yield
 
 
 _thread = threading.local()
-_materials: dict[int, Passive] = {}
+_materials: dict[int, Passive | None] = {}
 
 
 def _on_warning(text: str) -> None:
@@ -81,18 +86,18 @@ def caught_warnings() -> Iterator[list[str]]:
     caught: list[str] = []
     _thread.warnings = caught
     try:
-        with _warning:
+        with _warning.running():
             yield caught
     finally:
         _thread.warnings = None
 
 
 @contextmanager
-def passive_forces(model: mujoco.MjModel, material: Passive) -> Iterator[None]:
-    """Call `material` in this model's passive stage, ahead of the user's own callback."""
+def passive_forces(model: mujoco.MjModel, material: Passive | None) -> Iterator[None]:
+    """Call any `material` in this model's passive stage, ahead of the user's own callback."""
     _materials[id(model)] = material
     try:
-        with _passive:
+        with _passive.running(needed=material is not None):
             yield
     finally:
         del _materials[id(model)]

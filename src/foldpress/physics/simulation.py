@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, get_args
@@ -164,7 +163,7 @@ class Simulation:
         self._rejected = [0, 0]
         external = any(paper.force_law for paper in self._papers)
         try:
-            with hooks.passive_forces(self.model, self._passive) if external else nullcontext():
+            with hooks.passive_forces(self.model, self._passive if external else None):
                 for _ in range(count):
                     steps += self._advance(duration / count, 0)
         except BaseException:

@@ -1,6 +1,6 @@
 """Cross-sections of a folded sheet, and the measures that are taken in them."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -85,11 +85,8 @@ class Survey:
         widest = max(section.width for section in sections)
         self._sections = [section for section in sections if section.width >= NARROW * widest]
 
-    def measure(self, positions: Floats) -> Shape:
-        """The worst of each measure: the angle furthest from closed, and the largest sizes."""
-        shapes = [section.measure(positions) for section in self._sections]
-        return Shape(
-            max((shape.angle for shape in shapes), key=lambda angle: abs(angle - np.pi)),
-            max(shape.bulge for shape in shapes),
-            max(shape.height for shape in shapes),
-        )
+    def measure(self, positions: Floats) -> tuple[Shape, Shape]:
+        """The median of each measure, and its worst. The worst angle is the furthest from closed."""
+        shapes = np.array([astuple(section.measure(positions)) for section in self._sections])
+        worst = shapes[np.abs(shapes[:, 0] - np.pi).argmax(), 0], *shapes[:, 1:].max(axis=0)
+        return Shape(*np.median(shapes, axis=0).tolist()), Shape(*map(float, worst))

@@ -15,7 +15,9 @@ from foldpress.control.holds import ease
 from foldpress.physics.simulation import ContactMode
 from foldpress.sheet.mesh import Mesh
 
-PAPER = {"preset": "copy", "poisson": 0, "friction": 0}
+PAPER = {"preset": "copy", "poisson": 0, "friction": 0, "membrane_stiffness_n_m": 2000}
+"""A tenth of the preset's membrane, so that the bending law is what is tested. Stiff triangles
+lock a mesh that has no edges along the bend, which docs/validation.md measures."""
 GRAVITY = 9.81  # m/s^2
 CANTILEVER_MM, PLATE_GAP_MM = 120, 40
 _FIRM = {"stiffness_n_m": 1e6, "force_n": 1e3}
