@@ -80,6 +80,7 @@ def test_the_automatic_load_rises_where_the_same_load_when_given_stalls(runs):
         "paper": {"preset": "reference"},
         "tool": {"shape": "folder"},
         "grips": {"guides": False},
+        "mesh": {"kind": "graded", "spacing_mm": 5},
     }
     risen = run_variant(runs, "risen", wide).summary
     given = run_variant(runs, "given", wide | {"tool": {"shape": "folder", "load_n": 1}}).summary

@@ -108,7 +108,7 @@ def push_nan(data):
 
 
 def crush(data):
-    data.qfrc_applied[-1] = -1e5
+    data.qfrc_applied[2::3] = -1e5  # the tool alone would squirt the paper out from under it
 
 
 @pytest.mark.parametrize(

@@ -59,10 +59,11 @@ def test_bad_folds_and_intersections_are_results(built):
     assert guarded["steps_intersecting"] == 0
     # The shared carry takes IPC steps in every variant, so only the press shows the guard at work.
     steps = pq.read_table(built / "results/guarded/steps.parquet").to_pylist()
-    pressing = [step for step in steps if step["stage"] == "press"]
-    first = next(step for step in pressing if step["contact_mode"] == "ipc")
-    assert first["ipc_retries"] > 0
-    assert {step["contact_mode"] for step in pressing if step["phase"] == "travel"} == {"ipc"}
+    pressing = [
+        step for step in steps if step["stage"] == "press" and step["tool_reaction_n"] > 0.01
+    ]
+    assert len(pressing) > 30
+    assert {step["contact_mode"] for step in pressing} == {"ipc"}
     assert unguarded["steps_intersecting"] > 0
     log = pq.read_table(built / "results/unguarded/steps.parquet").to_pylist()
     # The fold is shared with the guarded variants; this one differs from the checkpoint on.

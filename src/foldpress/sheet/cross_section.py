@@ -86,7 +86,7 @@ class Survey:
         self._sections = [section for section in sections if section.width >= NARROW * widest]
 
     def measure(self, positions: Floats) -> tuple[Shape, Shape]:
-        """The median of each measure, and its worst. The worst angle is the furthest from closed."""
+        """The median of each measure, and its worst. The worst angle is the least closed."""
         shapes = np.array([astuple(section.measure(positions)) for section in self._sections])
         worst = shapes[np.abs(shapes[:, 0] - np.pi).argmax(), 0], *shapes[:, 1:].max(axis=0)
         return Shape(*np.median(shapes, axis=0).tolist()), Shape(*map(float, worst))
