@@ -50,10 +50,11 @@ def main() -> None:
     """Pictures whose source has not been built stay as they are."""
     if (RESULTS / "ipc_retry").exists():
         animation(RESULTS / "ipc_retry")
-    if (video := Path("arm.mp4")).exists():
-        reader: Any
-        with imageio.get_reader(video) as reader:
-            Image.fromarray(reader.get_data(190)).quantize(128).save(IMAGES / "arm.png")
+    reader: Any
+    for name, frame in (("arm", 190), ("panda", 340)):
+        if (video := Path(f"{name}.mp4")).exists():
+            with imageio.get_reader(video) as reader:
+                Image.fromarray(reader.get_data(frame)).quantize(128).save(IMAGES / f"{name}.png")
     for name in EXAMPLES:
         if (RESULTS / name).exists():
             example(RESULTS / name)

@@ -1,11 +1,15 @@
 """A jointed arm creases a folded sheet with its fingertip, and the run is filmed.
 
-Usage: python examples/arm.py [arm.mp4]. With no screen, set MUJOCO_GL=egl.
+Usage: python examples/arm.py [arm.mp4].
 """
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+if sys.platform == "linux":  # MuJoCo's default needs a screen, and EGL works with one or without
+    os.environ.setdefault("MUJOCO_GL", "egl")
 
 import imageio.v2 as imageio
 import mujoco
@@ -19,7 +23,7 @@ FRAME_S, LOAD_N, CREASE_M = 1 / 30, 1.2, 0.08
 def build() -> foldpress.Simulation:
     spec = mujoco.MjSpec.from_file(str(Path(__file__).with_name("arm.xml")))
     sheet = foldpress.make_sheet(100, 140, "copy", creases_mm=[[(0, 80), (100, 80)]])
-    placed = foldpress.add_sheet(spec, sheet, support="table", press=["tip"])
+    placed = foldpress.add_sheet(spec, sheet, support="table", press=["tip"], back="#3f86c6")
     return foldpress.Simulation(spec, placed)
 
 
@@ -68,18 +72,24 @@ def fold_and_press(simulation: foldpress.Simulation) -> Iterator[list[foldpress.
         yield simulation.step(FRAME_S)
 
 
-def main(video: str = "arm.mp4") -> None:
-    simulation, faults = build(), 0
+def film(simulation: foldpress.Simulation, run: Iterable[list[foldpress.Step]], video: str) -> None:
+    """`run` gives the steps of each frame."""
+    faults = 0
     with (
         mujoco.Renderer(simulation.model, 450, 800) as renderer,
         imageio.get_writer(video, fps=30, macro_block_size=2) as writer,
     ):
-        for steps in fold_and_press(simulation):
+        for steps in run:
             faults += sum(step.fault is not None for step in steps)
             renderer.update_scene(simulation.data, "side")
             writer.append_data(renderer.render())
     angle = simulation.papers["paper"].crease_angles_deg[0]
     print(f"The crease is {angle:.1f}°. Steps with an intersection: {faults}. Wrote {video}.")
+
+
+def main(video: str = "arm.mp4") -> None:
+    simulation = build()
+    film(simulation, fold_and_press(simulation), video)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from foldpress.physics.contact import Touch
     from foldpress.physics.paper import Paper
     from foldpress.physics.scene import Placement, add_sheet
-    from foldpress.physics.simulation import Simulation, Step
+    from foldpress.physics.simulation import Simulation
+    from foldpress.physics.step import Step
     from foldpress.records.result import Result, load_result
     from foldpress.sheet.sheet import Sheet
 
@@ -41,7 +42,8 @@ _HOMES = {
     "physics.contact": ("Touch",),
     "physics.paper": ("Paper",),
     "physics.scene": ("Placement", "add_sheet"),
-    "physics.simulation": ("Simulation", "Step"),
+    "physics.simulation": ("Simulation",),
+    "physics.step": ("Step",),
     "records.result": ("Result", "load_result"),
     "sheet.sheet": ("Sheet",),
 }

@@ -3,6 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from pydantic import Field
 
 from foldpress.config.checking import parse
 from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, Section, SheetSize
-from foldpress.config.values import Count
+from foldpress.config.values import Count, Number
 from foldpress.errors import RecordError, SettingsError
 from foldpress.origami.checks import NARROWEST, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine
 from foldpress.origami.state import FoldedSheet
-from foldpress.physics.export import standalone
+from foldpress.physics.export import beyond_mjcf, standalone
+from foldpress.physics.external import ExternalForces
 from foldpress.physics.hooks import compiling
 from foldpress.physics.simulation import Simulation
 from foldpress.records.checkpoint import Checkpoint
@@ -28,7 +30,9 @@ from foldpress.sheet.meshing import build_mesh, check_size
 from foldpress.sheet.sheet import Sheet
 
 
-class _Bands(Section):
+class _Extras(Section):
+    curl_per_m: Number = Field(0, ge=-50, le=50)
+    seed: Count = Field(0, ge=0)
     band_layers: Count | None = Field(None, ge=0, le=64)
 
 
@@ -42,6 +46,8 @@ def make_sheet(
     spacing_mm: float = 10.0,
     memory: Mapping[str, Any] | None = None,
     band_layers: int | None = None,
+    curl_per_m: float = 0.0,
+    seed: int = 0,
 ) -> Sheet:
     """A fresh, flat sheet.
 
@@ -49,6 +55,7 @@ def make_sheet(
     of the `memory` section. Each of `creases_mm` is two points on a line right across the sheet.
     The mesh follows these lines so that it can crease there, but they are no softer than the rest.
     With `band_layers`, each crease is a band that is wide enough to wrap around that many layers.
+    With `curl_per_m`, the sheet curls up by about that curvature, in a way that `seed` draws.
     """
     size = parse(SheetSize, {"width_mm": width_mm, "height_mm": height_mm})
     meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
@@ -68,14 +75,14 @@ def make_sheet(
     built = build_mesh(pattern, meshing.kind, meshing.spacing_mm / 1000)
     ends = built.points[built.hinges[:, :2]]
     on_lines = [np.abs(line.offset(ends)).max(axis=1) < 2 * TOLERANCE for line in pattern.lines]
-    layers = parse(_Bands, {"band_layers": band_layers}).band_layers
+    extras = parse(_Extras, {"band_layers": band_layers, "curl_per_m": curl_per_m, "seed": seed})
+    layers = extras.band_layers
     if layers is not None and on_lines:
         widths = band_width(layers * np.ones(len(ends)), material.collision_radius)
         built = bevelled(built, Pile(built, pattern).facets, widths * np.any(on_lines, axis=0))
     segments = [np.flatnonzero(on_line) for on_line in on_lines]
-    return Sheet(
-        built, material, tuple(np.flatnonzero(np.isin(built.segments, s)) for s in segments)
-    )
+    creases = tuple(np.flatnonzero(np.isin(built.segments, s)) for s in segments)
+    return Sheet(built, material, creases, curl=extras.curl_per_m, seed=extras.seed)
 
 
 def _line(points: Any, key: str) -> FoldLine:
@@ -105,19 +112,37 @@ def save_run(simulation: Simulation, path: str | Path) -> None:
 def load_run(simulation: Simulation, path: str | Path) -> None:
     """Put a scene back in a state from `save_run`. It continues bit for bit."""
     stored = Checkpoint.read(Path(path), "run")
-    if stored.header["scene"] != _identity(simulation):
-        raise RecordError(f"{path}: was saved from another scene, or from another mesh")
+    then, now = stored.header["scene"], _identity(simulation)
+    for key, what in _DIFFERENCES.items():
+        if then.get(key, now[key]) != now[key]:  # format 1 has no papers and no poses
+            raise RecordError(f"{path}: was saved from another {what}")
     simulation.set_state(stored.arrays)
 
 
+_DIFFERENCES = {
+    "joints": "scene",
+    "state": "scene",
+    "meshes": "scene, or from another mesh",
+    "pressers": "scene, with other pressers",
+    "papers": "paper",
+    "poses": "pose of the sheet",
+}
+
+
 def _identity(simulation: Simulation) -> dict[str, Any]:
-    model = simulation.model
-    meshes = {
-        name: hashlib.sha256(paper.sheet.mesh.points.round(9).tobytes()).hexdigest()
-        for name, paper in simulation.papers.items()
+    """What a run's state does not hold, and so must be the same wherever it is loaded."""
+    placed, model = [paper.placement for paper in simulation.papers.values()], simulation.bare
+    return {
+        "joints": model.njnt,
+        "state": mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION),
+        "meshes": {
+            p.name: hashlib.sha256(p.sheet.mesh.points.round(9).tobytes()).hexdigest()
+            for p in placed
+        },
+        "pressers": [list(p.press) for p in placed],
+        "papers": [{**asdict(p.sheet.material), "curl": p.sheet.curl} for p in placed],
+        "poses": [(np.append(p.pos, p.rotation).round(9) + 0).tolist() for p in placed],
     }
-    size = mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION)
-    return {"joints": model.njnt, "state": size, "meshes": meshes}
 
 
 def export_scene(simulation: Simulation, path: str | Path) -> Path:
@@ -129,11 +154,14 @@ def export_scene(simulation: Simulation, path: str | Path) -> Path:
     target = Path(path)
     spec, model = standalone(simulation)
     for name, paper in simulation.papers.items():
-        hinged, banded = paper.sheet.material.law == "hinge", paper.sheet.mesh.in_band.any()
-        if (hinged or banded) and target.suffix != ".mjb":
-            target, what = target.with_suffix(".mjb"), "hinge law" if hinged else "soft bands"
+        if (what := beyond_mjcf(paper)) and target.suffix != ".mjb":
+            target = target.with_suffix(".mjb")
             message = f"MJCF cannot carry the {what} of {name!r}, so this is MJB: {target}"
             warnings.warn(message, stacklevel=2)
+        own_law = paper.force_law and not isinstance(paper.force_law, ExternalForces)
+        if len(paper.grips.held) or own_law:
+            what = "force law" if own_law else "grips"
+            warnings.warn(f"Stock MuJoCo will run {name!r} without its {what}", stacklevel=2)
     if target.suffix == ".mjb":
         binary = np.empty(mujoco.mj_sizeModel(model), dtype=np.uint8)
         mujoco.mj_saveModel(model, None, binary)

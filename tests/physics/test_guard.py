@@ -7,12 +7,13 @@ import pytest
 from scenes import ROOT, colliding_sheets, flat_scene, same_state, table
 
 import foldpress
+from foldpress.physics.guard import Guard
 from foldpress.physics.simulation import Simulation
 
 
 def reject(monkeypatch, rule, **fault):
     """Make the checks find a fault in the attempts that `rule(number, step, ipc)` picks."""
-    genuine, attempts = Simulation._attempt, []
+    genuine, attempts = Guard._attempt, []
 
     def attempt(self, step, *, ipc):
         made = genuine(self, step, ipc=ipc)
@@ -23,7 +24,7 @@ def reject(monkeypatch, rule, **fault):
             return replace(made, step=replace(made.step, **fault))
         return replace(made, warnings=["IPC: CCD stalled; the step is incomplete"])
 
-    monkeypatch.setattr(Simulation, "_attempt", attempt)
+    monkeypatch.setattr(Guard, "_attempt", attempt)
     return attempts
 
 

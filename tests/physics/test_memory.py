@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import foldpress
-from foldpress.physics.contact import Approach, LoadedSheet, Touch
+from foldpress.physics.contact import Approach, LoadedSheet, Push, Touch
 from foldpress.physics.memory import Memory
 from foldpress.sheet.grid import grid_mesh
 
@@ -91,7 +91,8 @@ def touch_on(positions, mesh, centre, table_force_at):
     forces[np.linalg.norm(positions - table_force_at, axis=1).argmin(), 2] += 1
     approach = Approach.measure(np.array([centre]), 1e-3, mesh, positions, 6e-4)
     loaded = LoadedSheet(mesh, positions, forces, 2e-4, Floor())
-    return loaded.touch("tool", np.array([0, 0, 1.0]), approach, np.zeros(3))
+    push = Push("tool", np.array([0, 0, 1.0]), approach)
+    return loaded.touch(push, [push])
 
 
 @pytest.mark.parametrize(("away", "reaction"), [(0.01, 1), (0.03, 0)])
@@ -115,3 +116,14 @@ def test_layers_count_only_in_contact_and_under_the_tool(flap, ball, on_top, lay
     positions = np.column_stack([x, 0.05 - np.abs(y - 0.05), np.where(y > 0.051, flap, 2e-4)])
     touch = touch_on(positions, mesh, [0.053, 0.022, ball], [0.05, 0.02, 0])
     assert (touch.on_top, touch.layers) == (on_top, layers)
+
+
+def test_a_fold_is_squeezed_under_an_overhanging_layer():
+    mesh = grid_mesh(0.04, 0.12, 0.01)
+    x, y = mesh.points.T
+    zigzag = np.interp(y, [0, 0.04, 0.07, 0.08, 0.12], [0, 0.04, 0.01, 0.01, 0.05])
+    heights = np.interp(y, [0, 0.04, 0.05, 0.07, 0.08], [2e-4, 2e-4, 4e-4, 4e-4, 0.01])
+    touch = touch_on(
+        np.column_stack([x, zigzag, heights]), mesh, [0.02, 0.028, 1.6e-3], [0.02, 0.03, 0]
+    )
+    assert (touch.supported, touch.squeezing, touch.layers) == (False, True, 2)

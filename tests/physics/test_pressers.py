@@ -1,4 +1,4 @@
-"""A user's geoms, with MuJoCo's default contact settings, against our paper."""
+"""A user's geoms, as slippery as paper but otherwise with MuJoCo's defaults, against our paper."""
 
 import mujoco
 import numpy as np
@@ -23,7 +23,7 @@ def finger(tip, pos):
     return f"""
     <body pos="{pos}" gravcomp="1">
       <joint name="down" type="slide" axis="0 0 -1" damping="20"/>
-      <geom name="tip" mass=".05" {TIPS[tip]}/>
+      <geom name="tip" mass=".05" friction=".4" {TIPS[tip]}/>
     </body>"""
 
 

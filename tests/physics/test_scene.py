@@ -102,6 +102,10 @@ def test_one_call_advances_exactly_the_requested_time(duration):
         ('<compiler boundmass=".001"/>', "boundmass"),
         ('<option><flag sleep="enable"/></option>', "sleep"),
         ('<option><flag fwdinv="enable"/></option>', "fwdinv"),
+        ('<option><flag ipc="enable"/></option>', "ipc flag"),
+        ('<option><flag override="enable"/></option>', "override"),
+        ('<option><flag contact="disable"/></option>', "contact flag"),
+        ('<option><flag constraint="disable"/></option>', "constraint flag"),
         ('<option noslip_iterations="3"/>', "noslip"),
     ],
 )
@@ -118,13 +122,13 @@ def test_options_that_cannot_work_are_named_at_set_up(setting, words):
         ({"support": "tabel"}, "no geom 'tabel'.*table"),
         ({"support": "tray"}, "fixed to the world"),
         ({"support": "table", "press": ["ghost"]}, "cannot touch"),
-        ({"support": "table", "press": ["soft"]}, "cut through"),
+        ({"support": "table", "press": ["bare"]}, "no geom that can touch"),
     ],
 )
 def test_geoms_that_cannot_work_are_named_at_set_up(arguments, words):
     spec = table("""<body pos="1 0 1"><freejoint/><geom name="tray" type="box" size=".1 .1 .1"/>
         <geom name="ghost" size=".1" contype="0" conaffinity="0"/>
-        <geom name="soft" size=".1" priority="1"/></body>""")
+        </body><body name="bare"/>""")
     placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), **arguments)
     with pytest.raises(foldpress.SettingsError, match=words):
         foldpress.Simulation(spec, placed)

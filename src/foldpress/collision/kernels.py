@@ -15,6 +15,8 @@ Quad = tuple[Vector, Vector, Vector, Vector]
 
 TOUCHING = 1e-9
 """Metres. Moving primitives that come this close are taken to have crossed."""
+GRAZING = 1e-6
+"""Metres. The same for a solid, whose distance is found less exactly."""
 
 
 @njit(cache=True)
@@ -270,7 +272,7 @@ def gap_and_crossings(
     """The least end distance below `gap`, and the number of pairs that cross on the way.
 
     `bounds` holds a lower bound on each pair's distance at the start and is advanced to the end,
-    so that most pairs are passed over. `creases` has a bit set for each crease that a vertex is on.
+    so that most pairs are passed over. A row of `creases` has a bit for each that a vertex is on.
     """
     moved = np.empty(len(end))
     for v in range(len(end)):
@@ -287,10 +289,14 @@ def gap_and_crossings(
         may_cross = bounds[n] <= TOUCHING
         quad = _at(end, a), _at(end, b), _at(end, c), _at(end, d)
         bounds[n] = distance = _pair_distance(quad, edges)
-        if edges:
-            same_crease = (creases[a] | creases[b]) & (creases[c] | creases[d])
-        else:
-            same_crease = creases[a] & (creases[b] | creases[c] | creases[d])
+        same_crease = 0
+        for word in range(creases.shape[1]):
+            on_a, on_b, on_rest = (
+                creases[a, word],
+                creases[b, word],
+                creases[c, word] | creases[d, word],
+            )
+            same_crease |= (on_a | on_b) & on_rest if edges else on_a & (on_b | on_rest)
         if not same_crease:
             gap = min(gap, distance)
         if may_cross:
@@ -300,8 +306,8 @@ def gap_and_crossings(
 
 
 @njit(cache=True)
-def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector]:
-    """Distance from the convex hull of points to a triangle, and the triangle's nearest point.
+def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector, Vector]:
+    """From the convex hull of points to a triangle: the distance, where it ends, and the way.
 
     This is the Gilbert-Johnson-Keerthi iteration. It gives 0 if they overlap.
     """
@@ -326,7 +332,7 @@ def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector]:
         if max(turns[0] * facing, turns[1] * facing, turns[2] * facing) < 0:
             solid = abs(_dot(_sub(a, new), _cross(_sub(b, new), _sub(c, new))))
             if solid > 1e-9 * _distance(a, new) * _distance(b, new) * _distance(c, new):
-                return 0.0, spot
+                return 0.0, spot, nearest
         old, old_spots, before = simplex, spots, least
         for i in range(3):
             face = old[i], old[(i + 1) % 3], new
@@ -339,7 +345,7 @@ def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector]:
         if least == before:
             break
     distance = _distance(nearest, zero)
-    return (distance if distance > TOUCHING else 0.0), spot
+    return (distance if distance > TOUCHING else 0.0), spot, nearest
 
 
 @njit(cache=True)
@@ -356,11 +362,47 @@ def hull_distances(
         for k in range(3):
             near &= min(a[k], b[k], c[k]) <= high[k] and max(a[k], b[k], c[k]) >= low[k]
         if near:
-            distance, spot = _hull_to_triangle(hull, corners)
+            distance, spot, _ = _hull_to_triangle(hull, corners)
             if distance <= reach:
                 distances[t] = distance
                 spots[t, 0], spots[t, 1], spots[t, 2] = spot
     return distances, spots
+
+
+@njit(cache=True)
+def hull_crossings(
+    before: Floats, after: Floats, radius: float, triangles: Ints, start: Floats, end: Floats
+) -> Bools:
+    """The triangles that a convex hull, grown by a radius, meets while both move straight.
+
+    Nothing can meet before the gap along the shortest way has closed, so time advances by that.
+    """
+    met, moves = np.zeros(len(triangles), dtype=np.bool_), after - before
+    low, high = np.empty(3), np.empty(3)
+    for k in range(3):
+        low[k] = min(before[:, k].min(), after[:, k].min()) - radius
+        high[k] = max(before[:, k].max(), after[:, k].max()) + radius
+    for t in range(len(triangles)):
+        (a, b, c), (d, e, f) = _corners(start, triangles, t), _corners(end, triangles, t)
+        near, time = True, 0.0
+        for k in range(3):
+            values = a[k], b[k], c[k], d[k], e[k], f[k]
+            near &= min(values) <= high[k] and max(values) >= low[k]
+        paths = _sub(d, a), _sub(e, b), _sub(f, c)
+        for _ in range(1000 if near else 0):
+            now = _move(a, paths[0], time), _move(b, paths[1], time), _move(c, paths[2], time)
+            distance, _, way = _hull_to_triangle(before + time * moves, now)
+            met[t] = distance - radius < GRAZING
+            if met[t]:
+                break
+            ahead = -np.inf
+            for i in range(len(moves)):
+                ahead = max(ahead, _dot(_at(moves, i), way))
+            closing = ahead - min(_dot(paths[0], way), _dot(paths[1], way), _dot(paths[2], way))
+            if closing * (1 - time) <= (distance - radius) * distance:
+                break
+            time += (distance - radius) * distance / closing
+    return met
 
 
 @njit(cache=True)

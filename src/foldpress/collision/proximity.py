@@ -10,6 +10,7 @@ from foldpress.collision import kernels
 
 SKIN = 2e-3
 """Metres. The broad phase looks this much further than it must, so that it serves many steps."""
+_BITS = 63  # of a signed word
 WIDENING = 1.5
 """Where it finds no pair, it looks this many times further, and so needs only a few tries."""
 
@@ -34,9 +35,9 @@ class Proximity:
         self._triangles = triangles
         self._children = box_tree(rest[triangles].mean(axis=1))
         self._owned = _owned(triangles)
-        self._creases = np.zeros(len(rest), dtype=np.int64)
+        self._creases = np.zeros((len(rest), 1 + len(creases) // _BITS), dtype=np.int64)
         for bit, vertices in enumerate(creases):
-            self._creases[vertices] |= 1 << bit
+            self._creases[vertices, bit // _BITS] |= 1 << bit % _BITS
         self._span = float(np.linalg.norm(np.ptp(rest, axis=0)))
         self._gap = 0.0
         self._search(rest, rest, SKIN)

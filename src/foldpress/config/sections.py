@@ -133,6 +133,7 @@ class PaperKind(Section):
             law=self.law,
             forces=self.forces,
             deep_press=memory.deep_press,
+            creases_anywhere=bool(memory.anywhere),
             retention=self.crease_retention,
             yield_curvature=memory.yield_curvature_per_m,
         )
@@ -140,6 +141,7 @@ class PaperKind(Section):
 
 class MemoryRules(Section):
     deep_press: bool = True
+    anywhere: Annotated[Literal["auto", True, False], AnyCase] = "auto"
     yield_curvature_per_m: Auto = Field(None, ge=1, le=1e4)
 
 

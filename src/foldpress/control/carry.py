@@ -8,7 +8,7 @@ from foldpress.control.controller import Controller
 from foldpress.control.hands import Hands
 from foldpress.control.holds import Hold, Holds, ease
 from foldpress.physics.paper import Paper
-from foldpress.physics.simulation import Step
+from foldpress.physics.step import Step
 
 GRASP_S, CARRY_S = 0.3, 3.4
 """With the settling, these make up the 4 s in which the reference experiment makes its loop."""

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any
 
-from foldpress.physics.simulation import Step
+from foldpress.physics.step import Step
 from foldpress.records.stage_end import PressOutcome
 
 

@@ -19,6 +19,10 @@ class Hands(Protocol):
     def tool_tip(self) -> Floats:
         """The lowest point of the tool."""
 
+    @property
+    def table_reaction(self) -> float:
+        """The upward force on the tool while it touches no paper."""
+
     def poise_tool(self, tip: Floats) -> None:
         """Bring the tool into the scene, at a place that is clear of the paper."""
 

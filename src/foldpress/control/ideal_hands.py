@@ -81,6 +81,10 @@ class IdealHands:
     def tool_tip(self) -> Floats:
         return np.asarray(self._data.qpos[self._slides] - self._below)
 
+    @property
+    def table_reaction(self) -> float:
+        return float(self._data.joint(_SLIDES[2]).qfrc_constraint[0])
+
     def poise_tool(self, tip: Floats) -> None:
         self._data.ctrl[self._servos] = self._data.qpos[self._slides] = tip + self._below
 

@@ -14,7 +14,7 @@ from foldpress.control.path import ToolPath
 from foldpress.physics.contact import Touch
 from foldpress.physics.laws import DEEP
 from foldpress.physics.paper import Paper
-from foldpress.physics.simulation import Step
+from foldpress.physics.step import Step
 from foldpress.records.stage_end import PressOutcome
 from foldpress.sheet.folding import MeshFold
 
@@ -201,7 +201,10 @@ class Press(Controller):
             if caught or (self._hands.tool_tip[2] >= clear and touch.point_m is None):
                 state.phase = "done"
         elif state.phase != "done":
-            state.reaction, state.crossed = float(touch.force_n[2]), step.fault
+            # Between the pieces of a crease, it is the table that stops the tool.
+            off_paper = touch.point_m is None
+            state.reaction = self._hands.table_reaction if off_paper else float(touch.force_n[2])
+            state.crossed = step.fault
             before = self._achieved()
             contact = self._verify(touch, step)
             self._move_on(contact, step.time_s)

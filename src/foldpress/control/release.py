@@ -8,7 +8,7 @@ from foldpress.config.sections import ReleaseStage
 from foldpress.control.controller import Controller
 from foldpress.control.hands import Hands
 from foldpress.physics.paper import Paper
-from foldpress.physics.simulation import Step
+from foldpress.physics.step import Step
 from foldpress.records.stage_end import PressOutcome
 
 STRIDE = 2e-3

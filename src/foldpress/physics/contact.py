@@ -1,13 +1,14 @@
 """What a presser does to a sheet in one accepted state."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy as np
 from numba import njit
 
-from foldpress.arrays import Bools, Floats, Ints
+from foldpress.arrays import Arrays, Bools, Floats, Ints
 from foldpress.collision import kernels
-from foldpress.physics.solids import Support
 from foldpress.sheet.mesh import Mesh
 
 LEAST_TOOL_REACTION = 0.01  # N
@@ -23,7 +24,7 @@ class Touch:
 
     presser: str
     force_n: Floats
-    """The contact force on the presser, in the world frame."""
+    """The paper's force on the presser, in the world frame."""
     point_m: Floats | None = None
     """The nearest point of the paper, or None if the two are not in contact."""
     tool_reaction_n: float = 0.0
@@ -36,6 +37,8 @@ class Touch:
     """How many layers lie in contact, one on another, under the point."""
     hinges: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     """The edges of the triangles that the presser touches or presses through those layers."""
+    squeezing: bool = False
+    """Whether it squeezes two layers or more against a fixed geom or another presser."""
 
     @property
     def supported(self) -> bool:
@@ -47,11 +50,46 @@ class Touch:
         )
 
 
+_NUMBERS = {
+    "tool_reaction_n": float,
+    "support_reaction_n": float,
+    "on_top": bool,
+    "layers": int,
+    "squeezing": bool,
+}
+
+
+def pack_touches(touches: Sequence[Touch], hinges: int) -> Arrays:
+    """As arrays, for a state. A touch with no point has an infinite one."""
+    rows, loaded = (
+        np.empty((len(touches), 6 + len(_NUMBERS))),
+        np.zeros((len(touches), hinges), bool),
+    )
+    for row, mask, touch in zip(rows, loaded, touches, strict=True):
+        row[:3], row[3:6] = touch.force_n, np.inf if touch.point_m is None else touch.point_m
+        row[6:], mask[touch.hinges] = [getattr(touch, key) for key in _NUMBERS], True
+    return {"rows": rows, "loaded": loaded}
+
+
+def unpack_touches(names: Sequence[str], packed: Arrays) -> tuple[Touch, ...]:
+    return tuple(
+        Touch(
+            name,
+            row[:3].copy(),
+            row[3:6].copy() if np.isfinite(row[3]) else None,
+            hinges=np.flatnonzero(mask),
+            **{key: kind(v) for (key, kind), v in zip(_NUMBERS.items(), row[6:], strict=True)},
+        )
+        for name, row, mask in zip(names, packed["rows"], packed["loaded"], strict=True)
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Approach:
-    """How far a presser's surface is from each triangle's mid-surface, and where it is nearest."""
+    """How far a solid's surface is from each triangle's mid-surface, and where it is nearest."""
 
     clearances: Floats
+    """Infinite for those that are out of reach."""
     spots: Floats
     clearance: float
     point: Floats
@@ -59,47 +97,115 @@ class Approach:
 
     @classmethod
     def measure(
-        cls, hull: Floats, radius: float, mesh: Mesh, positions: Floats, reach: float
+        cls,
+        hull: Floats,
+        radius: float,
+        mesh: Mesh,
+        positions: Floats,
+        reach: float,
+        since: tuple[Floats, Floats] | None = None,
     ) -> "Approach":
+        """A triangle that the solid has met `since` an earlier hull and shape has no clearance."""
         distances, spots = kernels.hull_distances(hull, mesh.triangles, positions, radius + reach)
+        if since is not None:
+            met = kernels.hull_crossings(
+                since[0], hull, radius, mesh.triangles, since[1], positions
+            )
+            if met.any():
+                missed = met & np.isinf(distances)
+                spots[missed] = positions[mesh.triangles[missed]].mean(axis=1)
+                distances[met] = np.minimum(distances[met], radius)
         nearest = distances.argmin()
         return cls(distances - radius, spots, float(distances[nearest] - radius), spots[nearest])
+
+    @classmethod
+    def of_all(cls, parts: Sequence["Approach"]) -> "Approach":
+        """That of a solid in several parts."""
+        best = min(parts, key=lambda part: part.clearance)
+        if len(parts) == 1 or np.isinf(best.clearance):
+            return best
+        clearances = np.array([part.clearances for part in parts])
+        nearest = clearances.argmin(axis=0), np.arange(clearances.shape[1])
+        spots = np.array([part.spots for part in parts])[nearest]
+        return cls(clearances[nearest], spots, best.clearance, best.point)
+
+
+@dataclass(frozen=True, eq=False)
+class Push:
+    """A presser at the end of a step."""
+
+    name: str
+    force: Floats
+    approach: Approach
+
+
+class Surface(Protocol):
+    def heights(self, points: Floats) -> Floats: ...
+    def normal(self, point: Floats) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
 class LoadedSheet:
-    """A sheet at the end of a step, with the forces on its vertices from all but the pressers."""
+    """A sheet at the end of a step, with the contact forces on its vertices."""
 
     mesh: Mesh
     positions: Floats
     contact_forces: Floats
     radius: float
-    support: Support
+    support: Surface | None
+    on_fixture: bool = True
+    """Whether the sheet touches any fixed geom."""
 
-    def touch(self, name: str, force: Floats, approach: Approach, others: Floats) -> Touch:
-        """Describe one presser's contact. `others` is the force on other pressers close by."""
-        mesh, point, reach = self.mesh, approach.point, CONTACT_RANGE * self.radius
-        if approach.clearance > reach:
-            return Touch(name, force)
-        up = self.support.normal(point)
+    def touch(self, push: Push, everyone: Sequence[Push]) -> Touch:
+        """Describe one presser's contact, given those of all the sheet's pressers."""
+        point, force = push.approach.point, push.force
+        if np.isinf(push.approach.clearance):
+            return Touch(push.name, np.zeros(3))
+        others = [o for o in everyone if o is not push and np.isfinite(o.approach.clearance)]
+        beside = [o for o in others if np.linalg.norm(o.approach.point - point) < SUPPORT_RADIUS]
+        pushed = force + sum(other.force for other in beside)
+        touch = Touch(push.name, force, point)
+        if self.support is not None:
+            up = self.support.normal(point)
+            _, layers, on_top, near, hinges = self._stack(push.approach, up)
+            # Forces between layers cancel in this sum, leaving the support's less the pressers'.
+            resting = self.support.heights(self.positions[near]).min() < CONTACT_RANGE * self.radius
+            carried = (self.contact_forces[near].sum(axis=0) + pushed) @ up if resting else 0
+            touch = Touch(
+                push.name, force, point, float(force @ up), float(carried), on_top, layers, hinges
+            )
+        if touch.supported:
+            return replace(touch, squeezing=touch.layers >= 2)
+        return self._pinch(touch, push, others, pushed)
+
+    def _pinch(self, touch: Touch, push: Push, others: list[Push], pushed: Floats) -> Touch:
+        """Look along the paper's own normal for layers, and for something that backs them."""
+        a, b, c = self.positions[self.mesh.triangles[push.approach.clearances.argmin()]]
+        normal = np.cross(b - a, c - a)
+        normal *= np.sign(normal @ push.force) / np.linalg.norm(normal)
+        if normal @ push.force <= LEAST_TOOL_REACTION:
+            return touch
+        loaded, layers, _, near, hinges = self._stack(push.approach, normal)
+        backing = -sum(
+            o.force @ normal for o in others if np.isfinite(o.approach.clearances[loaded]).any()
+        )
+        if self.on_fixture:
+            backing += (self.contact_forces[near].sum(axis=0) + pushed) @ normal
+        if layers < 2 or backing <= LEAST_SUPPORT_REACTION:
+            return touch if touch.layers else replace(touch, layers=layers)
+        return replace(touch, layers=layers, hinges=hinges, squeezing=True)
+
+    def _stack(self, approach: Approach, up: Floats) -> tuple[Bools, int, bool, Bools, Ints]:
+        """The loaded triangles, their layers, whether they are on top, and what is around them."""
+        mesh, reach = self.mesh, CONTACT_RANGE * self.radius
         touched = approach.clearances <= approach.clearance + self.radius
         loaded, layers, on_top = kernels.pressed_layers(
             touched, approach.spots, -up, mesh.triangles, self.positions, reach
         )
-        near, hinges = _around(point, loaded, mesh.triangles, mesh.hinge_triangles, self.positions)
-        # Forces between layers cancel in a local sum, and leave the support's less the pressers'.
-        resting = self.support.heights(self.positions[near]).min() < reach
-        carried = (self.contact_forces[near].sum(axis=0) + force + others) @ up if resting else 0
-        return Touch(
-            name,
-            force,
-            point,
-            tool_reaction_n=float(force @ up),
-            support_reaction_n=float(carried),
-            on_top=on_top,
-            layers=layers,
-            hinges=hinges,
+        around = _around(
+            approach.point, loaded, mesh.triangles, mesh.hinge_triangles, self.positions
         )
+        return loaded, layers, on_top, *around
 
 
 @njit(cache=True)

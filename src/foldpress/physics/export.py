@@ -6,7 +6,9 @@ import mujoco
 
 from foldpress.physics.hooks import compiling
 from foldpress.physics.layout import SheetLayout
+from foldpress.physics.paper import Paper
 from foldpress.physics.simulation import Simulation
+from foldpress.physics.sleeves import remove_sleeves
 
 KEYFRAME = "foldpress"
 
@@ -14,6 +16,10 @@ KEYFRAME = "foldpress"
 def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     """The scene with its state as a keyframe, no grips, and IPC in place of the guarded step."""
     spec, data = simulation.spec.copy(), simulation.data
+    simulation.get_state()  # makes good a reset by MuJoCo
+    bare = simulation.bare
+    with compiling():
+        remove_sleeves(spec)
     folder = Path(spec.modelfiledir).resolve()
     if any(asset.file for asset in (*spec.meshes, *spec.textures, *spec.hfields)):
         spec.meshdir, spec.texturedir = str(folder / spec.meshdir), str(folder / spec.texturedir)
@@ -25,8 +31,8 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     spec.add_key(
         name=KEYFRAME,
         time=data.time,
-        qpos=data.qpos,
-        qvel=data.qvel,
+        qpos=data.qpos[: bare.nq],
+        qvel=data.qvel[: bare.nv],
         act=data.act,
         ctrl=data.ctrl,
         mpos=data.mocap_pos.ravel(),
@@ -36,6 +42,19 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
         model = spec.compile()
     for name, paper in simulation.papers.items():
         layout = SheetLayout(model, name, paper.sheet.mesh)
-        layout.set_material(paper.sheet.material)
+        layout.set_material(paper.placement.sheet.material)
+        episode = paper.episode
+        layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
+        layout.stiffen_contacts()
         layout.set_creasing(paper.memory.creasing)
     return spec, model
+
+
+def beyond_mjcf(paper: Paper) -> str | None:
+    """What a sheet has that only a compiled model can hold."""
+    found = {
+        "hinge law": paper.sheet.material.law == "hinge",
+        "soft bands": paper.sheet.mesh.in_band.any(),
+        "changed properties": paper.sheet.material != paper.placement.sheet.material,
+    }
+    return next((what for what, present in found.items() if present), None)

@@ -7,6 +7,11 @@ from foldpress.arrays import Arrays, Floats, Ints
 from foldpress.errors import SettingsError
 from foldpress.physics.layout import SheetLayout
 
+TOLERANCE = 1.02
+"""A grip may end a step with this many times its limit. Any more, and the step is repeated."""
+FAR = 1.0
+"""Metres. A slipping grip's spring is this long, so that its pull hardly changes within a step."""
+
 
 class Grips:
     """Springs from vertices to targets, one per world axis, each with a force limit.
@@ -14,6 +19,7 @@ class Grips:
     They are the vertex joints' own springs, so the engine integrates them implicitly and the scene
     gets no actuators. A spring that would exceed its limit is softened to pull with exactly the
     limit. Clamping the force instead would make it explicit, and unstable on so light a vertex.
+    Only a grip that is being pulled away slips, with a steady force.
     """
 
     def __init__(self, layout: SheetLayout) -> None:
@@ -22,7 +28,8 @@ class Grips:
         self._targets: Floats = np.zeros((count, 3))
         self._stiffness: Floats = np.zeros(count)
         self._limits: Floats = np.zeros(count)
-        self.engage(self._targets)
+        self._springs: Floats = np.zeros((count, 3))
+        self._anchors: Floats = np.zeros((count, 3))
 
     def hold(
         self,
@@ -56,18 +63,38 @@ class Grips:
         return (self._stiffness * self._limits).nonzero()[0]
 
     def _check(self, vertices: ArrayLike) -> Ints:
-        chosen, count = np.asarray(vertices, dtype=np.int64).ravel(), len(self._stiffness)
-        if not all(0 <= vertex < count for vertex in chosen.tolist()):
+        given, count = np.asarray(vertices), len(self._stiffness)
+        if given.dtype == bool and given.shape == (count,):
+            return np.flatnonzero(given)
+        if given.size and (given.dtype.kind not in "iuf" or (given % 1).any()):
+            raise SettingsError(f"vertices: needs their numbers, or a mask of {count} booleans")
+        chosen = given.astype(np.int64).ravel()
+        if given.size and not 0 <= chosen.min() <= chosen.max() < count:
             raise SettingsError(f"vertices: the sheet's vertices are numbered 0 to {count - 1}")
         return chosen
 
-    def engage(self, positions: Floats) -> None:
-        """Set the joint springs for a step that starts from `positions`."""
-        layout = self._layout
-        stretch = np.maximum(np.abs(self._targets - positions), 1e-12)
+    def engage(self, positions: Floats, moves: Floats) -> None:
+        """Set the joint springs for a step from `positions`, which is expected to make `moves`."""
+        offsets = self._targets - positions
+        stretch = np.maximum(np.maximum(np.abs(offsets), np.abs(offsets - moves)), 1e-12)
         self._springs = np.minimum(self._stiffness[:, None], self._limits[:, None] / stretch)
-        self._anchors = self._targets - layout.origins
-        layout.set_springs(self._springs, self._anchors)
+        self._anchors = self._targets - self._layout.origins
+        self._layout.set_springs(self._springs, self._anchors)
+
+    def slip(self, end: Floats) -> bool:
+        """Let the grips slip that this step pulled past their limits, and say if there are any."""
+        forces, limits = self.forces(end), self._limits[:, None]
+        over = np.abs(forces) > TOLERANCE * limits
+        if over.any():
+            away = end + FAR * np.sign(forces) - self._layout.origins
+            self._springs = np.where(over, limits / FAR, self._springs)
+            self._anchors = np.where(over, away, self._anchors)
+            self._layout.set_springs(self._springs, self._anchors)
+        return bool(over.any())
+
+    def disengage(self) -> None:
+        """Leave no springs in the model between steps. `mj_setConst` would pose it by them."""
+        self._layout.set_springs(np.zeros_like(self._springs), np.zeros_like(self._anchors))
 
     def forces(self, positions: Floats) -> Floats:
         """The force on every vertex from the springs as they were last engaged."""

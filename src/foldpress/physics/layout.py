@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from foldpress.arrays import Arrays, Bools, Floats
+from foldpress.arrays import Arrays, Bools, Floats, Ints
 from foldpress.physics.laws import Creasing
 from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
@@ -26,7 +26,7 @@ class SheetLayout:
 
     def __init__(self, model: mujoco.MjModel, name: str, mesh: Mesh) -> None:
         self.model = model
-        self.flex = flex = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_FLEX, name)
+        self.flex = flex = flex_id(model, name)
         self.vertices = _span(model.flex_vertadr[flex], model.flex_vertnum[flex])
         self.bodies = model.flex_vertbodyid[self.vertices].copy()
         self.joints = model.body_jntadr[self.bodies][:, None] + np.arange(3)
@@ -51,7 +51,10 @@ class SheetLayout:
             _span(model.flex_stiffnessadr[flex], _PER_TRIANGLE * count)
         ]
         self._membranes = membranes.reshape(count, _PER_TRIANGLE)[:, :6]
-        self._compiled_bands = self._membranes[mesh.in_band]
+        self._compiled = self._membranes.copy()
+        self._masses = model.body_mass[self.bodies].copy()
+        self._inertias = model.body_inertia[self.bodies].copy()
+        self._scale, self._in_band = 1.0, np.flatnonzero(mesh.in_band)
         self._crease_stiffness: Floats | float = np.inf
 
     def positions(self, data: mujoco.MjData) -> Floats:
@@ -75,17 +78,37 @@ class SheetLayout:
         self._paper_bending, self._crease_stiffness = self._bending.copy(), np.inf
         self._soften_bands(np.zeros(len(self._mesh.sharp.hinges), dtype=bool))
 
+    def vary(self, stiffness_scale: float, mass_scale: float, friction: float) -> None:
+        """Change the compiled paper. `set_creasing` must follow."""
+        model = self.model
+        if stiffness_scale != self._scale:
+            self._scale, self._crease_stiffness = stiffness_scale, np.inf
+            self._membranes[:] = stiffness_scale * self._compiled
+            self._bending[:] = stiffness_scale * self._paper_bending
+        masses = mass_scale * self._masses
+        model.body_subtreemass[0] += masses.sum() - model.body_mass[self.bodies].sum()
+        model.body_mass[self.bodies] = model.body_subtreemass[self.bodies] = masses
+        model.body_inertia[self.bodies] = mass_scale * self._inertias
+        model.dof_M0[self.dofs], model.dof_invweight0[self.dofs] = (
+            masses[:, None],
+            1 / masses[:, None],
+        )
+        model.flex_friction[self.flex, 0], model.flex_condim[self.flex] = (
+            friction,
+            3 if friction else 1,
+        )
+
     def set_creasing(self, creasing: Creasing) -> None:
         """Write the stiffnesses that follow from what a crease law said."""
         self._set_crease_stiffness(creasing.stiffness)
-        if len(self._compiled_bands):
+        if len(self._in_band):
             self._soften_bands(creasing.rest_angles != 0)
 
     def _set_crease_stiffness(self, stiffness: Floats) -> None:
         """Put each segment's stiffness per length in series with the paper's own bending there."""
         if np.all(stiffness == self._crease_stiffness):
             return
-        mesh, own = self._mesh, self._paper_bending
+        mesh, own = self._mesh, self._scale * self._paper_bending
         hinges = np.bincount(self._sides.ravel(), own[:, _DIAGONAL].ravel())[self._edges]
         paper = 1 / mesh.by_segment(1 / hinges)
         left = 1 / (1 + paper / (stiffness * mesh.sharp.hinge_lengths))
@@ -100,7 +123,9 @@ class SheetLayout:
         sides = self._by_side(np.append(creased, False)[mesh.segments], 0)
         crushed = sides[mesh.in_band].sum(axis=1) > 0
         scales = np.where(crushed, *self._band_shares)
-        self._membranes[mesh.in_band] = self._compiled_bands * scales[:, None]
+        self._membranes[self._in_band] = self._compiled[self._in_band] * (
+            self._scale * scales[:, None]
+        )
 
     def _by_side(self, values: Floats, on_border: float) -> Floats:
         """A value of each hinge, for the three sides of each triangle."""
@@ -124,8 +149,27 @@ class SheetLayout:
         data.flexvert_conage[self.vertices] = state["contact_ages"]
 
     def stiffen_contacts(self) -> None:
-        mass = self.model.body_mass[self.bodies]
-        self.model.body_invweight0[self.bodies, 0] = 1 / (CONTACT_STIFFENING * mass)
+        stiffen(self.model, self.bodies, CONTACT_STIFFENING * self.model.body_mass[self.bodies])
+
+
+def stiffen(model: mujoco.MjModel, bodies: Ints, masses: Floats | float) -> None:
+    """Make the constraints on some particles as stiff as they would be on these masses."""
+    model.body_invweight0[bodies, 0] = 1 / masses
+
+
+def set_inertia(model: mujoco.MjModel, dofs: Ints, masses: Floats) -> None:
+    """That of some particles, without changing their weight."""
+    model.dof_M0[dofs] = masses[:, None]
+
+
+def flex_id(model: mujoco.MjModel, name: str) -> int:
+    return int(mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_FLEX, name))
+
+
+def flex_bodies(model: mujoco.MjModel, flex: int) -> Ints:
+    return np.asarray(
+        model.flex_vertbodyid[_span(model.flex_vertadr[flex], model.flex_vertnum[flex])]
+    )
 
 
 def get_engine_state(model: mujoco.MjModel, data: mujoco.MjData) -> Arrays:
@@ -139,10 +183,25 @@ def get_engine_state(model: mujoco.MjModel, data: mujoco.MjData) -> Arrays:
     }
 
 
-def set_engine_state(model: mujoco.MjModel, data: mujoco.MjData, state: Arrays) -> None:
-    mujoco.mj_setState(model, data, state["integration"], _STATE)
-    data.flexvert_lambda[:] = state["multipliers"]
-    data.flexvert_conage[:] = state["contact_ages"]
+def set_engine_state(
+    model: mujoco.MjModel, data: mujoco.MjData, state: Arrays, bare: mujoco.MjModel | None = None
+) -> None:
+    """The state may be one of `bare`, whose arrays are the beginnings of the model's."""
+    values = state["integration"]
+    if bare is not None and len(values) != mujoco.mj_stateSize(model, _STATE):
+        mujoco.mj_resetData(model, data)
+        for kind in (
+            1 << bit for bit in range(_STATE.value.bit_length()) if _STATE.value >> bit & 1
+        ):
+            part, size = np.empty(mujoco.mj_stateSize(model, kind)), mujoco.mj_stateSize(bare, kind)
+            mujoco.mj_getState(model, data, part, kind)
+            part[:size], values = values[:size], values[size:]
+            mujoco.mj_setState(model, data, part, kind)
+    else:
+        mujoco.mj_setState(model, data, values, _STATE)
+    count = len(state["multipliers"])
+    data.flexvert_lambda[:count] = state["multipliers"]
+    data.flexvert_conage[:count] = state["contact_ages"]
 
 
 def rigid_flex_points(model: mujoco.MjModel, flex: int) -> tuple[int, Floats]:

@@ -18,6 +18,8 @@ class Memory:
         self._mesh, self._law = mesh, law or law_of(material, mesh.sharp.hinge_widths)
         self.angles: Floats = np.zeros(len(mesh.hinges))
         self.remembered: Floats = np.zeros(len(mesh.hinges))
+        self.curl: Floats | float = 0.0
+        """The angles that the sheet was made with. A hinge that remembers one forgets its curl."""
         self.creasing = self._law.fresh(len(mesh.sharp.hinges))
         self._in_segment = mesh.segments >= 0
         sides = self._in_segment & ~mesh.in_band[mesh.hinge_triangles].all(axis=1)
@@ -60,7 +62,7 @@ class Memory:
         A creased band resists only a change of its whole angle. It leans freely as the layers
         that it joins slide on each other, or else that lean would push a later fold open.
         """
-        wanted = self.remembered
+        wanted = np.where(self.remembered == 0, self.curl, self.remembered)
         if self._mesh.origins is not None:
             creased = self._in_segment & (self.creasing.rest_angles != 0)[self._mesh.segments]
             wanted = np.where(creased, self._relaxed(), wanted)

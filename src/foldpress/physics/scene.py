@@ -8,6 +8,8 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.errors import SettingsError
+from foldpress.physics.appearance import PLAIN, Look, add_appearance, read_look
+from foldpress.physics.shapes import rotation as rotation_of
 from foldpress.sheet.sheet import Sheet
 
 SOLREF = (1e-5, 4.0)
@@ -17,6 +19,7 @@ SOLIMP = (0.999, 0.9999, 1e-3, 0.5, 2.0)
 """Nearly as hard as MuJoCo allows. The last three are its defaults."""
 LONGEST_STEP = 1 / 20
 """Seconds. In a longer one, paper falls further than IPC looks ahead for contact."""
+_NO_INERTIA = 1e-14  # about the least that the compiler takes
 _NEVER_YIELDS = 1e6  # any positive yield strain makes the engine keep rest angles in its state
 
 
@@ -29,43 +32,42 @@ class Placement:
     pos: Floats
     rotation: Floats
     press: tuple[str, ...]
-    support: str
+    support: str | None
 
 
 def add_sheet(
     spec: mujoco.MjSpec,
     sheet: Sheet,
     *,
-    support: str,
+    support: str | None,
     press: Sequence[str] = (),
     name: str = "paper",
     pos: Sequence[float] = (0.0, 0.0, 0.0),
     quat: Sequence[float] = (1.0, 0.0, 0.0, 0.0),
+    front: Look = PLAIN,
+    back: Look = PLAIN,
 ) -> Placement:
     """Add a sheet to a scene, as one flex with a body of three slide joints at each vertex.
 
     `pos` (metres) and `quat` place the sheet's frame in the world. The sheet lies on that frame's
-    xy plane, with its corner (0, 0) at the origin. `support` names the static plane or box that it
-    is pressed against, and `press` the geoms, or rigid flexes, whose pressing can crease it.
+    xy plane, with its corner (0, 0) at the origin. `support` names the fixed geom that it lies on,
+    if there is one. `press` names the geoms, bodies or rigid flexes whose pressing can crease it.
+    `front` and `back` are each a colour or a picture.
     """
     if spec.flex(name) is not None:
         raise SettingsError(f"name: the scene already has a flex called {name!r}")
-    origin, rotation = _pose(pos, quat)
+    pressers = (press,) if isinstance(press, str) else tuple(press)
+    if not all(isinstance(one, str) for one in (*pressers, "" if support is None else support)):
+        raise SettingsError("support and press need names, as text")
+    origin, rotation = read_pose(pos, quat)
+    looks = [read_look(front, "front"), read_look(back, "back")]
     mesh, material = sheet.mesh, sheet.material
     radius = material.collision_radius
     masses = material.areal_density * mesh.vertex_areas
-    rest = origin + (mesh.flat + np.array([0, 0, radius])) @ rotation.T
-    # A class of its own, with the stock values, keeps the scene's joint damping off the paper.
-    defaults = spec.add_default(f"foldpress/{name}", spec.default)
-    _reset_joint(defaults.joint)
+    rest = origin + sheet.lying @ rotation.T
     names = [f"{name}/{i}" for i in range(len(rest))]
-    for body_name, point, mass in zip(names, rest, masses, strict=True):
-        body = spec.worldbody.add_body(
-            defaults, name=body_name, pos=point, mass=mass, inertia=[1e-12] * 3, ipos=[0, 0, 0]
-        )
-        body.explicitinertial = True
-        for axis in np.eye(3):  # along the world's axes, which is the engine's fast path
-            body.add_joint(defaults, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis)
+    # MuJoCo's air acts on the box that has a body's inertia. This one has the vertex's own area.
+    bodies = add_particles(spec, names, rest, masses, masses * mesh.vertex_areas / 6)
 
     # The engine derives both stiffnesses from a modulus and a thickness, so solve for those two.
     poisson = material.poisson if material.forces == "engine" else 0.0
@@ -89,30 +91,63 @@ def add_sheet(
         solimp=SOLIMP,
         priority=1,  # or a geom's default softness would let it sink through
         ipc=False,
-        rgba=[0.95, 0.93, 0.86, 1],
+        contype=1,
+        conaffinity=1,
+        rgba=[0, 0, 0, 0],
     )
-    pressers = (press,) if isinstance(press, str) else tuple(press)
+    add_appearance(spec, name, sheet, bodies, looks)
     return Placement(name, sheet, origin, rotation, pressers, support)
 
 
-def _pose(pos: Sequence[float], quat: Sequence[float]) -> tuple[Floats, Floats]:
+def read_pose(pos: Sequence[float], quat: Sequence[float]) -> tuple[Floats, Floats]:
     origin, turn = np.array(pos, dtype=float), np.array(quat, dtype=float)
     if origin.shape != (3,) or not np.isfinite(origin).all():
         raise SettingsError(f"pos: needs three finite numbers, not {pos!r}")
     if turn.shape != (4,) or not np.isfinite(turn).all() or not turn.any():
         raise SettingsError(f"quat: needs four finite numbers (w, x, y, z), not all 0: {quat!r}")
-    rotation = np.empty(9)
-    mujoco.mju_quat2Mat(rotation, turn / np.linalg.norm(turn))
-    return origin, rotation.reshape(3, 3)
+    return origin, rotation_of(turn)
 
 
-def _reset_joint(joint: mujoco.MjsJoint) -> None:
+def add_particles(
+    spec: mujoco.MjSpec,
+    names: list[str],
+    places: Floats,
+    masses: Floats | float,
+    inertias: Floats | float,
+) -> list[mujoco.MjsBody]:
+    """Bodies that slide along the world's axes, which is the engine's fast path."""
+    stock, bodies = stock_defaults(spec), []
+    for name, place, mass, inertia in zip(
+        names, places, *np.broadcast_arrays(masses, inertias, places[:, 0])[:2], strict=True
+    ):
+        body = spec.worldbody.add_body(
+            stock,
+            name=name,
+            pos=place,
+            mass=mass,
+            inertia=[max(inertia, _NO_INERTIA)] * 3,
+            ipos=[0, 0, 0],
+        )
+        body.explicitinertial = True
+        for axis in np.eye(3):
+            body.add_joint(stock, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis)
+        bodies.append(body)
+    return bodies
+
+
+def stock_defaults(spec: mujoco.MjSpec) -> mujoco.MjsDefault:
+    """A class of our own, with the stock values, keeps the scene's joint damping off the paper."""
+    if (found := spec.find_default("foldpress")) is not None:
+        return found
+    defaults = spec.add_default("foldpress", spec.default)
+    joint = defaults.joint
     holder = mujoco.MjSpec()
     for key in (
         *("pos", "ref", "stiffness", "springref", "springdamper", "springyield", "damping"),
         *("armature", "frictionloss", "limited", "range", "actfrclimited", "actfrcrange"),
     ):
         setattr(joint, key, getattr(holder.default.joint, key))
+    return defaults
 
 
 def check_options(spec: mujoco.MjSpec, placements: Sequence[Placement], *, ipc: bool) -> None:
@@ -148,6 +183,21 @@ def check_options(spec: mujoco.MjSpec, placements: Sequence[Placement], *, ipc: 
         ),
         "the fwdinv flag must be off: IPC has no inverse dynamics": (
             ipc and option.enableflags & on.mjENBL_FWDINV
+        ),
+        "the ipc flag must be off: it overrides the guard's choice for each step": (
+            option.enableflags & on.mjENBL_IPC
+        ),
+        "the override flag must be off: it replaces the paper's contact settings": (
+            option.enableflags & on.mjENBL_OVERRIDE
+        ),
+        "the contact flag must be on, or paper falls through everything": (
+            option.disableflags & off.mjDSBL_CONTACT
+        ),
+        "the constraint flag must be on, or paper falls through everything": (
+            option.disableflags & off.mjDSBL_CONSTRAINT
+        ),
+        "the equality flag must be on: equalities tie each presser to its sleeve": (
+            any(p.press for p in placements) and option.disableflags & off.mjDSBL_EQUALITY
         ),
         "the spring flag must be on: it carries the paper's elasticity": (
             option.disableflags & off.mjDSBL_SPRING

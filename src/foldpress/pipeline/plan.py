@@ -53,7 +53,7 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     steps, force = settings.stages, settings.grips.force_n or settings.paper.grip_force
     stiffness = settings.grips.stiffness_n_m or GRIP_STIFFNESS * max(1, force / GRIP_FORCE)
     given = settings.folds[index].load_n or settings.tool.load_n
-    # The reference experiment is run as it was published: at 1 N, and with no guides.
+    # The reference experiment is run as it was published: at 1 N, with no guides, and by its rule.
     reference, tool = settings.is_reference_fold, settings.tool
     as_published = (tool.shape, tool.radius_mm, settings.mesh) == (
         _TOOL.shape,
@@ -62,6 +62,7 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     )
     given = given or (settings.paper.load if reference and as_published else None)
     guides = not reference if settings.grips.guides == "auto" else settings.grips.guides
+    anywhere = not reference if settings.memory.anywhere == "auto" else settings.memory.anywhere
     scene: dict[str, Any] = {
         "index": index,
         "sheet": settings.sheet,
@@ -71,7 +72,7 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     }
     pressing: dict[str, Any] = scene | {
         "paper": settings.paper,
-        "memory": settings.memory,
+        "memory": settings.memory.model_copy(update={"anywhere": anywhere}),
         "contact": settings.contact,
         "tool": settings.tool.model_copy(update={"load_n": given}),
         "load_n": given or settings.paper.load,

@@ -8,7 +8,8 @@ from foldpress.arrays import Arrays, Floats, nest, unnest
 from foldpress.collision.layer_order import LayerOrder
 from foldpress.control.controller import Controller
 from foldpress.control.ideal_hands import TOOL
-from foldpress.physics.simulation import Simulation, Step
+from foldpress.physics.simulation import Simulation
+from foldpress.physics.step import Step
 from foldpress.records.tables import concatenate, to_columns
 from foldpress.sheet.folding import MeshFold
 from foldpress.sheet.tools import PARKED
@@ -69,7 +70,7 @@ class Recorder:
         )
 
     def _tool(self) -> Floats:
-        if not self._paper.pressers:
+        if not self._paper.touches:
             return np.array(PARKED)
         return np.array(self._data.body(TOOL).xpos)
 

@@ -5,8 +5,9 @@ import mujoco
 from foldpress.arrays import Floats
 from foldpress.config.sections import Engine, Tool
 from foldpress.control.ideal_hands import TOOL, add_tool
+from foldpress.physics.guard import ContactMode
 from foldpress.physics.scene import add_sheet
-from foldpress.physics.simulation import ContactMode, Simulation
+from foldpress.physics.simulation import Simulation
 from foldpress.sheet.sheet import Sheet
 
 

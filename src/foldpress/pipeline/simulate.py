@@ -14,7 +14,8 @@ from foldpress.control.ideal_hands import IdealHands
 from foldpress.control.press import Press
 from foldpress.control.release import Release
 from foldpress.errors import RecordError, SimulationError
-from foldpress.physics.simulation import ContactMode, Simulation
+from foldpress.physics.guard import ContactMode
+from foldpress.physics.simulation import Simulation
 from foldpress.pipeline.geometry import folded_sheet
 from foldpress.pipeline.rig import build_scene
 from foldpress.pipeline.runner import Runner, Task

@@ -26,7 +26,9 @@ class Checkpoint:
             arrays["mesh/origins"] = sheet.mesh.origins
         arrays |= {f"creases/{i}": hinges for i, hinges in enumerate(sheet.creases)}
         arrays |= nest("sheet", sheet.state) | nest("run", run)
-        return cls({**header, "material": asdict(sheet.material)}, arrays)
+        return cls(
+            {**header, "material": asdict(sheet.material), "curl": [sheet.curl, sheet.seed]}, arrays
+        )
 
     @property
     def sheet(self) -> Sheet:
@@ -36,6 +38,7 @@ class Checkpoint:
             Material(**self.header["material"]),
             tuple(creases[str(i)] for i in range(len(creases))),
             unnest("sheet", self.arrays),
+            *self.header.get("curl", ()),
         )
 
     @property

@@ -38,6 +38,8 @@ class Material:
     deep_press: bool = True
     retention: float = 1.0
     yield_curvature: float | None = None
+    creases_anywhere: bool = True
+    """Whether any squeeze makes a crease, and not only a supported one."""
 
     @property
     def collision_radius(self) -> float:

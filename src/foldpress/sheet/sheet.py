@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from foldpress.arrays import Arrays, Floats, Ints
+from foldpress.sheet.curl import curl_angles
 from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 
@@ -17,6 +20,18 @@ class Sheet:
     """For each line where the sheet may crease, the hinges on it."""
     state: Arrays = field(default_factory=dict)
     """Shape, memory and grips in the sheet's own frame. Empty for a fresh, flat sheet."""
+    curl: float = 0.0
+    """The largest curvature, in 1/m, that the sheet takes when nothing bends it."""
+    seed: int = 0
+
+    @property
+    def curl_angles(self) -> Floats | float:
+        return curl_angles(self.mesh, self.curl, self.seed) if self.curl else 0.0
+
+    @property
+    def lying(self) -> Floats:
+        """The vertices of the flat sheet as it lies on a table."""
+        return self.mesh.flat + np.array([0, 0, self.material.collision_radius])
 
     @property
     def positions(self) -> Floats:

@@ -12,7 +12,7 @@ from scipy.spatial import Delaunay
 
 from foldpress import Paper, Sheet, Simulation, SimulationError, add_sheet, make_sheet
 from foldpress.control.holds import ease
-from foldpress.physics.simulation import ContactMode
+from foldpress.physics.guard import ContactMode
 from foldpress.sheet.mesh import Mesh
 
 PAPER = {"preset": "copy", "poisson": 0, "friction": 0, "membrane_stiffness_n_m": 2000}

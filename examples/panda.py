@@ -1,0 +1,157 @@
+"""Two stock Panda grippers fold a sheet by contact alone, and the run is filmed.
+
+Usage: python examples/panda.py [panda.mp4] [seed], after: pip install '.[panda]'
+"""
+
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from arm import film  # first, since it chooses how MuJoCo draws
+
+# isort: split
+import mujoco
+import numpy as np
+
+import foldpress
+
+FRAME_S = 1 / 30
+SIDE, DEPTH = 0.2, 0.16 / np.sqrt(2)  # the sheet, and how far its corner is from the line
+TIP, OPEN = 0.1062, 0.04  # how far the fingertips are from the flange, and at most from the middle
+SHUT = -0.005  # 5 N
+LEAN = -0.7  # the presser leans away from the picker, whose hand is as wide as the sheet
+SCENE = """
+<mujoco>
+  <option integrator="discrete" timestep="0.0166667"/>
+  <size memory="200M"/>
+  <visual>
+    <global offwidth="800" offheight="450"/>
+    <quality shadowsize="0"/>
+    <headlight ambient=".45 .45 .45" diffuse=".3 .3 .3" specular="0 0 0"/>
+  </visual>
+  <worldbody>
+    <light directional="true" dir=".3 .4 -1" diffuse=".4 .4 .4" specular="0 0 0"/>
+    <camera name="side" pos=".55 .2 .24" xyaxes="-.4 .92 0 -.28 -.12 .95" fovy="32"/>
+    <geom name="table" type="plane" size="2 2 .1" rgba=".42 .5 .58 1"/>
+  </worldbody>
+</mujoco>"""
+
+
+def add_hand(spec: mujoco.MjSpec, name: str, quat: list[float]) -> None:
+    """The gripper points down from a wrist that has three slides, and a tilt at its fingertips."""
+    package = find_spec("robosuite")
+    if package is None or package.origin is None:
+        sys.exit("The Panda's model comes with robosuite. Install it with: pip install '.[panda]'")
+    file = Path(package.origin).parent / "models/assets/grippers/panda_gripper.xml"
+    wrist = spec.worldbody.add_body(name=name, mass=0.5, inertia=[1e-3] * 3, explicitinertial=True)
+    slide, hinge = mujoco.mjtJoint.mjJNT_SLIDE, mujoco.mjtJoint.mjJNT_HINGE
+    for joint, kind, axis, stiffness, damping in (
+        ("x", slide, [1, 0, 0], 5000, 150),
+        ("y", slide, [0, 1, 0], 5000, 150),
+        ("z", slide, [0, 0, 1], 2000, 100),
+        ("tilt", hinge, [1, 0, 0], 200, 10),
+    ):
+        wrist.add_joint(name=f"{name}/{joint}", type=kind, axis=axis)
+        servo = spec.add_actuator(target=f"{name}/{joint}", trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        servo.set_to_position(kp=stiffness, kv=damping)
+    gripper = mujoco.MjSpec.from_file(str(file))
+    for body in (wrist, *gripper.bodies[1:]):
+        body.gravcomp = 1
+    for servo in gripper.actuators:  # a command past closed is what squeezes anything so thin
+        servo.ctrllimited = False
+    for site in gripper.sites:
+        site.group = 5
+    for geom in gripper.geoms:
+        geom.group = 1 if geom.group else 3  # draw only what is meant to be seen
+    spec.attach(gripper, prefix=f"{name}/", frame=wrist.add_frame(pos=[0, 0, TIP], quat=quat))
+
+
+def build(seed: int) -> foldpress.Simulation:
+    """The fold line is the x axis, and the corner to be picked up points along y."""
+    spec = mujoco.MjSpec.from_string(SCENE)
+    add_hand(spec, "picker", [0, 1, 0, 0])  # its fingers close across the line
+    add_hand(spec, "presser", [0, 1, 1, 0])  # and these along it
+    line = [(40, 200), (200, 40)]
+    sheet = foldpress.make_sheet(
+        200, 200, creases_mm=[line], spacing_mm=20, curl_per_m=10, seed=seed
+    )
+    fingers = [
+        f"{hand}/{side}finger" for hand in ("picker", "presser") for side in ("left", "right")
+    ]
+    pos, quat = (0, DEPTH - SIDE * np.sqrt(2), 0), (np.cos(np.pi / 8), 0, 0, np.sin(np.pi / 8))
+    placed = foldpress.add_sheet(
+        spec, sheet, support="table", press=fingers, pos=pos, quat=quat, back="#3f86c6"
+    )
+    return foldpress.Simulation(spec, placed)
+
+
+class Hand:
+    def __init__(self, simulation: foldpress.Simulation, number: int, start: list[float]) -> None:
+        """A pose is x, y and z of the fingertips' middle, the tilt, and half the opening."""
+        self._simulation, self._first, self.pose = simulation, 6 * number, np.array(start)
+        self.command(self.pose)
+        simulation.data.qpos[self._first : self._first + 6] = simulation.data.ctrl[
+            self._first : self._first + 6
+        ]
+
+    def command(self, pose: np.ndarray) -> None:
+        self.pose = pose
+        self._simulation.data.ctrl[self._first : self._first + 6] = *pose, -pose[4]
+
+    def go(self, pose: list[float], seconds: float) -> Iterator[list[foldpress.Step]]:
+        for between in np.linspace(self.pose, pose, round(seconds / FRAME_S) + 1)[1:]:
+            self.command(between)
+            yield self._simulation.step(FRAME_S)
+
+
+def by_outer_finger(y: float, z: float, tilt: float, opening: float = OPEN) -> list[float]:
+    """The picker's pose when the inner edge of its outer fingertip is at y and z."""
+    return [0, y - opening * np.cos(tilt), z - opening * np.sin(tilt), tilt, opening]
+
+
+def fold_and_press(simulation: foldpress.Simulation) -> Iterator[list[foldpress.Step]]:
+    paper = simulation.papers["paper"]
+    taped = paper.positions_m[:, 1] < -0.01  # the base is taped down, and nothing else is
+    paper.grips.hold(taped, paper.positions_m[taped])
+    picker = Hand(simulation, 0, by_outer_finger(DEPTH + 0.01, 0.02, 0))
+    presser = Hand(simulation, 1, [0, 0.3, 0.05, LEAN, 0])
+
+    # The outer finger meets the curled corner at the table, and lifts it by friction as it rises.
+    yield from picker.go(by_outer_finger(DEPTH + 0.006, 0, 0), 0.6)
+    yield from picker.go(by_outer_finger(DEPTH - 0.003, 0, 0), 0.3)
+    yield from picker.go(by_outer_finger(DEPTH - 0.023, 0.048, -0.45), 1.2)
+    yield from picker.go(by_outer_finger(0.06, 0.08, -0.45), 0.5)
+    # It ducks faster than the corner can follow, which leaves that between the fingers.
+    yield from picker.go(by_outer_finger(0.06, 0.06, -0.45), FRAME_S)
+    yield from picker.go(by_outer_finger(0.06, 0.06, -0.45, 0), 0.8)
+    yield from picker.go([0, 0.06, 0.06, -0.45, SHUT], 0.4)
+    # It carries the corner over, to where the paper between it and the line will just lie flat.
+    free = DEPTH - np.linalg.norm(paper.positions_m[paper.vertex_at(200, 200), 1:] - (0.06, 0.06))
+    for y, z, tilt in ((0.02, 0.07, 0.1), (-0.04, 0.06, 0.45), (0.006 - free, 0.02, 0.45)):
+        yield from picker.go([0, y, z, tilt, SHUT], 0.5)
+
+    # The presser comes down behind the crest, and then slides to each end of the fold.
+    def press(x: float, y: float, z: float, seconds: float) -> Iterator[list[foldpress.Step]]:
+        return presser.go([x, y - 0.006, z + 0.006, LEAN, 0], seconds)
+
+    yield from press(0, 0.02, 0.045, 0.7)
+    yield from press(0, -0.016, 0.03, 0.3)
+    yield from press(0, -0.006, -0.001, 1.0)
+    for end in (-0.105, 0.105):
+        yield from press(end, -0.006, -0.001, 1.8)
+        yield from press(end, -0.006, 0.03, 0.2)
+        yield from press(0, -0.006, 0.03, 0.4)
+        yield from press(0, -0.006, -0.001 if end < 0 else 0.04, 0.3)
+    yield from press(0, 0.2, 0.06, 0.6)
+    yield from picker.go([0, -0.11, 0.03, 0.45, 0.015], 0.6)
+    yield from picker.go([0, -0.2, 0.1, 0.45, 0.015], 1.2)
+
+
+def main(video: str = "panda.mp4", seed: str = "0") -> None:
+    simulation = build(int(seed))
+    film(simulation, fold_and_press(simulation), video)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,227 @@
+"""The guarded step: try a step, check the paper, and retry what was risky."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import compress, pairwise
+from typing import Literal
+
+import mujoco
+import numpy as np
+
+from foldpress.arrays import Floats
+from foldpress.collision.proximity import Proximity
+from foldpress.errors import SimulationError
+from foldpress.physics import hooks
+from foldpress.physics.contact import CONTACT_RANGE
+from foldpress.physics.engine import Engine, UnstableError
+from foldpress.physics.layout import get_engine_state, set_engine_state
+from foldpress.physics.paper import Paper
+from foldpress.physics.sleeves import Ties
+from foldpress.physics.step import Step
+from foldpress.physics.surroundings import Nearest, Sighting, Surroundings, nearest_of
+
+ContactMode = Literal["default", "ipc_retry", "ipc"]
+THINNEST = 0.95
+"""Layers closer than this share of the paper's thickness are a risk."""
+REFERENCE_GAP = 0.25
+"""So are those closer than this share of the collision radius, which is the published test."""
+SHRINKING = 0.995
+"""A distance that falls to this share of the last is shrinking, and is not the solver's noise."""
+ALREADY_SQUEEZED, COLLAPSING = 0.9, 0.8
+"""Below the first share of the wanted distance, halving has been tried and has not helped. From
+there on, only a fall to the second share of the last distance is worth more tries."""
+MOST_GRIP_TRIES = 4
+"""A step is repeated at most so often for grips that it pulls past their limits."""
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    step: Step
+    sightings: list[Sighting]
+    warnings: list[str]
+
+    @property
+    def fault(self) -> str | None:
+        return "the IPC step is incomplete" if self.incomplete else self.step.fault
+
+    @property
+    def incomplete(self) -> bool:
+        return any("step is incomplete" in text for text in self.warnings)
+
+
+class Guard:
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        engine: Engine,
+        ties: Ties,
+        papers: dict[Paper, Surroundings],
+    ) -> None:
+        self._model, self._data, self._engine, self._ties = model, data, engine, ties
+        self._papers, self._around = list(papers), list(papers.values())
+        starts = np.cumsum([0] + [len(paper.sheet.mesh.points) for paper in papers])
+        self._parts = [slice(a, b) for a, b in pairwise(starts)]
+        sheets_at = [(paper.sheet, start) for paper, start in zip(papers, starts, strict=False)]
+        self._proximity = Proximity(
+            np.vstack([sheet.mesh.triangles + start for sheet, start in sheets_at]),
+            np.vstack([paper.layout.origins for paper in papers]),
+            [s.mesh.hinges[c, :2].ravel() + start for s, start in sheets_at for c in s.creases],
+        )
+        self._rejected = [0, 0]
+        self._near: set[int] = set()
+        """The sleeves that were at the paper in the last step, or in an attempt since."""
+        self._warned: set[str] = set()
+        # Default contact would fling apart the layers of a sheet that comes already folded.
+        positions = self._positions()
+        self._nearest = [self._proximity.measure(positions, positions).gap, math.inf]
+        self._in_ipc = self._touching()
+
+    def get_state(self) -> Floats:
+        return np.array([self._in_ipc, *self._nearest])
+
+    def set_state(self, state: Floats) -> None:
+        self._in_ipc, self._nearest, self._rejected = bool(state[0]), state[1:].tolist(), [0, 0]
+
+    def recall(self) -> None:
+        """Take up the papers' touches, after a step or a change of state."""
+        touching = [t.point_m is not None for paper in self._papers for t in paper.touches]
+        self._near = self._flexes_near(touching)
+
+    def _flexes_near(self, near: list[bool]) -> set[int]:
+        pressers = [presser for around in self._around for presser in around.pressers]
+        return {part.flex for presser in compress(pressers, near) for part in presser.parts}
+
+    def advance(self, step: float, contact: ContactMode, limit: int, depth: int = 0) -> list[Step]:
+        """Take a step, in as many parts as it needs. It has been halved `depth` times."""
+        if contact == "default":
+            return [self._accept(self._attempt(step, ipc=False))]
+        start, attempt = get_engine_state(self._model, self._data), None
+        for ipc in (True,) if contact == "ipc" or self._in_ipc else (False, True):
+            try:
+                attempt = self._attempt(step, ipc=ipc)
+                # A squeeze is worth a retry while there are any left, but is no reason to stop.
+                fault, last_try = attempt.fault, ipc and depth >= limit
+                risky = self._squeezed(attempt.step) or (not ipc and self._ties.any_of(self._near))
+                if fault is None and (last_try or not risky):
+                    return [self._accept(attempt)]
+            except UnstableError as error:
+                attempt, fault = None, str(error)
+            set_engine_state(self._model, self._data, start)
+            self._rejected[ipc] += 1
+        if depth >= limit:
+            raise SimulationError(
+                f"retry limit: at {self._data.time:.4f} s, {fault}, even under IPC with the step "
+                f"halved {depth} times to {step:.2g} s{self._blame(attempt)}"
+            )
+        self._in_ipc = True
+        halves = [self.advance(step / 2, contact, limit, depth + 1) for _ in range(2)]
+        return halves[0] + halves[1]
+
+    def _blame(self, attempt: _Attempt | None) -> str:
+        """Name the solid that is through the paper or nearest to it, the place and the force."""
+        if attempt is None:
+            return ""
+        presser = nearest_of([seen.presser for seen in attempt.sightings])
+        fixture = nearest_of([seen.fixture for seen in attempt.sightings])
+        through = fixture.clearance <= 0 < presser.clearance
+        worst: Nearest = fixture if through or math.isinf(presser.clearance) else presser
+        if worst.point is None or math.isinf(worst.clearance):
+            return ""
+        forces = [np.linalg.norm(t.force_n) for paper in self._papers for t in paper.touches]
+        place = ", ".join(f"{1000 * value:z.1f}" for value in worst.point)
+        return (
+            f". Geom {worst.name!r} meets the paper at ({place}) mm, and the largest force of a "
+            f"presser in the last good step was {max(forces, default=0):.3g} N"
+        )
+
+    def _positions(self) -> Floats:
+        return np.concatenate([paper.layout.positions(self._data) for paper in self._papers])
+
+    def _touching(self) -> bool:
+        """Whether the paper was last seen in contact with itself or with a presser."""
+        reach = CONTACT_RANGE * max(paper.collision_radius_m for paper in self._papers)
+        return self._nearest[0] < reach or math.isfinite(self._nearest[1])
+
+    def _squeezed(self, step: Step) -> bool:
+        """Whether a layer or a solid is closer than the paper's thickness allows.
+
+        Under IPC only a distance that is still shrinking counts, since a shorter step cannot undo
+        the past. The support does not count there: IPC's own collision detection covers it.
+        """
+        radius = min(paper.collision_radius_m for paper in self._papers)
+        thickness = min(paper.sheet.material.thickness for paper in self._papers)
+        floor = max(REFERENCE_GAP * radius, THINNEST * min(radius, thickness))
+        gap, tool = floor, floor / 2
+        if step.ipc:
+            gap, tool = (
+                min(wanted, last * (SHRINKING if last > ALREADY_SQUEEZED * wanted else COLLAPSING))
+                for wanted, last in zip((gap, tool), self._nearest, strict=True)
+            )
+        table = not step.ipc and step.support_clearance_m < floor / 2
+        return bool(step.gap_m < gap or step.tool_clearance_m < tool or table)
+
+    def _attempt(self, step: float, *, ipc: bool) -> _Attempt:
+        start, hulls = self._positions(), []
+        if not ipc:  # IPC checks the way between two states itself
+            mujoco.mj_kinematics(self._model, self._data)
+            hulls = [around.hulls() for around in self._around]
+        self._ties.brace(self._near)
+        warnings = self._step_within_grip_limits(start, step, ipc)
+        end = self._positions()
+        sightings = [
+            around.look(end[part], None if ipc else (hulls[i], start[part]))
+            for i, (around, part) in enumerate(zip(self._around, self._parts, strict=True))
+        ]
+        self._near |= self._flexes_near(
+            [np.isfinite(a.clearance) for s in sightings for a in s.approaches]
+        )
+        tool = min(seen.presser.clearance for seen in sightings)
+        fixed = min(seen.fixture.clearance for seen in sightings)
+        closeness = self._proximity.measure(start, end)
+        checks = Step(self._data.time, step, ipc, *closeness, tool, fixed, end)
+        return _Attempt(checks, sightings, warnings)
+
+    def _step_within_grip_limits(self, start: Floats, step: float, ipc: bool) -> list[str]:
+        model, data = self._model, self._data
+        grips = [(paper.grips, part) for paper, part in zip(self._papers, self._parts, strict=True)]
+        for paper, part in zip(self._papers, self._parts, strict=True):
+            paper.grips.engage(start[part], paper.velocities_m_s * step)
+        before = get_engine_state(model, data) if any(len(g.held) for g, _ in grips) else None
+        for left in reversed(range(MOST_GRIP_TRIES)):
+            self._ties.drive(data.time + step)
+            warnings = self._engine.step(step, ipc=ipc)
+            if not (before and left):
+                break
+            end = self._positions()
+            if not sum(held.slip(end[part]) for held, part in grips):
+                break
+            set_engine_state(model, data, before)
+        return warnings
+
+    def _accept(self, attempt: _Attempt) -> Step:
+        step, events, grip = attempt.step, 0, 0.0
+        pressed = any(around.pressers for around in self._around)
+        forces = self._engine.paper_forces() if pressed else self._data.qfrc_constraint
+        for paper, around, part, seen in zip(
+            self._papers, self._around, self._parts, attempt.sightings, strict=True
+        ):
+            positions = step.positions_m[part]
+            events += paper.accept(positions, around.touches(positions, seen, forces), step.step_s)
+            grip = max(grip, float(np.abs(paper.grips.forces(positions)).max()))
+        for text in attempt.warnings:
+            if text[:32] not in self._warned:  # once for each kind, as the engine itself does
+                self._warned.add(text[:32])
+                hooks.pass_on(text)
+        self.recall()
+        self._nearest = [step.gap_m, step.tool_clearance_m]
+        self._in_ipc = step.ipc and self._touching()
+        (retries, halvings), self._rejected = self._rejected, [0, 0]
+        return replace(
+            step,
+            ipc_retries=retries,
+            halvings=halvings,
+            memory_events=events,
+            grip_force_n=grip,
+            touches={paper.name: paper.touches for paper in self._papers},
+        )

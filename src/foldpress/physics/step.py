@@ -1,0 +1,47 @@
+"""What one step of a simulation found."""
+
+from dataclasses import dataclass, field
+
+from foldpress.arrays import Floats
+from foldpress.physics.contact import Touch
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One accepted step, and the checks on it."""
+
+    time_s: float
+    step_s: float
+    ipc: bool
+    intersections: int
+    """Pairs of triangles that share no vertex and intersect."""
+    crossings: int
+    """Pairs of primitives that passed through each other during the step."""
+    gap_m: float
+    """The least distance between two parts of the mid-surface."""
+    tool_clearance_m: float
+    """From the nearest presser to the mid-surface: 0 or less if past it, infinite if far."""
+    support_clearance_m: float
+    positions_m: Floats = field(repr=False)
+    """The vertices of all sheets, one sheet after another."""
+    ipc_retries: int = 0
+    """Default-contact attempts that were rejected since the last accepted step."""
+    halvings: int = 0
+    """IPC attempts that were rejected since the last accepted step."""
+    memory_events: int = 0
+    """Remembered angles that changed."""
+    grip_force_n: float = 0.0
+    """The largest force of any grip along any axis."""
+    touches: dict[str, tuple[Touch, ...]] = field(default_factory=dict, repr=False)
+    """By sheet name, what each presser did."""
+
+    @property
+    def fault(self) -> str | None:
+        """What has passed through the paper, if anything has."""
+        if self.intersections or self.crossings:
+            return "layers of paper cross"
+        if self.tool_clearance_m <= 0:
+            return "a presser is past the paper's mid-surface"
+        if self.support_clearance_m <= 0:
+            return "the support is past the paper's mid-surface"
+        return None
