@@ -1,7 +1,6 @@
 # Fold, press, release, judge and draw paper. config.yaml says what; docs/pipeline.md says how.
 
 from foldpress.pipeline.study import NAME
-from foldpress.pipeline.provenance import code_digest
 from foldpress.pipeline.graph import Graph
 
 graph = Graph(workflow)
@@ -33,6 +32,9 @@ include: "workflow/rules/simulate.smk"
 include: "workflow/rules/publish.smk"
 include: "workflow/rules/physics.smk"
 include: "workflow/rules/vbd.smk"
+
+
+graph.judge_by_stamps(workflow.rules)
 
 
 onerror:

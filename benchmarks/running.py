@@ -1,6 +1,5 @@
 """Timed runs, each in a process of its own, on one core."""
 
-import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -68,9 +67,19 @@ def _run(root: Path, number: int, values: dict[str, Any]) -> Run:
     summary, steps = result.summary, result.steps
     for folder in summary["stage_folders"][2:]:
         phases |= Log.read(Path(folder, "steps.parquet"), "steps").header["phases_s"]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     began = float(steps["time_s"][steps["stage"] == "fold"][-1])
-    return Run(summary, phases, peak / (2**20 if sys.platform == "darwin" else 2**10), began)
+    return Run(summary, phases, _peak_mb(), began)
+
+
+def _peak_mb() -> float:
+    if sys.platform == "win32":
+        import psutil  # Snakemake brings it
+
+        return float(psutil.Process().memory_info().peak_wset / 2**20)
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def print_table(title: str, heads: list[str], rows: list[list[str]]) -> None:

@@ -1,7 +1,7 @@
 cores: all
 keep-going: true
 rerun-incomplete: true
-# Each rule has a digest of its code among its params. Snakemake's own triggers for code and
-# software would miss an edit to the package, and rerun everything after a reinstall.
-rerun-triggers: [mtime, params, input]
+# Each job stamps its results with its settings and a digest of its code, and the Snakefile judges
+# them by that. Snakemake's other triggers would forget a result that is copied elsewhere.
+rerun-triggers: [mtime]
 scheduler: greedy

@@ -14,7 +14,7 @@ from pydantic import Field
 from foldpress.config.checking import parse
 from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, Section, SheetSize
 from foldpress.config.values import Count, Number
-from foldpress.errors import RecordError, SettingsError
+from foldpress.errors import RecordError, SettingsError, as_path, expect
 from foldpress.origami.checks import NARROWEST, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine
 from foldpress.origami.state import FoldedSheet
@@ -63,6 +63,7 @@ def make_sheet(
     material = kind.material(parse(MemoryRules, memory, "memory."))
     if kind.notice:
         warnings.warn(kind.notice, stacklevel=2)
+    expect("creases_mm", creases_mm, list | tuple | np.ndarray, "a list of lines")
     if len(creases_mm) > MAX_FOLDS:
         raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
     pattern = FoldedSheet.flat(size.width_mm / 1000, size.height_mm / 1000)
@@ -96,22 +97,25 @@ def _line(points: Any, key: str) -> FoldLine:
 
 def load_sheet(path: str | Path) -> Sheet:
     """A sheet with its shape, memory and grips, from `save_sheet` or any pipeline checkpoint."""
-    return Checkpoint.read(Path(path)).sheet
+    return Checkpoint.read(as_path("path", path)).sheet
 
 
 def save_sheet(sheet: Sheet, path: str | Path) -> None:
     """Store a sheet, such as one from `Paper.as_sheet`, for any scene and pose."""
-    Checkpoint.of(sheet, {}, {}).write(Path(path))
+    expect("sheet", sheet, Sheet, "a Sheet, such as Paper.as_sheet() gives")
+    Checkpoint.of(sheet, {}, {}).write(as_path("path", path))
 
 
 def save_run(simulation: Simulation, path: str | Path) -> None:
     """Store the whole state of a scene."""
-    Checkpoint({"scene": _identity(simulation)}, simulation.get_state()).write(Path(path), "run")
+    Checkpoint({"scene": _identity(simulation)}, simulation.get_state()).write(
+        as_path("path", path), "run"
+    )
 
 
 def load_run(simulation: Simulation, path: str | Path) -> None:
     """Put a scene back in a state from `save_run`. It continues bit for bit."""
-    stored = Checkpoint.read(Path(path), "run")
+    stored = Checkpoint.read(as_path("path", path), "run")
     then, now = stored.header["scene"], _identity(simulation)
     for key, what in _DIFFERENCES.items():
         if then.get(key, now[key]) != now[key]:  # format 1 has no papers and no poses
@@ -131,6 +135,7 @@ _DIFFERENCES = {
 
 def _identity(simulation: Simulation) -> dict[str, Any]:
     """What a run's state does not hold, and so must be the same wherever it is loaded."""
+    expect("simulation", simulation, Simulation, "a Simulation")
     placed, model = [paper.placement for paper in simulation.papers.values()], simulation.bare
     return {
         "joints": model.njnt,
@@ -151,7 +156,8 @@ def export_scene(simulation: Simulation, path: str | Path) -> Path:
     The creases stay as they are, and no new ones form. MJCF cannot carry the hinge law or
     a band's softness, so such a scene is written as MJB, with a warning. Gives the path written.
     """
-    target = Path(path)
+    target = as_path("path", path)
+    expect("simulation", simulation, Simulation, "a Simulation")
     spec, model = standalone(simulation)
     for name, paper in simulation.papers.items():
         if (what := beyond_mjcf(paper)) and target.suffix != ".mjb":

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from functools import reduce
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,7 +18,8 @@ usage: foldpress [run] [TARGET ...] [SNAKEMAKE FLAGS]
        foldpress view PATH
 
 run   Build results/ in this folder, with ./config.yaml if there is one. Targets and flags go to
-      Snakemake: try -n, -R press, --configfile FILE or results/<variant>/summary.json.
+      Snakemake: try -n, -R press, --configfile FILE, --config tool.load_n=2 or
+      results/<variant>/summary.json.
 init  Write a commented config.yaml to start from.
 view  Replay results/<variant>, or a stage's frames.parquet or failure.parquet, in MuJoCo's viewer.
 """
@@ -79,45 +81,48 @@ def _init() -> None:
 
 def _run(arguments: list[str]) -> int:
     pipeline = _pipeline()
-    files, rest = _take_configfiles(arguments)
+    files, rest = _take(("--configfile", "--configfiles"), arguments)
+    entries, rest = _take(("--config", "-C"), rest)
     command = [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(pipeline / "Snakefile")]
     if not any(argument.startswith("--workflow-profile") for argument in rest):
         command += ["--workflow-profile", str(pipeline / "profiles" / "default")]
-    if (merged := _merge_configs(files, pipeline / "config.yaml")) is not None:
+    if (merged := _merge_configs(files, entries, pipeline / "config.yaml")) is not None:
         command += ["--configfile", str(merged)]
     if os.name == "posix":  # so that signals reach Snakemake itself
         os.execv(sys.executable, command)
     return subprocess.call(command)
 
 
-def _take_configfiles(arguments: list[str]) -> tuple[list[Path], list[str]]:
-    files, rest, taking = [], [], False
+def _take(flags: tuple[str, ...], arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The values that follow one of some flags, and all the other arguments."""
+    values, rest, taking = [], [], False
     for argument in arguments:
         flag, _, value = argument.partition("=")
-        if flag in ("--configfile", "--configfiles"):
-            files += [Path(value)] if value else []
+        if flag in flags:
+            values += [value] if value else []
             taking = not value
         elif taking and not argument.startswith(("-", "results/")):
-            files.append(Path(argument))
+            values.append(argument)
         else:
             taking = False
             rest.append(argument)
-    return files, rest
+    return values, rest
 
 
-def _merge_configs(files: list[Path], defaults: Path) -> Path | None:
-    """Read the user's files here, with our messages, and give Snakemake one that it can parse."""
-    from foldpress.config.reading import merge, read_config, read_configs
-    from foldpress.pipeline.study import wanted_by
+def _merge_configs(files: list[str], entries: list[str], defaults: Path) -> Path | None:
+    """Read and check the user's settings here, since Snakemake takes seconds even to start."""
+    from foldpress.config.reading import merge, read_config, read_configs, read_entry
+    from foldpress.pipeline.study import Study, wanted_by
     from foldpress.records.files import write_text
 
     local = Path("config.yaml")
     base = read_config(local) if local.exists() and local.resolve() != defaults else {}
-    given = read_configs(files)
+    given = reduce(merge, map(read_entry, entries), read_configs([*map(Path, files)]))
     if not (merged := merge(base, given)):
         return None
     if wanted := wanted_by(given) or wanted_by(base):
         merged["build"] = wanted
+    Study(read_config(defaults), merged)
     text = json.dumps(merged, ensure_ascii=False)
     path = Path(".snakemake", "foldpress", f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.json")
     write_text(path, text)

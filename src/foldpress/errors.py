@@ -1,5 +1,10 @@
 """The errors that foldpress raises on purpose. Each message is complete without a traceback."""
 
+from os import PathLike
+from pathlib import Path
+from types import UnionType
+from typing import cast
+
 
 class FoldpressError(Exception):
     """Base class of every error below."""
@@ -15,3 +20,14 @@ class RecordError(FoldpressError):
 
 class SimulationError(FoldpressError):
     """The simulation cannot go on. It is left in its last good state."""
+
+
+def expect(name: str, value: object, kind: type | UnionType, words: str) -> None:
+    """Refuse a library argument of the wrong type."""
+    if not isinstance(value, kind):
+        raise SettingsError(f"{name}: needs {words}, not {value!r:.60}")
+
+
+def as_path(name: str, value: object) -> Path:
+    expect(name, value, str | PathLike, "the name of a file")
+    return Path(cast(str, value))

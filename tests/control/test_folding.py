@@ -58,8 +58,12 @@ def test_elastic_paper_that_is_let_go_early_unfolds(runs):
 
 def test_retention_sets_the_spring_back(runs):
     paper = {"preset": "copy", "crease_retention": 0.7}
-    fold = run_variant(runs, "springy", {"paper": paper}).summary["folds"][0]
+    summary = run_variant(runs, "springy", {"paper": paper}).summary
+    fold = summary["folds"][0]
     assert fold["crease_angle_deg"] == pytest.approx(0.7 * 178, abs=4)
+    assert summary["failures"] == []
+    (failure,) = judge([fold | {"worst_angle_deg": 110}], summary["verdict"], 0.105)
+    assert "under 116°" in failure
 
 
 TISSUE = {"grammage_gsm": 17, "thickness_mm": 0.03, "youngs_modulus_gpa": 2}

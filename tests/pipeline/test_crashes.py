@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -89,7 +88,7 @@ def test_a_snapshot_that_does_not_fit_is_never_used(stages, tmp_path, monkeypatc
     source = stages[1] / "state.npz"
     with pytest.raises(KeyboardInterrupt), monkeypatch.context() as patch:
         if change == "code":
-            patch.setattr(runner, "code_digest", lambda kind: "older")
+            patch.setattr(runner, "code_digest", lambda module: "older")
         task = Task(other if change == "settings" else settings, tmp_path, source, 0)
         press_until(monkeypatch, task, 0.3, interrupt)
     if change == "damage":
@@ -141,21 +140,23 @@ def test_a_full_arena_fails_the_job_and_leaves_nothing_that_looks_finished(tmp_p
     assert not (tmp_path / SUMMARY).exists()
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_disk_fails_the_job_and_the_next_run_finishes(folder):
-    press = folder / plan(Settings(**SMALL | SLOW))[2].folder
-    press.mkdir(parents=True)
-    (press / ".steps.part.parquet").symlink_to("/dev/full")
-    output = foldpress_in(folder, SUMMARY, expect=1)
-    assert "steps.parquet: cannot be written: No space left on device" in output
-    assert not (press / "state.npz").exists()
-    assert "resuming from" in foldpress_in(folder, SUMMARY)
+def test_a_disk_with_no_room_fails_the_job_and_the_next_run_finishes(folder):
+    import resource
+
+    def cramp():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+
+    output = foldpress_in(folder, SUMMARY, expect=1, preexec_fn=cramp)
+    assert "snapshot.npz: cannot be written: File too large" in output
+    assert not list(folder.glob("results/_press/*/state.npz"))
+    assert not list(folder.glob("results/_press/*/.*.part.*"))
+    foldpress_in(folder, SUMMARY)
     assert foldpress.load_result(folder / "results/mine").summary["passed"]
 
 
-def test_a_damaged_checkpoint_fails_the_job_by_name(folder):
+def test_a_damaged_checkpoint_is_made_again(folder):
     (checkpoint,) = folder.glob("results/_checkpoint/*/state.npz")
+    whole = checkpoint.read_bytes()
     os.truncate(checkpoint, 2000)
-    output = foldpress_in(folder, SUMMARY, expect=1)
-    assert f"{checkpoint.relative_to(folder)}: is cut short" in output
-    assert not (folder / SUMMARY).exists()
+    foldpress_in(folder, SUMMARY, "--until", "save_checkpoint")
+    assert checkpoint.read_bytes() == whole

@@ -1,5 +1,6 @@
 """Sweeps, run through a real cluster executor on this machine."""
 
+import codecs
 import csv
 import os
 import re
@@ -40,11 +41,20 @@ def test_a_failed_point_leaves_the_others_and_is_in_the_table(tmp_path):
     assert "arena full" in rows[2]["reason"]
     assert rows[2]["angle_deg"] is None
     assert rows[3]["angle_deg"] > 170
-    with (report / "variants.csv").open(encoding="utf-8") as file:
+    with (report / "variants.csv").open(encoding="utf-8-sig") as file:
         assert [row["reason"] for row in csv.DictReader(file)] == [row["reason"] for row in rows]
     assert "arena full" in (report / "index.html").read_text()
     assert (report / "index/sweep-s.png").exists()
     assert not list(tmp_path.rglob("*.mp4"))
+    assert (report / "variants.csv").read_bytes().startswith(codecs.BOM_UTF8)
+
+    write_config(tmp_path, sweeps={"s": {"vary": vary | {"engine.memory_mb": [100]}}})
+    foldpress_in(tmp_path)
+    assert pq.read_table(report / "variants.parquet")["status"].to_pylist() == [
+        "bad fold",
+        "passed",
+    ]
+    assert "arena full" not in (report / "index.html").read_text()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a shell")

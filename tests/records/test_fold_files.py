@@ -29,6 +29,7 @@ QUARTER = {
     ],
     "edges_assignment": [*"BBBBBBBBVVVM"],
 }
+HALVED = [[x, min(y, 12 - y)] for x, y in QUARTER["vertices_coords"]]
 
 
 def read(folder, content):
@@ -56,6 +57,19 @@ def without(*keys):
         QUARTER | {"edges_assignment": [*"bbbbbbbbvvvm"]},
         QUARTER | {"vertices_coords": [[str(x), y, 0] for x, y in QUARTER["vertices_coords"]]},
         {"file_frames": [QUARTER]},
+        QUARTER | {"frame_classes": ["foldedForm"]},
+        QUARTER | {"vertices_coords": [[0, 0, 0], *QUARTER["vertices_coords"][1:]]},
+        without("edges_assignment") | {"edges_foldAngles": [0] * 8 + [180, 180, 180, -180]},
+        {
+            "vertices_coords": [[0, 0]],
+            "file_frames": [QUARTER | {"frame_classes": ["creasePattern"]}],
+        },
+        {
+            "file_frames": [
+                {"frame_parent": 2, "frame_inherit": True, "frame_classes": ["creasePattern"]},
+                QUARTER | {"frame_classes": ["foldedForm"]},
+            ]
+        },
         json.dumps(QUARTER, indent="\t").replace("\n", "\r\n").encode("utf-8-sig"),
     ],
 )
@@ -63,6 +77,40 @@ def test_an_order_of_folds_is_found_that_leaves_the_pattern(tmp_path, content):
     settings = read(tmp_path, content)
     assert (settings.sheet.width_mm, settings.sheet.height_mm) == (120, 120)
     assert creases(settings) == {(60, 60, True), (60, 30, True), (60, 90, False)}
+
+
+def test_clockwise_faces_are_seen_from_behind(tmp_path):
+    corner = {
+        "vertices_coords": [[0, 0], [6, 0], [6, 4], [3, 4], [0, 4], [0, 2]],
+        "edges_vertices": [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 0], [3, 5]],
+        "edges_assignment": [*"BBBBBBV"],
+    }
+    faces = [[0, 1, 2, 3, 5], [3, 4, 5]]
+    assert creases(read(tmp_path, corner | {"faces_vertices": faces})) == {(30, 60, True)}
+    behind = corner | {"faces_vertices": [face[::-1] for face in faces]}
+    assert creases(read(tmp_path, behind)) == {(90, 60, True)}
+
+
+def pleats(count, across, labels):
+    """A unit square with equally spaced creases one way, or both."""
+    lines = [[[i / count, 0], [i / count, 1]] for i in range(1, count)]
+    lines += [[point[::-1] for point in line] for line in lines] * across
+    points = [[0, 0], [1, 0], [1, 1], [0, 1], *(point for line in lines for point in line)]
+    edges = [[0, 1], [1, 2], [2, 3], [3, 0], *([i, i + 1] for i in range(4, len(points), 2))]
+    senses = [*"BBBB", *(labels[i % len(labels)] for i in range(len(lines)))]
+    return {"vertices_coords": points, "edges_vertices": edges, "edges_assignment": senses}
+
+
+def test_a_fan_is_found_and_a_hopeless_grid_is_given_up(tmp_path):
+    assert len(creases(read(tmp_path, pleats(16, False, "VM")))) == 15
+    with pytest.raises(SettingsError, match="No order that was tried"):
+        read(tmp_path, pleats(8, True, "V"))
+
+
+def test_a_long_strip_with_no_unit_is_made_wide_enough(tmp_path):
+    strip = pleats(2, False, "V")
+    strip["vertices_coords"] = [[10 * x, y] for x, y in strip["vertices_coords"]]
+    assert read(tmp_path, strip).sheet == SheetSize(width_mm=200, height_mm=20)
 
 
 def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
@@ -77,7 +125,22 @@ def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
             QUARTER | {"edges_assignment": [*"BBBBBBBBVFFF"]},
             "edge 8, the valley crease from (0, 6)",
         ),
-        (QUARTER | {"frame_classes": ["foldedForm"]}, "is a folded form"),
+        (
+            QUARTER | {"frame_classes": ["foldedForm"], "vertices_coords": HALVED},
+            "is a folded form",
+        ),
+        (QUARTER | {"edges_foldAngles": [0] * 8 + [90] * 4}, "folds by 90°"),
+        (QUARTER | {"edges_foldAngle": [float("nan")] * 12}, "edges_foldAngle[0]: needs a number"),
+        (QUARTER | {"vertices_coords": [[float("nan"), 0]] * 9}, "finite numbers"),
+        (
+            QUARTER
+            | {
+                "edges_vertices": [*QUARTER["edges_vertices"], [4, 3]],
+                "edges_assignment": [*"BBBBBBBBVVVMM"],
+            },
+            "both mountain and valley",
+        ),
+        ({"file_frames": [{"frame_parent": 1, "frame_inherit": True}]}, "inherits from itself"),
         (QUARTER | {"vertices_coords": np.random.default_rng(0).random((9, 3)).tolist()}, "3D"),
         (QUARTER | {"edges_vertices": [[0, 9]] * 12}, "the vertices are 0 to 8"),
         (QUARTER | {"edges_assignment": ["V"]}, "one entry for each of the 12 edges"),
@@ -88,7 +151,7 @@ def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
         (b"", "is empty"),
         (b"[" * 100_000, "nested too deeply"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_a_pattern_that_cannot_be_used_is_explained(tmp_path, content, words):
     with pytest.raises(SettingsError, match=rf"pattern é\.fold.*{re.escape(words)}"):
@@ -111,6 +174,15 @@ def test_the_folded_form_has_the_shape_and_the_angles_that_were_reached(runs):
     (folded,) = content["file_frames"]
     valleys = np.array(content["edges_assignment"]) == "V"
     assert content["file_spec"] == 1.2
+    assert set(content["edges_assignment"]) == {"B", "V", "J"}
+    assert all("joins" in frame["frame_attributes"] for frame in (content, folded))
+    corners = np.array(folded["vertices_coords"])[np.array(folded["faces_vertices"])]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    f, g, side = np.array(folded["faceOrders"]).T
+    assert np.array_equal(
+        np.sign((corners[f] - corners[g]).mean(axis=1)[:, 2] * normals[g, 2]), side
+    )
+    assert set(f) == set(np.flatnonzero(result.folds[0].flap))
     assert np.array(folded["vertices_coords"]) == pytest.approx(
         1000 * result.positions_m[-1], abs=1e-5
     )

@@ -117,9 +117,10 @@ def test_records_of_two_runs_are_not_joined(runs, stages, tmp_path):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_disk_is_named_and_spares_the_earlier_file(tmp_path):
+def test_a_full_disk_is_named_and_spares_the_earlier_file(tmp_path, monkeypatch):
     simulation, _ = flat_scene()
     foldpress.save_run(simulation, tmp_path / "run.npz")
+    monkeypatch.setattr(files, "token_hex", lambda size: "run")
     (tmp_path / ".run.part.npz").symlink_to("/dev/full")
     simulation.step()
     with pytest.raises(RecordError, match=r"run\.npz: cannot be written: No space left"):

@@ -23,7 +23,7 @@ rule physics_case:
         runtime=20,
     params:
         case=lambda wildcards: CASES[wildcards.case],
-        code=[code_digest(kind) for kind in ("study", "simulate", "analyse")],
+        code=graph.code("physics_case"),
     script:
         "../scripts/physics_case.py"
 
@@ -42,6 +42,6 @@ rule physics_report:
         mem_mb=800,
         runtime=10,
     params:
-        code=code_digest("draw"),
+        code=graph.code("physics_report"),
     script:
         "../scripts/physics_report.py"

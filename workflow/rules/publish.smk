@@ -26,7 +26,7 @@ rule validate:
     params:
         settings=graph.physical,
         stages=graph.stages,
-        code=code_digest("analyse"),
+        code=graph.code("validate", "press"),
     script:
         "../scripts/validate.py"
 
@@ -45,7 +45,7 @@ rule render:
         runtime=30,
     params:
         video=lambda wildcards: graph.video(wildcards.variant),
-        code=code_digest("draw"),
+        code=graph.code("render"),
     script:
         "../scripts/render.py"
 
@@ -64,7 +64,7 @@ rule render_comparison:
     params:
         names=graph.compared,
         video=lambda wildcards: graph.video(graph.compared(wildcards)[-1]),
-        code=code_digest("draw"),
+        code=graph.code("render_comparison"),
     script:
         "../scripts/render_comparison.py"
 
@@ -83,7 +83,7 @@ rule compare:
         runtime=10,
     params:
         outline=lambda wildcards: graph.outline(PAGE_OF[wildcards.table]),
-        code=code_digest("analyse"),
+        code=graph.code("compare"),
     script:
         "../scripts/compare.py"
 
@@ -103,6 +103,6 @@ rule report:
         runtime=20,
     params:
         outline=lambda wildcards: graph.outline(wildcards.page),
-        code=code_digest("draw"),
+        code=graph.code("report"),
     script:
         "../scripts/report.py"

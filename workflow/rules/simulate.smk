@@ -13,7 +13,7 @@ rule fold:
         runtime=graph.needs("fold", "runtime"),
     params:
         settings=graph.settings("fold"),
-        code=code_digest("simulate"),
+        code=graph.code("fold"),
     script:
         "../scripts/fold.py"
 
@@ -30,7 +30,7 @@ rule save_checkpoint:
         mem_mb=800,
         runtime=10,
     params:
-        code=code_digest("simulate"),
+        code=graph.code("save_checkpoint"),
     script:
         "../scripts/save_checkpoint.py"
 
@@ -50,7 +50,7 @@ rule press:
         runtime=graph.needs("press", "runtime"),
     params:
         settings=graph.settings("press"),
-        code=code_digest("simulate"),
+        code=graph.code("press"),
     script:
         "../scripts/press.py"
 
@@ -70,6 +70,6 @@ rule release:
         runtime=graph.needs("release", "runtime"),
     params:
         settings=graph.settings("release"),
-        code=code_digest("simulate"),
+        code=graph.code("release"),
     script:
         "../scripts/release.py"

@@ -34,7 +34,7 @@ rule vbd_run_mujoco:
         runtime=10,
     params:
         settings=vbd_plan.SETTINGS,
-        code=code_digest("study"),
+        code=graph.code("vbd_mujoco"),
     script:
         "../scripts/vbd_mujoco.py"
 
@@ -54,7 +54,7 @@ rule vbd_run_newton:
         runtime=60,
     params:
         settings=vbd_plan.SETTINGS,
-        code=code_digest("study"),
+        code=graph.code("vbd_newton"),
     script:
         "../scripts/vbd_newton.py"
 
@@ -72,7 +72,7 @@ rule vbd_compare:
         mem_mb=800,
         runtime=10,
     params:
-        code=code_digest("study"),
+        code=graph.code("vbd_compare"),
     script:
         "../scripts/vbd_compare.py"
 
@@ -90,7 +90,7 @@ rule vbd_render:
         mem_mb=1000,
         runtime=20,
     params:
-        code=code_digest("draw"),
+        code=graph.code("vbd_render"),
     script:
         "../scripts/vbd_render.py"
 
@@ -110,6 +110,6 @@ rule vbd_report:
         mem_mb=800,
         runtime=10,
     params:
-        code=code_digest("draw"),
+        code=graph.code("vbd_report"),
     script:
         "../scripts/vbd_report.py"

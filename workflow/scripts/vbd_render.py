@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.job import Job, inputs, reporting
 from foldpress.studies.vbd.figures import draw_video
 
 
 def main(job: Job) -> None:
     with reporting(job):
-        draw_video([Path(run) for run in job.input], Path(job.output[0]))
+        draw_video(inputs(job), Path(job.output[0]))
 
 
 main(globals()["snakemake"])

@@ -67,6 +67,8 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
         "memories": int(np.count_nonzero(remembered[fold.crease])),
         "memories_off_path": int(np.count_nonzero(remembered[~on_path])),
         "misplacement_mm": 1000 * misplacement,
+        "spring_back_deg": 180 * (1 - released.material.retention),
+        "reach_mm": 1000 * max(float(made.offsets.max()) for made in folds),
         "load_n": press.load_n,
         "travel_mm": 1000 * press.travel_m,
         "events_s": press.events_s,

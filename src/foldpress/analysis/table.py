@@ -51,9 +51,10 @@ def row(
 
 
 def write_table(rows: list[dict[str, Any]], parquet: Path, text: Path) -> None:
+    """The CSV starts with a byte-order mark, without which Excel garbles the degree sign."""
     with writing(parquet) as temporary, temporary.open("wb") as binary:
         pq.write_table(pa.Table.from_pylist(rows), binary)
-    with writing(text) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
+    with writing(text) as temporary, temporary.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)

@@ -1,5 +1,6 @@
 """Whether a run made good folds, and if not, why not."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,13 +26,19 @@ def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) 
     if fold["stall"]:
         yield fold["stall"]
     least = limits["min_angle_deg" if fold["layers"] == 1 else "min_layered_angle_deg"]
+    # A crease that is set to spring back lifts its flap, which then sags and covers less ground.
+    turn, reach = math.radians(fold["spring_back_deg"]), fold["reach_mm"]
+    limits = limits | {
+        "max_bulge_mm": limits["max_bulge_mm"] + reach * math.sin(min(turn, math.pi / 2)) / 4,
+        "max_misplacement_mm": limits["max_misplacement_mm"] + reach * (1 - math.cos(turn)),
+    }
     angle, bulge = fold["worst_angle_deg"], fold["worst_bulge_mm"]
-    if not angle >= least:
-        yield f"the fold angle is {angle:z.1f}° at its worst, under {least:g}°"
+    if not angle >= (wanted := least - fold["spring_back_deg"]):
+        yield f"the fold angle is {angle:z.1f}° at its worst, under {wanted:g}°"
     elif angle > 360 - least:
         yield f"the fold angle is {angle:.1f}° at its worst, so the flap points through the base"
     if not bulge <= limits["max_bulge_mm"]:
-        yield f"the flap bulges {bulge:.3f} mm at its worst, over {limits['max_bulge_mm']:g} mm"
+        yield f"the flap bulges {bulge:.3f} mm at its worst, over {limits['max_bulge_mm']:.3g} mm"
     if fold["memories"] < fold["segments"]:
         yield f"{fold['memories']} of the crease's {fold['segments']} segments are remembered"
     if fold["memories_off_path"]:
@@ -39,7 +46,7 @@ def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) 
     if not fold["misplacement_mm"] <= limits["max_misplacement_mm"]:
         yield (
             f"a vertex lies {fold['misplacement_mm']:.1f} mm from its ideally folded place, "
-            f"over {limits['max_misplacement_mm']:g} mm"
+            f"over {limits['max_misplacement_mm']:.3g} mm"
         )
     for key, fault in _CONTACT_FAULTS.items():
         if fold[key]:

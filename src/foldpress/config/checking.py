@@ -24,7 +24,14 @@ def parse(model: type[Model], values: Any, prefix: str = "") -> Model:
     except ValidationError as error:
         # A bad entry is dropped from its list, which then seems too short as well.
         errors = [e for e in error.errors() if e["type"] != "too_short"] or error.errors()
-        raise SettingsError("\n".join(prefix + _explain(model, e) for e in errors[:8])) from None
+        raise SettingsError(
+            "\n".join(_joined(prefix, _explain(model, e), e) for e in errors[:8])
+        ) from None
+
+
+def _joined(prefix: str, text: str, error: ErrorDetails) -> str:
+    """An error in a section as a whole has no key of its own to follow the section's."""
+    return f"{prefix[:-1]}: {text}" if prefix.endswith(".") and not error["loc"] else prefix + text
 
 
 def _explain(model: type[BaseModel], error: ErrorDetails) -> str:

@@ -5,7 +5,11 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BeforeValidator
+
+from foldpress.arrays import Floats
+from foldpress.errors import SettingsError
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _UNITS = {
@@ -73,3 +77,11 @@ Count = Annotated[int, BeforeValidator(_number)]
 Auto = Annotated[float | None, BeforeValidator(_number_or_auto)]
 """A number, or None where the user wrote `auto` or nothing."""
 AnyCase = BeforeValidator(_word)
+
+
+def numbers(name: str, values: Any) -> Floats:
+    """A library argument as an array."""
+    try:
+        return np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        raise SettingsError(f"{name}: needs numbers, not {values!r:.60}") from None

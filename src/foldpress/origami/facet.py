@@ -27,9 +27,9 @@ class Facet:
     def footprint(self) -> shapely.Polygon:
         return shapely.Polygon(self.table)
 
-    @property
+    @cached_property
     def face_up(self) -> bool:
-        return bool(self.footprint.exterior.is_ccw)
+        return bool(shapely.is_ccw(shapely.linearrings(self.table)))
 
     def on_table(self, points: Floats) -> Floats:
         """Where points of the flat sheet lie, if they move with this facet."""

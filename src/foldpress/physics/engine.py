@@ -91,7 +91,9 @@ class Engine:
             flexes = flexes[(model.flex_contype | model.flex_conaffinity)[flexes] & 1 > 0]
             model.flex_conaffinity[flexes] |= PAPER_BIT
         # A geom stands a little off the paper in its sleeve, so contact must reach that far.
-        model.flex_margin[sheets] = MARGIN * model.flex_radius[sheets] + (not sleeves) * REACH * self._slack
+        model.flex_margin[sheets] = (
+            MARGIN * model.flex_radius[sheets] + (not sleeves) * REACH * self._slack
+        )
 
     def step(self, length: float, *, ipc: bool) -> list[str]:
         """Call `mj_step`, and turn the failures that it only warns of into errors."""

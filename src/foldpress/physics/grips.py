@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from foldpress.arrays import Arrays, Floats, Ints
+from foldpress.config.values import numbers
 from foldpress.errors import SettingsError
 from foldpress.physics.layout import SheetLayout
 
@@ -43,14 +44,18 @@ class Grips:
 
         The stiffness and the force limit are one for all the vertices, or one for each.
         """
-        chosen, targets = self._check(vertices), np.asarray(targets_m, dtype=float).reshape(-1, 3)
-        if len(targets) != len(chosen) or not np.isfinite(targets).all():
+        chosen, targets = self._check(vertices), numbers("targets_m", targets_m)
+        stiffness_n_m, force_n = (
+            numbers("stiffness_n_m", stiffness_n_m),
+            numbers("force_n", force_n),
+        )
+        if targets.size != 3 * len(chosen) or not np.isfinite(targets).all():
             raise SettingsError(f"targets_m: needs {len(chosen)} finite points, one per vertex")
         if {np.size(stiffness_n_m), np.size(force_n)} - {1, len(chosen)}:
             raise SettingsError("stiffness_n_m and force_n need one value, or one for each vertex")
         if not np.all(np.isfinite(stiffness_n_m) & (np.minimum(stiffness_n_m, force_n) >= 0)):
             raise SettingsError("stiffness_n_m and force_n must be 0 or more")
-        self._targets[chosen] = targets
+        self._targets[chosen] = targets.reshape(-1, 3)
         self._stiffness[chosen], self._limits[chosen] = stiffness_n_m, force_n
 
     def release(self, vertices: ArrayLike | None = None) -> None:

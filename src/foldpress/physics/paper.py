@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats, nest, unnest
+from foldpress.config.values import numbers
 from foldpress.physics.contact import Touch, pack_touches, unpack_touches
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.grips import Grips
@@ -105,7 +106,7 @@ class Paper:
 
     def vertex_at(self, x_mm: float, y_mm: float) -> int:
         """The vertex that is nearest to a point of the flat sheet."""
-        offsets = self.sheet.mesh.points - np.array([x_mm, y_mm]) / 1000
+        offsets = self.sheet.mesh.points - numbers("x_mm and y_mm", [x_mm, y_mm]) / 1000
         return int(np.linalg.norm(offsets, axis=1).argmin())
 
     def as_sheet(self) -> Sheet:

@@ -1,13 +1,14 @@
 """Put a sheet into an `MjSpec`, and check that the scene's options can carry it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import mujoco
 import numpy as np
 
 from foldpress.arrays import Floats
-from foldpress.errors import SettingsError
+from foldpress.config.values import numbers
+from foldpress.errors import SettingsError, expect
 from foldpress.physics.appearance import PLAIN, Look, add_appearance, read_look
 from foldpress.physics.shapes import rotation as rotation_of
 from foldpress.sheet.sheet import Sheet
@@ -54,6 +55,10 @@ def add_sheet(
     if there is one. `press` names the geoms, bodies or rigid flexes whose pressing can crease it.
     `front` and `back` are each a colour or a picture.
     """
+    expect("spec", spec, mujoco.MjSpec, "a mujoco.MjSpec")
+    expect("sheet", sheet, Sheet, "a Sheet, such as make_sheet gives")
+    expect("name", name, str, "text")
+    expect("press", press, Iterable, "a list of names")
     if spec.flex(name) is not None:
         raise SettingsError(f"name: the scene already has a flex called {name!r}")
     pressers = (press,) if isinstance(press, str) else tuple(press)
@@ -100,7 +105,7 @@ def add_sheet(
 
 
 def read_pose(pos: Sequence[float], quat: Sequence[float]) -> tuple[Floats, Floats]:
-    origin, turn = np.array(pos, dtype=float), np.array(quat, dtype=float)
+    origin, turn = numbers("pos", pos), numbers("quat", quat)
     if origin.shape != (3,) or not np.isfinite(origin).all():
         raise SettingsError(f"pos: needs three finite numbers, not {pos!r}")
     if turn.shape != (4,) or not np.isfinite(turn).all() or not turn.any():

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral, Real
 from typing import get_args
 
 import mujoco
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats, nest, unnest
-from foldpress.errors import SettingsError
+from foldpress.errors import SettingsError, expect
 from foldpress.physics import hooks, layout
 from foldpress.physics.engine import Engine
 from foldpress.physics.fixtures import find_fixtures
@@ -44,6 +45,10 @@ class Simulation:
             raise SettingsError(f"contact: {contact!r} is not one of {choices}")
         if not sheets:
             raise SettingsError("Simulation needs at least one sheet, as add_sheet returns it")
+        expect("spec", spec, mujoco.MjSpec, "a mujoco.MjSpec")
+        expect("max_halvings", max_halvings, Integral, "a whole number")
+        for sheet in sheets:
+            expect("sheets", sheet, Placement, "what add_sheet returns")
         check_options(spec, sheets, ipc=contact != "default")
         self.contact, self.max_halvings = contact, max_halvings
         self.spec: mujoco.MjSpec = spec
@@ -85,6 +90,7 @@ class Simulation:
         """
         longest = float(self.model.opt.timestep)
         duration = longest if duration_s is None else duration_s
+        expect("duration_s", duration, Real, "a number of seconds")
         if not 0 < duration < math.inf:
             raise SettingsError(f"duration_s: must be a time above 0, not {duration_s!r}")
         count = max(1, math.ceil(duration / longest - 1e-9))
@@ -127,6 +133,7 @@ class Simulation:
 
     def set_state(self, state: Arrays) -> None:
         """Go back to a state from `get_state`. The run continues from it bit for bit."""
+        expect("state", state, dict, "what get_state returns")
         model, data = self.model, self.data
         layout.set_engine_state(model, data, unnest("engine", state), self.bare)
         self._guard.set_state(state["guard"])
@@ -155,11 +162,15 @@ class Simulation:
         The arguments change the sheet of this `name`, or all, from how it was added to the scene.
         They hold until the next reset. `seed` draws its curl anew.
         """
+        expect("name", name, str | None, "the name of a sheet")
         if name is not None and name not in self.papers:
             raise SettingsError(f"name: no sheet is called {name!r}. Choose from: {[*self.papers]}")
         for key, scale in (("stiffness_scale", stiffness_scale), ("mass_scale", mass_scale)):
+            expect(key, scale, Real, "a number")
             if not SCALES[0] <= scale <= SCALES[1]:
                 raise SettingsError(f"{key}: {scale!r} is not within {SCALES[0]} to {SCALES[1]}")
+        expect("friction", friction, Real | None, "a number")
+        expect("seed", seed, Integral | None, "a whole number")
         if not (0 <= (friction or 0) < math.inf and (seed or 0) >= 0):
             raise SettingsError("friction and seed must be 0 or more")
         origin, rotation = read_pose(

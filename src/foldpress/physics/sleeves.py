@@ -41,7 +41,7 @@ BRACED_SHARE, BRACED_MASS = 0.2, (1e-3, 2e-2)
 sleeve. So on the paper a sleeve has this share of its body's inertia, within this range for each
 particle. It never has weight."""
 TIE_MASS = 1.0
-"""A tie is as stiff as it would be on this mass, which holds it to a micrometre under ten newtons."""
+"""A tie is as stiff as it would be on this mass, and gives a micrometre under ten newtons."""
 TIE_SOLREF, TIE_SOLIMP = (1e-4, 1.0), (0.999, 0.9999, 1e-3, 0.5, 2.0)
 MARGIN = 1e-4
 """Metres. A round sleeve is this much larger than its geom, since IPC's hold on it is soft."""

@@ -1,16 +1,22 @@
 """What the Snakefile needs to lay out its graph. Imports nothing heavy."""
 
+import atexit
 import os
 import sys
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, cached_property
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, NoReturn
 
 from foldpress.config.stages import SceneSettings
 from foldpress.errors import SettingsError
 from foldpress.pipeline.outline import outline, physical
 from foldpress.pipeline.plan import Stage, as_plain
+from foldpress.pipeline.provenance import script_digest
+from foldpress.pipeline.stamps import is_current
 from foldpress.pipeline.study import Study
+from foldpress.records.files import write_text
 
 BASE_MB, MB_PER_VERTEX = 800, 0.4
 """Twice what the libraries take, and the engine's whole arena."""
@@ -41,6 +47,36 @@ class Graph:
         self.outline = cache(self._outline)
         for name in _ONE_THREAD:
             os.environ.setdefault(name, "1")
+        self._scripts = Path(workflow.basedir, "workflow", "scripts")
+        self._is_main = bool(workflow.is_main_process)
+        _quote_the_interpreter()
+
+    def code(self, *scripts: str) -> list[str]:
+        """The digests of some scripts, each with all that it imports."""
+        return [script_digest(self._scripts / f"{name}.py") for name in scripts]
+
+    def judge_by_stamps(self, rules: Iterable[Any]) -> None:
+        """Give each job a brand-new input if its results' stamp does not vouch for them."""
+        for rule in rules:
+            if rule.params:
+                rule.set_input(outdated=self._outdated(rule))
+
+    def _outdated(self, rule: Any) -> Any:
+        def inputs(wildcards: Any) -> list[str]:
+            outputs = [str(output.apply_wildcards(wildcards)) for output in rule.output]
+            if not self._is_main or not any(Path(output).exists() for output in outputs):
+                return []
+            params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
+            return [] if is_current(params, outputs) else [self._news]
+
+        return inputs
+
+    @cached_property
+    def _news(self) -> str:
+        path = Path(".snakemake", "foldpress", f"settings-or-code-changed-{token_hex(4)}")
+        write_text(path, path.name)
+        atexit.register(path.unlink, missing_ok=True)
+        return path.as_posix()
 
     def _outline(self, page: str) -> dict[str, Any]:
         try:
@@ -124,6 +160,16 @@ class Graph:
                 page = Path(job.output[0])
                 publish.report_despite_failures(self.outline(job.wildcards.page), page)
                 print(f"foldpress: {page} lists what finished and what did not", file=sys.stderr)
+
+
+def _quote_the_interpreter() -> None:
+    """Snakemake leaves Python's path unquoted when it runs a script, so a space in it fails."""
+    from snakemake.script import PythonScript
+
+    run = PythonScript._execute_cmd
+    PythonScript._execute_cmd = lambda script, command, **values: run(
+        script, command.replace("{py_exec}", "{py_exec:q}"), **values
+    )
 
 
 def stop(error: SettingsError) -> NoReturn:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from foldpress.errors import FoldpressError
+from foldpress.pipeline.stamps import write_stamp
 
 _FAILED = "ERROR "
 
@@ -24,8 +25,14 @@ class Job(Protocol):
     config: Any
 
 
+def inputs(job: Job) -> list[Path]:
+    """A job's inputs, without the one that only made it run."""
+    return [Path(name) for name in job.input if name not in job.input.outdated]
+
+
 @contextmanager
 def reporting(job: Job) -> Iterator[None]:
+    """Surround a job's work. Its results are stamped if it ends well."""
     logging.raiseExceptions = False  # a full disk must not bury the message about it
     log = logging.getLogger("foldpress")
     log.setLevel(logging.INFO)
@@ -40,6 +47,7 @@ def reporting(job: Job) -> Iterator[None]:
     log.info("started as process %d", os.getpid())
     try:
         yield
+        write_stamp(dict(job.params.items()), inputs(job), list(job.output))
     except FoldpressError as error:
         log.error("%s", error)
         raise SystemExit(1) from None

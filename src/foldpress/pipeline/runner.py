@@ -16,7 +16,7 @@ from foldpress.config.stages import StageSettings
 from foldpress.control.controller import Controller
 from foldpress.errors import RecordError, SimulationError
 from foldpress.physics.simulation import Simulation
-from foldpress.pipeline.job import Job
+from foldpress.pipeline.job import Job, inputs
 from foldpress.pipeline.plan import as_plain
 from foldpress.pipeline.provenance import code_digest
 from foldpress.pipeline.recorder import Recorder
@@ -42,7 +42,7 @@ class Task:
     @classmethod
     def of(cls, job: Job, kind: type[StageSettings]) -> "Task":
         # The snapshot interval is no parameter of the rule, so that changing it reruns nothing.
-        source = Path(job.input[0]) if job.input else None
+        source = next(iter(inputs(job)), None)
         return cls(
             kind.model_validate(job.params.settings),
             Path(job.output[0]).parent,
@@ -66,7 +66,12 @@ class Runner:
         self._times: dict[str, list[float]] = {}
         """By phase, the seconds of wall time, and those of them inside `mj_step`."""
         self._snapshot = task.folder / "snapshot.npz"
-        identity = [start.header(), self._settings, code_digest("simulate"), versions()]
+        identity = [
+            start.header(),
+            self._settings,
+            code_digest("foldpress.pipeline.simulate"),
+            versions(),
+        ]
         self._fingerprint = hashlib.sha256(
             json.dumps(identity, sort_keys=True).encode()
         ).hexdigest()

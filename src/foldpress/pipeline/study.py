@@ -10,13 +10,13 @@ from pydantic import Field
 from foldpress.config.checking import parse
 from foldpress.config.reading import merge, read_config, read_configs
 from foldpress.config.sections import Section, Settings
-from foldpress.config.sweeps import MAX_VARIANTS, expand
+from foldpress.config.sweeps import LONGEST_NAME, MAX_VARIANTS, expand_all
 from foldpress.config.values import Number, nearest
 from foldpress.errors import SettingsError
 from foldpress.pipeline.geometry import check_settings
 from foldpress.pipeline.plan import Stage, plan
 
-NAME = r"[A-Za-z][A-Za-z0-9_.-]{0,199}"
+NAME = rf"[A-Za-z][A-Za-z0-9_.-]{{0,{LONGEST_NAME - 1}}}"
 _STUDY_KEYS = ("variants", "sweeps", "build", "snapshot_every_s")
 _RESERVED = re.compile(r"(?i)report|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.")
 
@@ -39,10 +39,11 @@ class Study:
         self._parse(self._base, "")
         running = {key: merged[key] for key in _Running.model_fields if key in merged}
         self.snapshot_every_s = parse(_Running, running).snapshot_every_s
-        self._overrides = _mapping(merged, "variants")
+        # A user's variant is all their own, even under the name of a stock one.
+        self._overrides = _mapping(defaults, "variants") | _mapping(user, "variants")
         _check_names("variants", list(self._overrides))
         _check_names("sweeps", list(_mapping(merged, "sweeps")))
-        self.sweeps = {name: expand(name, e) for name, e in _mapping(merged, "sweeps").items()}
+        self.sweeps = expand_all(_mapping(merged, "sweeps"))
         points = [point for sweep in self.sweeps.values() for point in sweep.points.items()]
         _check_names("variants", [*self._overrides, *(name for name, _ in points)])
         self._overrides |= dict(points)
@@ -127,8 +128,8 @@ def _check_names(key: str, names: list[str]) -> None:
     for name in map(str, names):
         if not re.fullmatch(NAME, name):
             raise SettingsError(
-                f"{key}: {name!r} names a folder, so it must start with a letter and hold at most "
-                "200 letters (A to Z), digits, dots, dashes and underscores"
+                f"{key}: {name!r:.80} names a folder, so it must start with a letter and hold "
+                f"at most {LONGEST_NAME} letters (A to Z), digits, dots, dashes and underscores"
             )
         if _RESERVED.fullmatch(name):
             raise SettingsError(f"{key}: {name!r} cannot name a folder of results. Choose another.")

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from foldpress.arrays import Floats, Ints
+from foldpress.origami.line import TOLERANCE
 from foldpress.records.files import write_text
-from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.folding import MeshFold, Pile
 from foldpress.sheet.mesh import Mesh
 
 
@@ -32,7 +34,7 @@ def write_fold(
     senses = np.zeros(len(mesh.edges))
     for fold in folds:
         senses[fold.crease] = fold.senses
-    labels = np.array(["F", "V", "M"])[senses.astype(int)]
+    labels = np.array(["J", "V", "M"])[senses.astype(int)]
     labels[len(mesh.hinges) :] = "B"
     reached = np.zeros(len(mesh.edges))
     reached[: len(angles)] = np.degrees(angles).clip(-180, 180)
@@ -45,9 +47,10 @@ def write_fold(
     folded = {
         "frame_title": "Folded form",
         "frame_classes": ["foldedForm"],
-        "frame_attributes": ["3D"],
+        "frame_attributes": ["3D", "joins"],
         "vertices_coords": (1000 * positions).round(6).tolist(),
         "edges_foldAngle": reached.round(4).tolist(),
+        "faceOrders": _face_orders(folds[-1].sharp.after),
     }
     content = {
         "file_spec": 1.2,
@@ -55,10 +58,19 @@ def write_fold(
         "file_classes": ["singleModel"],
         "frame_title": "Crease pattern",
         "frame_classes": ["creasePattern"],
-        "frame_attributes": ["2D"],
+        "frame_attributes": ["2D", "joins"],
         "vertices_coords": (1000 * mesh.points).round(6).tolist(),
         "edges_foldAngle": (180 * senses).tolist(),
         **shared,
         "file_frames": [folded | shared],
     }
     write_text(path, json.dumps(content) + "\n")
+
+
+def _face_orders(pile: Pile) -> list[list[int]]:
+    """[f, g, s] for each two faces that overlap. s is 1 if f is on the side that g faces."""
+    faces = shapely.buffer(shapely.polygons(pile.table[pile.mesh.triangles]), -TOLERANCE)
+    f, g = shapely.STRtree(faces).query(faces, "intersects")
+    over = pile.facets[f] > pile.facets[g]
+    up = np.array([facet.face_up for facet in pile.state.facets])[pile.facets[g[over]]]
+    return sorted(np.column_stack([f[over], g[over], np.where(up, 1, -1)]).tolist())

@@ -4,10 +4,11 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,8 @@ Header = dict[str, Any]
 
 @contextmanager
 def writing(path: Path) -> Iterator[Path]:
-    """Give a temporary name, and move it into place once it is whole and on disk."""
-    temporary = path.with_name(f".{path.stem}.part{path.suffix}")
+    """Give a temporary name of its own, and move it into place once it is whole and on disk."""
+    temporary = path.with_name(f".{token_hex(4)}.part{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
@@ -34,7 +35,7 @@ def writing(path: Path) -> Iterator[Path]:
         cause = os.strerror(error.errno) if error.errno else str(error)
         raise RecordError(f"{path}: cannot be written: {cause}") from None
     finally:
-        if temporary.parent.is_dir():
+        with suppress(OSError):
             temporary.unlink(missing_ok=True)
 
 
@@ -73,7 +74,7 @@ def verify(path: Path, header: Header, arrays: Arrays) -> None:
 
 
 def damaged(path: Path) -> RecordError:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path's own raises on too long a name)
         return RecordError(f"{path}: there is no such file")
     return RecordError(
         f"{path}: is cut short, damaged or not foldpress's. Delete it and run again."

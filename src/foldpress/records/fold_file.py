@@ -12,12 +12,16 @@ from foldpress.config.sections import MAX_FOLDS, SheetSize
 from foldpress.errors import SettingsError
 from foldpress.origami.line import FoldLine
 from foldpress.origami.search import SLACK, find_order
+from foldpress.records.fold_frames import crease_pattern, has_class
 
 MAX_FOLD_BYTES = 32 << 20
 MAX_CREASE_EDGES = 5000
 _METRES = {"in": 0.0254, "pt": 0.0254 / 72, "m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
 _SENSES = {"V": 1, "M": -1, "U": 0}
 _KINDS = {1: "valley", -1: "mountain", 0: "unassigned"}
+_NARROWEST_MM = 20
+_PLANAR = 1e-6
+"""The share of its size by which a flat pattern may leave its plane, through rounding."""
 _FLAT_DEG = 10
 """An angle within this of 180 degrees is a flat fold, as in the default verdict."""
 _OUTLINE = 0.01
@@ -25,10 +29,10 @@ _OUTLINE = 0.01
 
 
 def settings_from_fold_file(path: Path, sheet: SheetSize) -> dict[str, Any]:
-    """A pattern with no unit is scaled to fit `sheet`."""
+    """A pattern with no unit is scaled to fit `sheet`, unless that makes it too narrow."""
     text = read_text(path, MAX_FOLD_BYTES)
     try:
-        return _settings(_crease_pattern(json.loads(text, object_pairs_hook=_once)), sheet)
+        return _settings(crease_pattern(json.loads(text, object_pairs_hook=_once)), sheet)
     except json.JSONDecodeError as error:
         cause = f"is not JSON: {error.msg}" if text.strip() else "is empty"
         raise SettingsError(f"{path}, line {error.lineno}: {cause}") from None
@@ -46,24 +50,6 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return {key: value for key, value in content.items() if value not in (None, [], "")}
 
 
-def _crease_pattern(content: Any) -> dict[str, Any]:
-    """The first frame that has vertices and is no folded form."""
-    if not isinstance(content, dict):
-        raise SettingsError("is not a FOLD file, which is one object with vertices_coords in it")
-    frames, later = [content], content.get("file_frames")
-    for frame in later if isinstance(later, list) else []:
-        if isinstance(frame, dict):
-            parent = frame.get("frame_parent")
-            inherits = frame.get("frame_inherit") and parent in range(len(frames))
-            frames.append(frames[int(parent or 0)] | frame if inherits else frame)
-    if not (drawn := [frame for frame in frames if "vertices_coords" in frame]):
-        raise SettingsError("has no vertices_coords")
-    for frame in drawn:
-        if "foldedform" not in str(frame.get("frame_classes")).lower():
-            return {"frame_unit": content.get("frame_unit", "unit")} | frame
-    raise SettingsError("is a folded form, not a crease pattern. Export the flat pattern.")
-
-
 def _numbers(frame: dict[str, Any], key: str, widths: tuple[int, ...], form: str) -> Floats:
     try:
         values = np.array(frame[key], dtype=float)
@@ -77,13 +63,41 @@ def _numbers(frame: dict[str, Any], key: str, widths: tuple[int, ...], form: str
 
 
 def _points(frame: dict[str, Any]) -> Floats:
-    points = _numbers(frame, "vertices_coords", (2, 3), "two or three numbers for each vertex")
-    if points.shape[1] == 3:
-        extents = np.ptp(points, axis=0)
-        if extents.min() > 1e-6 * extents.max():
-            raise SettingsError("is a 3D folded form, not a crease pattern. Export the flat one.")
-        points = np.delete(points, 2 - extents[::-1].argmin(), axis=1)
-    return points
+    rows = frame["vertices_coords"]
+    if isinstance(rows, list):  # a missing z is 0
+        rows = [[*row, 0] if isinstance(row, list) and len(row) == 2 else row for row in rows]
+    form = "two or three finite numbers for each vertex"
+    points = _numbers({"vertices_coords": rows}, "vertices_coords", (3,), form)
+    extents = np.ptp(points, axis=0)
+    if extents.min() > _PLANAR * extents.max():
+        raise SettingsError("is a 3D folded form, not a crease pattern. Export the flat one.")
+    return np.delete(points, 2 - extents[::-1].argmin(), axis=1)
+
+
+def _windings(frame: dict[str, Any], points: Floats) -> set[bool]:
+    """Whether each face runs counter-clockwise, and so is seen from its front."""
+    faces, known, found = frame.get("faces_vertices"), range(len(points)), set()
+    x, y = points.T.tolist()
+    for face in faces if isinstance(faces, list) else []:
+        if isinstance(face, list) and all(
+            type(corner) is int and corner in known for corner in face
+        ):
+            sides = zip(face[-1:] + face, face, strict=False)
+            if abs(area := sum(x[a] * y[b] - x[b] * y[a] for a, b in sides)) > 1e-12:
+                found.add(area > 0)
+    return found
+
+
+def _check_senses(edges: Floats, labels: list[str]) -> None:
+    places = np.sort((edges / SLACK / edges.max()).round() @ [1, 1j], axis=1).tolist()
+    seen: dict[tuple[complex, ...], int] = {}
+    for index, place in enumerate(places):
+        if labels[index] in "MV" and place[0] != place[1]:
+            first = seen.setdefault(tuple(place), index)
+            if labels[first] != labels[index]:
+                raise SettingsError(
+                    f"edges {first} and {index} are one edge, both mountain and valley"
+                )
 
 
 def _edges(frame: dict[str, Any], vertices: int) -> Ints:
@@ -107,8 +121,12 @@ def _labels(frame: dict[str, Any], count: int) -> list[str]:
         label = str(word or "U").strip().upper()
         try:
             angle = float(degrees or 0)
+            if not np.isfinite(angle):
+                raise ValueError
         except (TypeError, ValueError, OverflowError):
-            raise SettingsError(f"edges_foldAngle[{index}]: needs a number") from None
+            raise SettingsError(
+                f"edges_foldAngle[{index}]: needs a number, not {degrees!r:.20}"
+            ) from None
         if label not in (*_SENSES, "B", "F", "J"):
             cause = "is a cut, and the sheet must be whole" if label == "C" else "is unknown"
             raise SettingsError(f"edges_assignment[{index}]: {word!r:.20} {cause}")
@@ -134,7 +152,8 @@ def _laid_out(edges: Floats, labels: list[str], unit: Any, sheet: SheetSize) -> 
     if not size.min() > 1e-9 * max(size.max(), 1e-9):
         raise SettingsError("its edges enclose no sheet")
     if name == "unit":
-        return np.asarray(edges * (np.array([sheet.width_mm, sheet.height_mm]) / 1000 / size).min())
+        fitted = (np.array([sheet.width_mm, sheet.height_mm]) / size).min()
+        return np.asarray(edges * max(fitted, _NARROWEST_MM / size.min()) / 1000)
     if name not in _METRES:
         raise SettingsError(f"frame_unit: {unit!r:.20} is none of unit, {', '.join(_METRES)}")
     return np.asarray(edges * _METRES[name])
@@ -144,15 +163,22 @@ def _settings(frame: dict[str, Any], sheet: SheetSize) -> dict[str, Any]:
     points = _points(frame)
     ends = _edges(frame, len(points))
     labels = _labels(frame, len(ends))
-    edges = _laid_out(points[ends], labels, frame["frame_unit"], sheet)
+    windings, unit = _windings(frame, points), frame["frame_unit"]
+    # Mountain and valley are as seen from the faces' front, so a view from behind is turned round.
+    edges = _laid_out(points[ends] * [-1 if windings == {False} else 1, 1], labels, unit, sheet)
     size = edges.max(axis=(0, 1))
     width, height = (1000 * size).round(4).tolist()
-    if not 20 <= min(width, height) <= max(width, height) <= 2000:
+    if not _NARROWEST_MM <= min(width, height) <= max(width, height) <= 2000:
         raise SettingsError(
             f"its sheet is {width:g} × {height:g} mm, and must be 20 to 2000 mm each way. "
-            "Is frame_unit right?"
+            + ("It is too long for its width." if unit == "unit" else "Is frame_unit right?")
         )
     inside = np.concatenate([edges, size - edges], axis=2).max(axis=1).min(axis=1) / size.max()
+    # Some programs label every export a folded form, so it is one only if it lies on itself.
+    doubled = len(windings) > 1 or (inside[np.isin(labels, ["M", "V"])] <= SLACK).any()
+    if has_class(frame, "foldedForm") and doubled:
+        raise SettingsError("is a folded form, not a crease pattern. Export the flat pattern.")
+    _check_senses(edges, labels)
     corners = np.array(list(np.ndindex(2, 2))) * size
     missed = np.linalg.norm(edges.reshape(-1, 1, 2) - corners, axis=2).min(axis=0) / size.max()
     if missed.max() > _OUTLINE or (inside[np.array(labels) == "B"] > _OUTLINE).any():
@@ -165,7 +191,8 @@ def _settings(frame: dict[str, Any], sheet: SheetSize) -> dict[str, Any]:
 
     # The pattern may be drawn from the side that lies on the table.
     orders = []
-    for drawn, sign in ((edges[creases], 1), (edges[creases] * [-1, 1] + [size[0], 0], -1)):
+    sides = [(edges[creases], 1), (edges[creases] * [-1, 1] + [size[0], 0], -1)]
+    for drawn, sign in sides if senses.any() else sides[:1]:
         orders.append(find_order((size[0], size[1]), drawn, sign * senses, MAX_FOLDS))
         if not len(orders[-1].unmade):
             folds = [_entry(line) for line in orders[-1].lines]

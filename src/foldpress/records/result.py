@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from foldpress.arrays import Floats
-from foldpress.errors import RecordError
+from foldpress.errors import RecordError, as_path
 from foldpress.origami.moves import Fold
 from foldpress.records.files import Header, check_format, damaged, seal, verify, write_text
 from foldpress.records.tables import Log
@@ -84,7 +84,7 @@ class Result(Film):
 
 def load_result(folder: str | Path) -> Result:
     """Read `results/<variant>`, and check that its files are whole and belong together."""
-    folder = Path(folder)
+    folder = as_path("folder", folder)
     summary = read_summary(folder / "summary.json")
     logs = {kind: Log.read(folder / f"{kind}.parquet", kind) for kind in ("frames", "steps")}
     for kind, log in logs.items():

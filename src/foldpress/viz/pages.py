@@ -1,6 +1,6 @@
 """Write a page of the report, and keep the links between its pages up to date."""
 
-import re
+import json
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,8 @@ def write_page(path: Path, template: str, **content: Any) -> None:
     templates.filters["setting"] = _setting
     templates.filters["fixed"] = lambda value, digits: f"{value:z.{digits}f}"
     write_text(path, templates.get_template(template).render(title=TITLES[path.stem], **content))
-    pages = [page for name in TITLES if (page := path.with_name(f"{name}.html")).exists()]
-    links = "".join(f'<a href="{page.name}">{TITLES[page.stem]}</a>' for page in pages)
-    for page in pages if len(pages) > 1 else []:
-        text = page.read_text(encoding="utf-8")
-        write_text(page, re.sub("<nav>.*</nav>", f"<nav>{links}</nav>", text, count=1))
+    # The links are a file of their own, so that no job ever rewrites another's page.
+    pages = [name for name in TITLES if path.with_name(f"{name}.html").exists()]
+    links = "".join(f'<a href="{name}.html">{TITLES[name]}</a>' for name in pages)
+    script = f"document.querySelector('nav').innerHTML = {json.dumps(links * (len(pages) > 1))};\n"
+    write_text(path.with_name("links.js"), script)
