@@ -86,7 +86,7 @@ def walk(seed: int, folder: Path) -> Walk:
         spec, sheet_for(shape, paper, folder), support="table", press=["tip"]
     )
     simulation, random = foldpress.Simulation(spec, placed), np.random.default_rng(seed)
-    command, steps = random.uniform(LOW, HIGH), []
+    command, steps = np.array(random.uniform(LOW, HIGH)), []
     simulation.data.qpos[:5] = *command[:2], 0.04, *command[3:]
     started, failure = time.process_time(), None
     try:

@@ -33,7 +33,7 @@ def read_look(look: Look, key: str) -> Floats:
                 return np.asarray(picture.convert("RGB"))
         if isinstance(look, str):
             return np.divide(ImageColor.getcolor(look, "RGBA"), 255)
-        if np.ndim(look) > 1:
+        if np.asarray(look).ndim > 1:
             return np.asarray(Image.fromarray(np.asarray(look)).convert("RGB"))
         colour = np.array(look, dtype=float)
     except (OSError, TypeError, ValueError) as error:

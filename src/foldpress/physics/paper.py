@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -174,7 +175,9 @@ class Paper:
     def set_state(self, state: Arrays) -> None:
         """Format 1 has neither the episode nor the touches."""
         self.collision_radius_m = float(state["radius"])
-        stored = {k: v if v.ndim else v.item() for k, v in unnest("episode", state).items()}
+        stored: dict[str, Any] = {
+            k: v if v.ndim else v.item() for k, v in unnest("episode", state).items()
+        }
         self._vary(replace(self.first, **stored))
         self.memory.set_state(unnest("memory", state))
         self.layout.set_creasing(self.memory.creasing)

@@ -18,7 +18,7 @@ its own digest or its last frames. Hashing them all would take minutes in a larg
 
 
 def write_stamp(params: Mapping[str, Any], inputs: Iterable[Path], outputs: list[str]) -> None:
-    files = {Path(name).as_posix(): _mark(name) for name in (*inputs, *outputs)}
+    files = {path.as_posix(): _mark(path) for path in (*inputs, *map(Path, outputs))}
     write_text(_beside(outputs[0]), json.dumps({"recipe": _recipe(params), "files": files}))
 
 

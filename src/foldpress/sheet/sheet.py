@@ -31,7 +31,7 @@ class Sheet:
     @property
     def lying(self) -> Floats:
         """The vertices of the flat sheet as it lies on a table."""
-        return self.mesh.flat + np.array([0, 0, self.material.collision_radius])
+        return np.asarray(self.mesh.flat + np.array([0, 0, self.material.collision_radius]))
 
     @property
     def positions(self) -> Floats:
