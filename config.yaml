@@ -11,6 +11,9 @@ mesh: {kind: auto, spacing_mm: 10}
 # thickness_mm, grammage_gsm, bending_rigidity_n_m, friction, crease_retention, ...
 paper: {preset: reference}
 
+# reference (a crease stays as it was pressed) | elastoplastic (it springs back, yields and ages)
+memory: {law: auto}
+
 # Valley folds through all layers, in order, in table coordinates of the ideally folded sheet.
 # The name of a FOLD crease pattern can stand in place of the list.
 folds:
@@ -46,6 +49,8 @@ variants:
     grips: {let_go: timer, timer_start_s: 4}
   distributed_plasticity:  # any edge that bends far enough yields, pressed or not
     memory: {yield_curvature_per_m: 30}
+  elastoplastic:  # the crease springs back and ages, as a real one does
+    memory: {law: elastoplastic}
   external_material:  # forces from Numba kernels, through a passive callback
     paper: {forces: external, bending_law: hinge}
 
@@ -68,3 +73,4 @@ build:
   - early_release
   - distributed_plasticity
   - external_material
+  - elastoplastic

@@ -20,6 +20,7 @@ FIGURES = {
     "sections.png": "report/index/sections.png",
     "vbd.png": "report/vbd/sections.png",
     "exact.png": "report/physics/exact.png",
+    "creases.png": "report/physics/creases.png",
     "loads.png": "report/physics/loads.png",
     "convergence.png": "_benchmarks/convergence.png",
 }

@@ -3,7 +3,6 @@
 import hashlib
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +59,9 @@ def make_sheet(
     size = parse(SheetSize, {"width_mm": width_mm, "height_mm": height_mm})
     meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
     kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")
-    material = kind.material(parse(MemoryRules, memory, "memory."))
+    rules = parse(MemoryRules, memory, "memory.")
+    kind.check_law(rules, rules.law)
+    material = kind.material(rules)
     if kind.notice:
         warnings.warn(kind.notice, stacklevel=2)
     expect("creases_mm", creases_mm, list | tuple | np.ndarray, "a list of lines")
@@ -145,7 +146,7 @@ def _identity(simulation: Simulation) -> dict[str, Any]:
             for p in placed
         },
         "pressers": [list(p.press) for p in placed],
-        "papers": [{**asdict(p.sheet.material), "curl": p.sheet.curl} for p in placed],
+        "papers": [{**p.sheet.material.stored(), "curl": p.sheet.curl} for p in placed],
         "poses": [(np.append(p.pos, p.rotation).round(9) + 0).tolist() for p in placed],
     }
 
@@ -153,8 +154,9 @@ def _identity(simulation: Simulation) -> dict[str, Any]:
 def export_scene(simulation: Simulation, path: str | Path) -> Path:
     """Write the scene for stock MuJoCo, with its present state as the keyframe "foldpress".
 
-    The creases stay as they are, and no new ones form. MJCF cannot carry the hinge law or
-    a band's softness, so such a scene is written as MJB, with a warning. Gives the path written.
+    The creases stay as they are, and no new ones form. MJCF cannot carry the hinge law, grain,
+    or the softness of a band or a crease, so such a scene is written as MJB, with a warning.
+    Gives the path written.
     """
     target = as_path("path", path)
     expect("simulation", simulation, Simulation, "a Simulation")

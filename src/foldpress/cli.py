@@ -15,12 +15,15 @@ from foldpress.errors import FoldpressError, SettingsError
 USAGE = """\
 usage: foldpress [run] [TARGET ...] [SNAKEMAKE FLAGS]
        foldpress init
+       foldpress fit droop_mm=NUMBER opening_deg=NUMBER [KEY=VALUE ...]
        foldpress view PATH
 
 run   Build results/ in this folder, with ./config.yaml if there is one. Targets and flags go to
       Snakemake: try -n, -R press, --configfile FILE, --config tool.load_n=2 or
       results/<variant>/summary.json.
 init  Write a commented config.yaml to start from.
+fit   Print the settings of a real sheet, from the droop of a strip and the opening of a crease. The
+      other keys are overhang_mm (100), after_s (10), preset (copy), grammage_gsm and thickness_mm.
 view  Replay results/<variant>, or a stage's frames.parquet or failure.parquet, in MuJoCo's viewer.
 """
 _STARTER_VARIANTS = """\
@@ -40,17 +43,19 @@ variants:
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         match list(sys.argv[1:] if arguments is None else arguments):
-            case ["-h" | "--help"] | ["init" | "view" | "run", "-h" | "--help"]:
+            case ["-h" | "--help"] | ["init" | "fit" | "view" | "run", "-h" | "--help"]:
                 print(USAGE, end="")
             case ["--version"]:
                 print(f"foldpress {version('foldpress')}")
             case ["init"]:
                 _init()
+            case ["fit", *entries] if entries:
+                _fit(entries)
             case ["view", path]:
                 from foldpress.viz.viewer import view
 
                 view(Path(path))
-            case ["init" | "view", *_]:
+            case ["init" | "fit" | "view", *_]:
                 raise SettingsError(USAGE.rstrip())
             case ["run", *rest] | [*rest]:
                 return _run(rest)
@@ -77,6 +82,16 @@ def _init() -> None:
     settings = (_pipeline() / "config.yaml").read_text(encoding="utf-8").split("# Each variant")[0]
     write_text(target, settings + _STARTER_VARIANTS)
     print(f"Wrote {target}. Edit it, then run: foldpress")
+
+
+def _fit(entries: list[str]) -> None:
+    import yaml
+
+    from foldpress.config.fitting import fitted_paper
+
+    values = dict(entry.partition("=")[::2] for entry in entries)
+    settings = {"paper": fitted_paper(values), "memory": {"law": "elastoplastic"}}
+    print(yaml.safe_dump(settings, sort_keys=False), end="")
 
 
 def _run(arguments: list[str]) -> int:

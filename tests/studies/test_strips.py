@@ -5,7 +5,7 @@ import pytest
 from scenes import run_variant
 from scipy.integrate import quad
 
-from foldpress.studies.physics import elastica
+from foldpress.sheet import elastica
 from foldpress.studies.physics.cases import beside_exact
 from foldpress.studies.physics.plan import CHECKS
 

@@ -35,6 +35,7 @@ rule physics_report:
         "results/report/physics.html",
         "results/report/physics/exact.png",
         "results/report/physics/loads.png",
+        "results/report/physics/creases.png",
     log:
         "results/_logs/_physics/report.txt",
     threads: 1

@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from foldpress.config.presets import GRAVITY
 from foldpress.records.checkpoint import Checkpoint
-from foldpress.records.stage_end import StageEnd
+from foldpress.records.stage_end import PressOutcome, StageEnd
 from foldpress.records.tables import Log
+from foldpress.sheet.crease import SHORTEST_BEARING, left_after
 from foldpress.sheet.cross_section import Survey
 from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.material import Material
 
 
 def _finite(value: float) -> float | None:
@@ -53,7 +56,12 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
     shape, worst = survey.measure(positions)
     loop, highest = survey.measure(looped.positions)
     free = steps.where(steps["stage"] == "release")
-    misplacement = np.linalg.norm(positions[:, :2] - fold.after.table, axis=1).max()
+    crease, seconds = released.material.crease, free["time_s"][-1] - free["time_s"][0]
+    laid = (
+        pressed if crease else released
+    )  # a flap that springs up lies flat only under its weights
+    misplacement = np.linalg.norm(laid.positions[:, :2] - fold.after.table, axis=1).max()
+    age = steps["time_s"][-1] - min(press.events_s.values())
     return {
         "angle_deg": np.degrees(shape.angle),
         "crease_angle_deg": np.degrees(np.median(released.angles[fold.crease] * fold.senses)),
@@ -67,8 +75,13 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
         "memories": int(np.count_nonzero(remembered[fold.crease])),
         "memories_off_path": int(np.count_nonzero(remembered[~on_path])),
         "misplacement_mm": 1000 * misplacement,
-        "spring_back_deg": 180 * (1 - released.material.retention),
-        "reach_mm": 1000 * max(float(made.offsets.max()) for made in folds),
+        "law": "elastoplastic" if crease else "reference",
+        "closed_angle_deg": np.degrees(press.closed),
+        "rest_range_deg": _rest_range(fold, released.material, press, age) if crease else None,
+        "spring_back_deg": np.degrees(crease.spring_back)
+        if crease
+        else 180 * (1 - released.material.retention),
+        "reach_mm": 1000 * fold.reach,
         "load_n": press.load_n,
         "travel_mm": 1000 * press.travel_m,
         "events_s": press.events_s,
@@ -84,6 +97,28 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
             "tool_force_n": float(np.abs(free["tool_reaction_n"]).max()),
             "grip_force_n": float(free["grip_force_n"].max()),
             "speed_mm_s": 1000 * np.linalg.norm(released.velocities, axis=1).max(),
+            "drift_mm_s": 1000 * crease.drift(fold.reach, seconds) if crease else 0.0,
         },
         **contact_metrics(steps, released.material.thickness),
     }
+
+
+def _rest_range(fold: MeshFold, material: Material, press: PressOutcome, age: float) -> list[float]:
+    """The least and the most degrees at which the elastoplastic law lets this crease lie.
+
+    The least is that of a crease that has been free since its press, and the most that of one
+    that has been held, with the flap's weight on it. Other folds can hold it shut, and a flap
+    that springs up inside it can push it open by as much as that flap springs.
+    """
+    crease = material.crease
+    assert crease is not None
+    own = crease.origami_length / material.plate_rigidity
+    paper = np.median(material.hinge_compliance(fold.mesh.sharp)[fold.crease])
+    squeeze = np.array(press.load_n / SHORTEST_BEARING)
+    sprung = crease.elastic_range(np.array(np.pi), squeeze, np.array(paper / own))
+    least = float((press.closed - sprung) * left_after(crease.ageing, 0, age))
+    sag = material.areal_density * GRAVITY * fold.reach**2 / 2 * (own + paper)
+    most = float(np.pi - crease.spring_back * left_after(crease.creep, 0, age) + sag)
+    if fold.before.state.creases:
+        least, most = least - crease.spring_back, np.pi
+    return [float(np.degrees(least)), float(np.degrees(min(most, np.pi)))]

@@ -22,31 +22,22 @@ def judge(folds: list[dict[str, Any]], limits: dict[str, float], thickness_mm: f
 
 
 def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) -> Iterator[str]:
-    after = fold["after_release"]
+    after, farthest = fold["after_release"], limits["max_misplacement_mm"]
     if fold["stall"]:
         yield fold["stall"]
-    least = limits["min_angle_deg" if fold["layers"] == 1 else "min_layered_angle_deg"]
-    # A crease that is set to spring back lifts its flap, which then sags and covers less ground.
-    turn, reach = math.radians(fold["spring_back_deg"]), fold["reach_mm"]
-    limits = limits | {
-        "max_bulge_mm": limits["max_bulge_mm"] + reach * math.sin(min(turn, math.pi / 2)) / 4,
-        "max_misplacement_mm": limits["max_misplacement_mm"] + reach * (1 - math.cos(turn)),
-    }
-    angle, bulge = fold["worst_angle_deg"], fold["worst_bulge_mm"]
-    if not angle >= (wanted := least - fold["spring_back_deg"]):
-        yield f"the fold angle is {angle:z.1f}° at its worst, under {wanted:g}°"
-    elif angle > 360 - least:
-        yield f"the fold angle is {angle:.1f}° at its worst, so the flap points through the base"
-    if not bulge <= limits["max_bulge_mm"]:
-        yield f"the flap bulges {bulge:.3f} mm at its worst, over {limits['max_bulge_mm']:.3g} mm"
+    if fold["law"] == "elastoplastic":
+        yield from _rests_by_its_law(fold, limits)
+    else:
+        yield from _stays_closed(fold, limits)
+        farthest += fold["reach_mm"] * (1 - math.cos(math.radians(fold["spring_back_deg"])))
     if fold["memories"] < fold["segments"]:
         yield f"{fold['memories']} of the crease's {fold['segments']} segments are remembered"
     if fold["memories_off_path"]:
         yield f"{fold['memories_off_path']} edges off the crease remember an angle"
-    if not fold["misplacement_mm"] <= limits["max_misplacement_mm"]:
+    if not fold["misplacement_mm"] <= farthest:
         yield (
             f"a vertex lies {fold['misplacement_mm']:.1f} mm from its ideally folded place, "
-            f"over {limits['max_misplacement_mm']:.3g} mm"
+            f"over {farthest:.3g} mm"
         )
     for key, fault in _CONTACT_FAULTS.items():
         if fold[key]:
@@ -56,13 +47,31 @@ def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) 
             f"layers came within {gap:.3f} mm, under {limits['min_gap_share']:g} of the paper's "
             f"{thickness:g} mm"
         )
-    if after["memory_change_deg"]:
-        yield f"a remembered angle changed by {after['memory_change_deg']:.2g}° after release"
     for name in ("tool", "grip"):
         if force := after[f"{name}_force_n"]:
             yield f"the {name} force was {force:.2g} N after release"
-    if not after["speed_mm_s"] <= limits["max_final_speed_mm_s"]:
-        yield (
-            f"the sheet still moves at {after['speed_mm_s']:.1f} mm/s, "
-            f"over {limits['max_final_speed_mm_s']:g} mm/s"
-        )
+    if not after["speed_mm_s"] <= (fastest := limits["max_final_speed_mm_s"] + after["drift_mm_s"]):
+        yield f"the sheet still moves at {after['speed_mm_s']:.1f} mm/s, over {fastest:.2g} mm/s"
+
+
+def _stays_closed(fold: dict[str, Any], limits: dict[str, float]) -> Iterator[str]:
+    least = limits["min_angle_deg" if fold["layers"] == 1 else "min_layered_angle_deg"]
+    angle, bulge = fold["worst_angle_deg"], fold["worst_bulge_mm"]
+    if not angle >= (wanted := least - fold["spring_back_deg"]):
+        yield f"the fold angle is {angle:z.1f}° at its worst, under {wanted:g}°"
+    elif angle > 360 - least:
+        yield f"the fold angle is {angle:.1f}° at its worst, so the flap points through the base"
+    # A crease that is set to spring back lifts its flap, which then sags.
+    lifted = fold["reach_mm"] * math.sin(math.radians(min(fold["spring_back_deg"], 90)))
+    if not bulge <= (most := limits["max_bulge_mm"] + lifted / 4):
+        yield f"the flap bulges {bulge:.3f} mm at its worst, over {most:.3g} mm"
+    if change := fold["after_release"]["memory_change_deg"]:
+        yield f"a remembered angle changed by {change:.2g}° after release"
+
+
+def _rests_by_its_law(fold: dict[str, Any], limits: dict[str, float]) -> Iterator[str]:
+    if not (closed := fold["closed_angle_deg"]) >= (wanted := limits["min_closed_angle_deg"]):
+        yield f"the crease closed to {closed:.1f}° under the tool at its worst, under {wanted:g}°"
+    (least, most), angle = fold["rest_range_deg"], fold["crease_angle_deg"]
+    if not max(least - angle, angle - most) <= limits["max_rest_error_deg"]:
+        yield f"the crease rests at {angle:z.1f}°, and its law says {least:z.1f}° to {most:z.1f}°"

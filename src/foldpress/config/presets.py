@@ -23,18 +23,32 @@ LEAST_FORCE = 0.1
 """Newtons. Tissue gets no less, which is ten times the least reaction that counts as pressing."""
 
 
-def _paper(grammage: float, thickness: float, rigidity: float, membrane: float) -> dict[str, float]:
+GRAVITY = 9.81  # m/s^2
+ORIGAMI_THICKNESSES = 165
+"""L* over the thickness: midway between the 147 and 185 that are reported for paper."""
+SETTING_SHARE = 0.25
+"""The setting force over the squeeze of a paper's own load on a point. A press with that load then
+leaves a crease within a degree or so of its deepest set."""
+AGEING_FROM_DEG = 144
+"""`ageing_deg` is the opening in a decade of a crease that rests at this angle."""
+
+
+def _paper(
+    grammage: float, thickness: float, along: float, across: float, membrane: float
+) -> dict[str, float]:
     return {
         "grammage_gsm": grammage,
         "thickness_mm": thickness,
-        "bending_rigidity_n_m": rigidity,
+        "bending_rigidity_n_m": sqrt(along * across),
+        "grain_ratio": along / across,
         "membrane_stiffness_n_m": membrane,
     }
 
 
 PRESETS = {
-    "reference": Preset(_paper(160, 0.2, 2e-4, 1e4), 1.0, 0.45),
-    "copy": Preset(_paper(80, 0.105, sqrt(0.37e-3 * 0.18e-3), 20_000), 1.2, 0.45),
-    "kami": Preset(_paper(63, 0.072, sqrt(0.17e-3 * 0.078e-3), 9000), 0.6, 0.45),
-    "card": Preset(_paper(160, 0.2, sqrt(3.3e-3 * 1.5e-3), 250_000), 10.0, 3.0),
+    # The published paper has no grain, so one that is given it gets the ratio of data sheets.
+    "reference": Preset(_paper(160, 0.2, 2e-4, 2e-4, 1e4) | {"grain_ratio": 2.2}, 1.0, 0.45),
+    "copy": Preset(_paper(80, 0.105, 0.37e-3, 0.18e-3, 20_000), 1.2, 0.45),
+    "kami": Preset(_paper(63, 0.072, 0.17e-3, 0.078e-3, 9000), 0.6, 0.45),
+    "card": Preset(_paper(160, 0.2, 3.3e-3, 1.5e-3, 250_000), 10.0, 3.0),
 }

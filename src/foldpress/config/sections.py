@@ -1,17 +1,23 @@
 """The sections of the settings, with their defaults and ranges. docs/settings.md explains them."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from foldpress.config.presets import (
+    AGEING_FROM_DEG,
     GRIP_PER_RIGIDITY,
     LEAST_FORCE,
     LOAD_PER_RIGIDITY,
     MEMBRANE_PER_RIGIDITY,
+    ORIGAMI_THICKNESSES,
     PRESETS,
+    SETTING_SHARE,
 )
 from foldpress.config.values import AnyCase, Auto, Count, Number
+from foldpress.errors import SettingsError
+from foldpress.sheet.crease import SHORTEST_BEARING, CreaseProperties
 from foldpress.sheet.material import HINGE_LAW_FACTOR, Material
 
 MAX_FOLDS = 32
@@ -60,7 +66,17 @@ class PaperKind(Section):
     poisson: Number = Field(0.29, ge=0, lt=0.5)
     friction: Number = Field(0.4, ge=0, le=2)
     damping_s: Number = Field(0.005, ge=0, le=0.1)
+    grain_deg: Auto = Field(None, ge=-360, le=360)
+    grain_ratio: Auto = Field(None, ge=1, le=10)
     crease_retention: Number = Field(1, gt=0, le=1)
+    origami_length_mm: Auto = Field(None, ge=0.5, le=500)
+    spring_back_deg: Number = Field(36, ge=1, le=85)
+    yield_deg: Number = Field(40, ge=1, le=85)
+    setting_force_n_m: Auto = Field(None, ge=0.1, le=1e5)
+    ageing_deg: Number = Field(5.7, ge=0, le=30)
+    creep: Number = Field(0.1, ge=0, le=1)
+    fatigue: Number = Field(0.25, ge=0, lt=1)
+    fatigue_floor: Number = Field(1 / 3, ge=0.05, le=1)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -69,6 +85,30 @@ class PaperKind(Section):
         if self.forces == "external" and self.law != "hinge":
             raise ValueError("forces: external has only the hinge law, so set bending_law: hinge")
         return self
+
+    def check_law(self, memory: "MemoryRules", law: str) -> None:
+        """Refuse what only the reference's rule can do, if creases follow the other law."""
+        only_reference = {
+            "paper.forces: external": self.forces == "external",
+            "paper.crease_retention": self.crease_retention != 1,
+            "memory.deep_press: false": not memory.deep_press,
+            "memory.yield_curvature_per_m": memory.yield_curvature_per_m,
+        }
+        for key, given in only_reference.items():
+            if given and law == "elastoplastic":
+                raise SettingsError(
+                    f"{key} goes with the reference's rule, and cannot be used with memory.law: "
+                    "elastoplastic, which opening a fold needs too"
+                )
+
+    def without_creases(self) -> "PaperKind":
+        """The same paper, for a stage in which it has no crease and gets none."""
+        keys = list(PaperKind.model_fields)
+        return self.model_copy(
+            update={
+                key: getattr(PaperKind(), key) for key in keys[keys.index("crease_retention") :]
+            }
+        )
 
     @property
     def own_stiffness(self) -> bool:
@@ -120,6 +160,20 @@ class PaperKind(Section):
     def grip_force(self) -> float:
         return max(LEAST_FORCE, self._suited(PRESETS[self.preset].grip_force_n, GRIP_PER_RIGIDITY))
 
+    @property
+    def _crease(self) -> CreaseProperties:
+        length = self.origami_length_mm or ORIGAMI_THICKNESSES * self._value("thickness_mm")
+        return CreaseProperties(
+            origami_length=length / 1000,
+            spring_back=math.radians(self.spring_back_deg),
+            yield_angle=math.radians(self.yield_deg),
+            setting_force=self.setting_force_n_m or SETTING_SHARE * self.load / SHORTEST_BEARING,
+            ageing=-math.log10(1 - self.ageing_deg / AGEING_FROM_DEG),
+            creep=self.creep,
+            fatigue=self.fatigue,
+            floor=self.fatigue_floor,
+        )
+
     def material(self, memory: "MemoryRules") -> Material:
         membrane = self._suited(self._value("membrane_stiffness_n_m"), MEMBRANE_PER_RIGIDITY)
         return Material(
@@ -136,10 +190,15 @@ class PaperKind(Section):
             creases_anywhere=bool(memory.anywhere),
             retention=self.crease_retention,
             yield_curvature=memory.yield_curvature_per_m,
+            crease=self._crease if memory.law == "elastoplastic" else None,
+            grain=None
+            if self.grain_deg is None
+            else (math.radians(self.grain_deg), self._value("grain_ratio")),
         )
 
 
 class MemoryRules(Section):
+    law: Annotated[Literal["auto", "reference", "elastoplastic"], AnyCase] = "auto"
     deep_press: bool = True
     anywhere: Annotated[Literal["auto", True, False], AnyCase] = "auto"
     yield_curvature_per_m: Auto = Field(None, ge=1, le=1e4)
@@ -211,6 +270,8 @@ class Engine(Section):
 class Verdict(Section):
     min_angle_deg: Number = Field(170, ge=0, le=180)
     min_layered_angle_deg: Number = Field(160, ge=0, le=180)
+    min_closed_angle_deg: Number = Field(160, ge=0, le=180)
+    max_rest_error_deg: Number = Field(5, ge=0)
     max_bulge_mm: Number = Field(2, ge=0)
     max_misplacement_mm: Number = Field(3, ge=0)
     min_gap_share: Number = Field(0.9, ge=0, le=1)
@@ -245,6 +306,10 @@ class Settings(Section):
     engine: Engine = Engine()
     verdict: Verdict = Verdict()
     video: Video = Video()
+
+    @property
+    def crease_law(self) -> str:
+        return "reference" if self.memory.law == "auto" else self.memory.law
 
     @property
     def is_reference_fold(self) -> bool:

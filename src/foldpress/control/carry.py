@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldpress.control.controller import Controller
+from foldpress.control.grasp import Grasp
 from foldpress.control.hands import Hands
 from foldpress.control.holds import Hold, Holds, ease
 from foldpress.physics.paper import Paper
 from foldpress.physics.step import Step
 
-GRASP_S, CARRY_S = 0.3, 3.4
-"""With the settling, these make up the 4 s in which the reference experiment makes its loop."""
+CARRY_S = 3.4
+"""With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
 TURNED_BY, LOWERING_FROM = 0.85, 0.65
 """Shares of the carry. The flap starts down before it is quite over, so it is never pulled taut."""
 SETTLED_SPEED = 2e-3
@@ -38,7 +39,7 @@ class Carry(Controller):
 
     def __init__(self, paper: Paper, hands: Hands, holds: Holds, interval: float) -> None:
         self.state, self._paper, self._holds = CarryState(), paper, holds
-        self.interval, self._found = interval, paper.positions_m
+        self.interval, self._grasp = interval, Grasp(paper.positions_m, holds.lying)
         self._hands = hands
         hands.let_go()
 
@@ -58,17 +59,13 @@ class Carry(Controller):
             lag = np.abs(behind[holds.flap.outer]).max(initial=0)
             pace = 1.0 if lag < LARGEST_LAG else LAGGING_PACE
             state.carried = min(1.0, state.carried + pace * interval / CARRY_S)
-        # Earlier flaps have sprung up a little, so the holds first draw them flat.
-        grasp = ease(state.elapsed / GRASP_S)
         for hold, targets, force in (
             (holds.flap, self._targets(holds.flap), holds.force),
             (holds.rim, self._targets(holds.rim), holds.guide_force),
             (holds.base, holds.base.lying, holds.force),
             (holds.behind, holds.behind.lying, holds.guide_force),
         ):
-            hold.draw(
-                self._hands, grasp * targets + (1 - grasp) * self._found[hold.vertices], force
-            )
+            hold.draw(self._hands, targets + self._grasp.lag(hold.vertices, state.elapsed), force)
 
     def _targets(self, hold: Hold) -> np.ndarray:
         carried = self.state.carried
@@ -77,7 +74,7 @@ class Carry(Controller):
 
     def observe(self, step: Step) -> None:
         state = self.state
-        if state.phase == "grasp" and state.elapsed >= GRASP_S:
+        if state.phase == "grasp" and state.elapsed >= self._grasp.duration:
             state.phase = "carry"
         elif state.phase == "carry" and state.carried >= 1:
             state.phase = "settle"

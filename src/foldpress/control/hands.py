@@ -13,6 +13,9 @@ class Hands(Protocol):
     ) -> None:
         """Draw vertices to points with at most this force each, and a share of full stiffness."""
 
+    def weigh_down(self, vertices: Ints, places: Floats, force: float) -> None:
+        """Push vertices that lie near some places straight down, and leave them free to slide."""
+
     def let_go(self) -> None: ...
 
     @property

@@ -79,6 +79,7 @@ class Holds:
         behind = np.setdiff1d(_behind_the_line(fold), base)
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
         lying, landed = self._resting(fold.before), self._resting(fold.after)
+        self.lying = lying
         self.flap, self.base, self.behind, self.rim = (
             Hold(held, outer[held], lying[held], landed[held]) for held in (flap, base, behind, rim)
         )

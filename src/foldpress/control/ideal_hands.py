@@ -6,6 +6,7 @@ from scipy.spatial import ConvexHull
 
 from foldpress.arrays import Floats, Ints
 from foldpress.config.sections import Gripping, Tool
+from foldpress.physics.grips import FAR
 from foldpress.physics.scene import SOLIMP, SOLREF
 from foldpress.physics.simulation import Simulation
 from foldpress.sheet.tools import tool_core
@@ -73,6 +74,12 @@ class IdealHands:
     ) -> None:
         stiffness = firmness * self._stiffness
         self._grips.hold(vertices, targets, stiffness_n_m=stiffness, force_n=force)
+
+    def weigh_down(self, vertices: Ints, places: Floats, force: float) -> None:
+        """A spring so long that it pulls the same wherever the vertex is."""
+        self._grips.hold(
+            vertices, places - [0, 0, FAR], stiffness_n_m=force / FAR, force_n=2 * force
+        )
 
     def let_go(self) -> None:
         self._grips.release()

@@ -31,6 +31,9 @@ GRIP_RAMP_S = 0.2
 GUIDE_SHARE, GUIDE_RAMP_S = 0.2, 1.0
 """The holds behind the line and on the rim have this share of the tool's load, so
 they guide the crease and leave the closing to the tool. They come on as the tool comes down."""
+WEIGHT_SHARE = 0.03
+"""A flap that would spring up is weighed down with this share of the load, where its grips were.
+Nothing holds it sideways, so it shows where the crease has put it."""
 HEADWAY = 5e-4
 """Metres that the tool must get lower or further, to count as getting anywhere."""
 RISE_AFTER_S, RISE = 0.3, 1.5
@@ -51,8 +54,8 @@ POISE = 1e-3
 @dataclass
 class PressState:
     handoff: Handoff
-    pressed: list[bool]
-    """For each segment of the crease, whether it has been deep under the supported tool."""
+    pressed: list[float]
+    """Each segment's deepest angle under the supported tool, or 0 until it has been deep there."""
     position: float
     load: float
     phase: str = "seat"
@@ -103,11 +106,15 @@ class Press(Controller):
         seat = path.seat(top)
         hands.poise_tool(np.array([*path.target(seat, top, positions), top + POISE]))
         handoff = Handoff(path.on_paper(path.length), self._radius)
-        self.state = PressState(handoff, [False] * len(fold.crease), seat, settings.load_n)
+        self.state = PressState(handoff, [0.0] * len(fold.crease), seat, settings.load_n)
 
     @property
     def progress(self) -> float:
-        return (sum(self.state.pressed) / len(self.state.pressed) + 1 - self.strength) / 2
+        return (self._count / len(self.state.pressed) + 1 - self.strength) / 2
+
+    @property
+    def _count(self) -> int:
+        return sum(map(bool, self.state.pressed))
 
     @property
     def strength(self) -> float:
@@ -120,7 +127,12 @@ class Press(Controller):
     def outcome(self) -> PressOutcome:
         state = self.state
         return PressOutcome(
-            state.load, state.handoff.travel, sum(state.pressed), state.events, state.stall
+            state.load,
+            state.handoff.travel,
+            self._count,
+            state.events,
+            state.stall,
+            min(state.pressed),
         )
 
     def command(self, interval: float) -> None:
@@ -139,6 +151,8 @@ class Press(Controller):
         holds.behind.draw(hands, holds.behind.lying, guide)
         holds.rim.draw(hands, holds.waiting(holds.rim, down), guide, self._rim_strength())
         holds.flap.draw(hands, holds.waiting(holds.flap, down), holds.force, self.strength)
+        if self._paper.sheet.material.crease and self.strength == 0:
+            hands.weigh_down(holds.flap.vertices, holds.flap.landed, WEIGHT_SHARE * state.load)
         if state.phase in ("lift", "done"):
             hands.lift_tool((LIFT_SPEED + LIFT_RATE * max(0.0, hands.tool_tip[2])) * interval)
             return
@@ -190,7 +204,7 @@ class Press(Controller):
         state, path = self.state, self._path
         if all(state.pressed):
             return path.length if state.phase == "travel" else state.position
-        missed = path.aims[~np.array(state.pressed)]
+        missed = path.aims[np.array(state.pressed) == 0]
         return float(missed[np.abs(missed - state.position).argmin()])
 
     def observe(self, step: Step) -> None:
@@ -227,7 +241,7 @@ class Press(Controller):
         if state.phase == "seat":
             state.lowest = min(state.lowest, float(self._hands.tool_tip[2]))
         marks = (state.lowest, state.position, state.handoff.travel)
-        return state.phase, sum(state.pressed), [round(float(mark) / HEADWAY) for mark in marks]
+        return state.phase, self._count, [round(float(mark) / HEADWAY) for mark in marks]
 
     def _verify(self, touch: Touch, step: Step) -> float | None:
         """Record what this contact proves. Give its position if it is pressing a deep fold."""
@@ -252,7 +266,7 @@ class Press(Controller):
         state.creasing = deep_here and touch.layers >= 2
         if touch.layers >= 2:
             for index in under:
-                state.pressed[index] = True
+                state.pressed[index] = max(state.pressed[index], float(angles[index]))
         return contact if state.creasing else None
 
     def _move_on(self, contact: float | None, time: float) -> None:
@@ -296,5 +310,5 @@ class Press(Controller):
             cause = "the paper has folded beside the line here, and not on it"
         return (
             f"the press stalled {state.position * 1000:.0f} mm along the crease, with "
-            f"{sum(state.pressed)} of {len(state.pressed)} segments pressed: {cause}"
+            f"{self._count} of {len(state.pressed)} segments pressed: {cause}"
         )

@@ -31,8 +31,10 @@ class Release(Controller):
     state: ReleaseState
 
     def __init__(
-        self, paper: Paper, hands: Hands, stage: ReleaseStage, pressed: PressOutcome
+        self, paper: Paper, hands: Hands, stage: ReleaseStage, pressed: PressOutcome, reach: float
     ) -> None:
+        """`reach` is that of the widest flap. If creases age, its edge never quite stops."""
+        self._reach = reach
         self.state, self._paper, self._duration = ReleaseState(), paper, stage.free_s
         self._longest = stage.free_s + stage.settle_s
         self.interval, self._hands, self._pressed = stage.step_s, hands, pressed
@@ -57,7 +59,9 @@ class Release(Controller):
     def observe(self, step: Step) -> None:
         state = self.state
         state.elapsed += step.step_s
-        state.quiet = state.quiet + step.step_s if self._speed() < RESTING_SPEED else 0.0
+        crease = self._paper.sheet.material.crease
+        resting = RESTING_SPEED + (crease.drift(self._reach, state.elapsed) if crease else 0)
+        state.quiet = state.quiet + step.step_s if self._speed() < resting else 0.0
         # Layers creep on each other for a while. A tangled sheet never stops.
         at_rest = state.quiet >= min(QUIET_S, state.elapsed) or step.fault
         if state.elapsed >= (self._duration if at_rest else self._longest) - 1e-9:

@@ -29,7 +29,8 @@ class Fold:
             for facet in reversed(flap)
         ]
         lines, closed = (*state.lines, self.line), (*state.closed, (number, self.line))
-        return FoldedSheet(state.size, (*base, *landed), creases, lines, closed)
+        reach = max(state.reach, state.depths(self.line)[1])
+        return FoldedSheet(state.size, (*base, *landed), creases, lines, closed, reach)
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class FoldedSheet:
     """The line of each fold so far, where it lay when the fold was made."""
     closed: tuple[tuple[int, FoldLine], ...] = ()
     """The number of each fold that has not been opened again, and where its line lies now."""
+    reach: float = 0.0
+    """How far the widest flap so far extends from its line."""
 
     @classmethod
     def flat(cls, width: float, height: float) -> "FoldedSheet":

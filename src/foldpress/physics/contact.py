@@ -39,6 +39,10 @@ class Touch:
     """The edges of the triangles that the presser touches or presses through those layers."""
     squeezing: bool = False
     """Whether it squeezes two layers or more against a fixed geom or another presser."""
+    backed: bool = False
+    """Whether it presses any paper against one, even a single layer."""
+    patch_m: float = 0.0
+    """How far its contact extends."""
 
     @property
     def supported(self) -> bool:
@@ -56,6 +60,8 @@ _NUMBERS = {
     "on_top": bool,
     "layers": int,
     "squeezing": bool,
+    "backed": bool,
+    "patch_m": float,
 }
 
 
@@ -78,7 +84,7 @@ def unpack_touches(names: Sequence[str], packed: Arrays) -> tuple[Touch, ...]:
             row[:3].copy(),
             row[3:6].copy() if np.isfinite(row[3]) else None,
             hinges=np.flatnonzero(mask),
-            **{key: kind(v) for (key, kind), v in zip(_NUMBERS.items(), row[6:], strict=True)},
+            **{key: kind(v) for (key, kind), v in zip(_NUMBERS.items(), row[6:], strict=False)},
         )
         for name, row, mask in zip(names, packed["rows"], packed["loaded"], strict=True)
     )
@@ -164,18 +170,19 @@ class LoadedSheet:
         others = [o for o in everyone if o is not push and np.isfinite(o.approach.clearance)]
         beside = [o for o in others if np.linalg.norm(o.approach.point - point) < SUPPORT_RADIUS]
         pushed = force + sum(other.force for other in beside)
-        touch = Touch(push.name, force, point)
+        touched = push.approach.clearances <= push.approach.clearance + self.radius
+        patch = float(np.linalg.norm(np.ptp(push.approach.spots[touched], axis=0)))
+        touch = Touch(push.name, force, point, patch_m=patch)
         if self.support is not None:
             up = self.support.normal(point)
             _, layers, on_top, near, hinges = self._stack(push.approach, up)
             # Forces between layers cancel in this sum, leaving the support's less the pressers'.
             resting = self.support.heights(self.positions[near]).min() < CONTACT_RANGE * self.radius
             carried = (self.contact_forces[near].sum(axis=0) + pushed) @ up if resting else 0
-            touch = Touch(
-                push.name, force, point, float(force @ up), float(carried), on_top, layers, hinges
-            )
+            found = float(force @ up), float(carried), on_top, layers, hinges
+            touch = Touch(push.name, force, point, *found, patch_m=patch)
         if touch.supported:
-            return replace(touch, squeezing=touch.layers >= 2)
+            return replace(touch, squeezing=touch.layers >= 2, backed=True)
         return self._pinch(touch, push, others, pushed)
 
     def _pinch(self, touch: Touch, push: Push, others: list[Push], pushed: Floats) -> Touch:
@@ -191,9 +198,9 @@ class LoadedSheet:
         )
         if self.on_fixture:
             backing += (self.contact_forces[near].sum(axis=0) + pushed) @ normal
-        if layers < 2 or backing <= LEAST_SUPPORT_REACTION:
+        if backing <= LEAST_SUPPORT_REACTION:
             return touch if touch.layers else replace(touch, layers=layers)
-        return replace(touch, layers=layers, hinges=hinges, squeezing=True)
+        return replace(touch, layers=layers, hinges=hinges, squeezing=layers >= 2, backed=True)
 
     def _stack(self, approach: Approach, up: Floats) -> tuple[Bools, int, bool, Bools, Ints]:
         """The loaded triangles, their layers, whether they are on top, and what is around them."""

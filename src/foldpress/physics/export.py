@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import mujoco
+import numpy as np
 
 from foldpress.physics.hooks import compiling
 from foldpress.physics.layout import SheetLayout
@@ -54,6 +55,8 @@ def beyond_mjcf(paper: Paper) -> str | None:
     """What a sheet has that only a compiled model can hold."""
     found = {
         "hinge law": paper.sheet.material.law == "hinge",
+        "grain": paper.sheet.material.grain is not None,
+        "soft creases": np.isfinite(paper.memory.creasing.stiffness).any(),
         "soft bands": paper.sheet.mesh.in_band.any(),
         "changed properties": paper.sheet.material != paper.placement.sheet.material,
     }

@@ -9,7 +9,9 @@ from typing import Protocol
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats
+from foldpress.sheet.crease import HELD, CreaseProperties, left_after
 from foldpress.sheet.material import Material
+from foldpress.sheet.mesh import Mesh
 
 DEEP = np.pi / 2
 """A segment must be pressed beyond this angle to remember it."""
@@ -63,8 +65,53 @@ class DeepPress:
         return replace(before, state={"pressed": pressed}, rest_angles=rest)
 
 
-def law_of(material: Material, widths: Floats) -> CreaseLaw:
-    """`widths` turn a curvature into each segment's angle."""
+@dataclass(frozen=True, eq=False)
+class Elastoplastic:
+    """A crease is a spring of stiffness D / L* that yields both ways, ages and tires.
+
+    A segment becomes one when it is squeezed beyond 90 degrees. From then on its rest angle is
+    dragged along wherever its angle leaves the elastic range, which a squeeze narrows. Each change
+    of the rest angle is towards the angle or towards flat, and the stiffness only ever falls.
+    """
+
+    properties: CreaseProperties
+    rigidity: float
+    compliance: Floats
+    """That of the paper within each segment's hinge."""
+
+    def fresh(self, count: int) -> Creasing:
+        """`pressed` is the deepest angle under a squeeze, and `age` the time since it yielded."""
+        state = {name: np.zeros(count) for name in ("pressed", "age", "openings")}
+        return Creasing(state, np.zeros(count), np.full(count, np.inf))
+
+    def advance(self, before: Creasing, angles: Floats, squeeze: Floats, step: float) -> Creasing:
+        own, state, rest = self.properties, before.state, before.rest_angles
+        reached = np.clip(angles, -np.pi, np.pi)
+        deeper = (squeeze > 0) & (np.abs(reached) > np.maximum(DEEP, np.abs(state["pressed"])))
+        pressed = np.where(deeper, reached, state["pressed"])
+        if not (made := pressed != 0).any():
+            return before
+
+        ages, strain = (state["age"], state["age"] + step), reached - rest
+        held = reached - strain * left_after(own.creep, *ages)
+        aged = np.where(np.abs(strain) > HELD, held, rest * left_after(own.ageing, *ages))
+        stiffness = self.rigidity / own.origami_length * own.softened(state["openings"])
+        limit = own.elastic_range(reached, squeeze, stiffness * self.compliance)
+        after = np.where(made, np.clip(aged, reached - limit, reached + limit), 0)
+        opened = np.maximum(0, np.abs(aged) - np.abs(after)) / (np.pi - own.spring_back)
+        state = {
+            "pressed": pressed,
+            "age": np.where(made & (after == aged), ages[1], 0),
+            "openings": state["openings"] + made * opened,
+        }
+        return Creasing(state, after, np.where(made, stiffness, np.inf))
+
+
+def law_of(material: Material, mesh: Mesh) -> CreaseLaw:
+    """For the segments of a sharp mesh."""
+    if material.crease:
+        compliance = material.hinge_compliance(mesh)
+        return Elastoplastic(material.crease, material.plate_rigidity, compliance)
     curvature = material.yield_curvature
-    yield_angles = None if curvature is None else curvature * widths
+    yield_angles = None if curvature is None else curvature * mesh.hinge_widths
     return DeepPress(material.deep_press, material.retention, yield_angles)

@@ -15,6 +15,7 @@ vertex of a few milligrams carry a newton. The solver is told that they are this
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 _PER_TRIANGLE = 21  # numbers in `flex_stiffness`, of which the first six are its matrix
 _DIAGONAL = (0, 3, 5)  # of a symmetric 3 x 3 matrix stored as its upper triangle
+_WHOLE = [[0, 1, 2], [1, 3, 4], [2, 4, 5]]
 
 
 def _span(start: int, count: int) -> slice:
@@ -47,6 +48,7 @@ class SheetLayout:
         matrices = _span(model.flex_bendingadr[flex] + model.flex_edgenum[flex], 6 * count)
         self._mesh, self._sides = mesh, sides.reshape(count, 3)
         self._bending = model.flex_bending[matrices].reshape(count, 6)
+        self._side_ends = model.flex_edge[edges][self._sides]
         membranes = model.flex_stiffness[
             _span(model.flex_stiffnessadr[flex], _PER_TRIANGLE * count)
         ]
@@ -65,7 +67,7 @@ class SheetLayout:
         data.plastic[self.model.flex_plasticadr[self.flex] + self._edges] = self._signs * angles
 
     def set_material(self, material: Material) -> None:
-        """Write what the compiler cannot: the hinge law if the paper has it, and soft bands.
+        """Write what the compiler cannot: the hinge law or the grain, and soft bands.
 
         `flex_bending` holds a rest angle per edge, then a matrix over each triangle's three
         edges. Under M = k (angle - rest angle), a hinge gets half of its k from the diagonal of
@@ -74,9 +76,18 @@ class SheetLayout:
         if material.law == "hinge":
             self._bending[:] = 0
             self._bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
+        elif material.grain:
+            self._bending[:] = self.plate_bending(material)
         self._band_shares = material.band_shares
         self._paper_bending, self._crease_stiffness = self._bending.copy(), np.inf
         self._soften_bands(np.zeros(len(self._mesh.sharp.hinges), dtype=bool))
+
+    def plate_bending(self, material: Material) -> Floats:
+        """The plate law's matrices as the engine stores them. Without grain they are its own."""
+        mesh, signs = self._mesh, self._by_side(self._signs, 1)
+        sides = np.diff(mesh.points[self._side_ends], axis=2)[:, :, 0]
+        widths = signs * self._by_side(mesh.hinge_widths, np.inf)
+        return material.plate_matrices(sides, mesh.areas, widths)[:, *np.triu_indices(3)]
 
     def vary(self, stiffness_scale: float, mass_scale: float, friction: float) -> None:
         """Change the compiled paper. `set_creasing` must follow."""
@@ -105,17 +116,22 @@ class SheetLayout:
             self._soften_bands(creasing.rest_angles != 0)
 
     def _set_crease_stiffness(self, stiffness: Floats) -> None:
-        """Put each segment's stiffness per length in series with the paper's own bending there."""
+        """Put each segment's stiffness per length in series with the paper's own bending there.
+
+        A triangle's matrix B becomes (1 + B C)^-1 B, with the crease's compliance on C's diagonal.
+        """
         if np.all(stiffness == self._crease_stiffness):
             return
-        mesh, own = self._mesh, self._scale * self._paper_bending
+        mesh, own = self._mesh, self._paper_bending
         hinges = np.bincount(self._sides.ravel(), own[:, _DIAGONAL].ravel())[self._edges]
-        paper = 1 / mesh.by_segment(1 / hinges)
-        left = 1 / (1 + paper / (stiffness * mesh.sharp.hinge_lengths))
-        roots = self._by_side(np.where(mesh.segments < 0, 1, np.sqrt(left[mesh.segments])), 1)
-        rows, columns = np.triu_indices(3)
-        self._bending[:] = own * roots[:, rows] * roots[:, columns]
-        self._crease_stiffness = stiffness
+        softer = 1 / (mesh.by_segment(1 / hinges) * stiffness * mesh.sharp.hinge_lengths)
+        sides = self._by_side(np.append(softer, 0)[mesh.segments], 0)
+        creased, bending = sides.any(axis=1), own.copy()
+        matrices, sides = own[creased][:, _WHOLE], sides[creased]
+        compliance = np.divide(sides, own[creased][:, _DIAGONAL], out=0 * sides, where=sides > 0)
+        softened = np.linalg.solve(np.eye(3) + matrices * compliance[:, None], matrices)
+        bending[creased] = softened[:, *np.triu_indices(3)]
+        self._bending[:], self._crease_stiffness = self._scale * bending, stiffness
 
     def _soften_bands(self, creased: Bools) -> None:
         """Scale the membrane of each band's triangles, given which segments are creased."""

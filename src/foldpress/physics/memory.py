@@ -15,7 +15,7 @@ class Memory:
     """The angle of every hinge, the one that it remembers, and the law's state."""
 
     def __init__(self, mesh: Mesh, material: Material, law: CreaseLaw | None = None) -> None:
-        self._mesh, self._law = mesh, law or law_of(material, mesh.sharp.hinge_widths)
+        self._mesh, self._law = mesh, law or law_of(material, mesh.sharp)
         self.angles: Floats = np.zeros(len(mesh.hinges))
         self.remembered: Floats = np.zeros(len(mesh.hinges))
         self.curl: Floats | float = 0.0
@@ -79,7 +79,7 @@ class Memory:
         self.angles, self.remembered = state["angles"].copy(), state["remembered"].copy()
         fresh = self._law.fresh(len(self._mesh.sharp.hinges))
         self.creasing = Creasing(
-            {name: state[name].copy() for name in fresh.state},
+            {name: state.get(name, values).copy() for name, values in fresh.state.items()},
             state.get("rest_angles", self.remembered).copy(),
             state.get("stiffness", fresh.stiffness).copy(),
         )

@@ -15,6 +15,7 @@ from foldpress.physics.grips import Grips
 from foldpress.physics.layout import SheetLayout
 from foldpress.physics.memory import Memory
 from foldpress.physics.scene import Placement
+from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.hinges import hinge_angles
 from foldpress.sheet.sheet import Sheet
 
@@ -203,15 +204,20 @@ class Paper:
         return changes
 
     def _squeeze(self) -> Floats:
-        """On each segment, the pressers' load over the length that bears it, in N/m."""
-        mesh, anywhere = self.sheet.mesh, self.sheet.material.creases_anywhere
+        """On each segment, the pressers' load over the length that bears it, in N/m.
+
+        It is given for the paper as it was added, since a stiffer one needs more in proportion.
+        """
+        mesh, material = self.sheet.mesh, self.sheet.material
         squeeze = np.zeros(len(mesh.sharp.hinges))
         for touch in self.touches:
-            if touch.supported or (anywhere and touch.squeezing):
+            elsewhere = touch.backed if material.crease else touch.squeezing
+            if touch.supported or (material.creases_anywhere and elsewhere):
                 loaded = mesh.segments[touch.hinges]
-                loaded = loaded[loaded >= 0]
-                squeeze[loaded] += np.linalg.norm(touch.force_n) / mesh.sharp.hinge_lengths[loaded]
-        return squeeze
+                squeeze[loaded[loaded >= 0]] += np.linalg.norm(touch.force_n) / max(
+                    SHORTEST_BEARING, touch.patch_m
+                )
+        return squeeze / self.episode.stiffness_scale
 
     def write_memory(self) -> None:
         """Give the engine what the law last said."""

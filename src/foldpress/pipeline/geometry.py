@@ -35,6 +35,7 @@ def _crease_mm(sheet: SheetSize, folds: tuple[FoldEntry, ...]) -> float:
 
 
 def check_settings(settings: Settings) -> None:
+    settings.paper.check_law(settings.memory, settings.crease_law)
     _check_mesh(settings.sheet, settings.mesh, settings.folds)
     for index in range(len(settings.folds)):
         length = _crease_mm(settings.sheet, settings.folds[: index + 1])

@@ -63,6 +63,10 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     given = given or (settings.paper.load if reference and as_published else None)
     guides = not reference if settings.grips.guides == "auto" else settings.grips.guides
     anywhere = not reference if settings.memory.anywhere == "auto" else settings.memory.anywhere
+    memory = settings.memory.model_copy(update={"anywhere": anywhere, "law": settings.crease_law})
+    # Nothing presses while a flap is carried, so a law has a part only in creases that it has made.
+    aged = index > 0 and memory.law == "elastoplastic"
+    elastic = MemoryRules(yield_curvature_per_m=memory.yield_curvature_per_m)
     scene: dict[str, Any] = {
         "index": index,
         "sheet": settings.sheet,
@@ -72,7 +76,7 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     }
     pressing: dict[str, Any] = scene | {
         "paper": settings.paper,
-        "memory": settings.memory.model_copy(update={"anywhere": anywhere}),
+        "memory": memory,
         "contact": settings.contact,
         "tool": settings.tool.model_copy(update={"load_n": given}),
         "load_n": given or settings.paper.load,
@@ -81,11 +85,10 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
         update={"force_n": force, "stiffness_n_m": stiffness, "guides": guides}
     )
     return [
-        # Nothing presses while the flap is carried, so the rule for pressing has no part in it.
         stages.CarrySettings(
             **scene,
-            paper=settings.paper.model_copy(update={"crease_retention": 1.0}),
-            memory=MemoryRules(yield_curvature_per_m=settings.memory.yield_curvature_per_m),
+            paper=settings.paper if aged else settings.paper.without_creases(),
+            memory=memory if aged else elastic,
             grips=Gripping(stiffness_n_m=stiffness, force_n=force),
             stage=steps.fold,
         ),

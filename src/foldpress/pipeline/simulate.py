@@ -140,5 +140,5 @@ def _release(task: Task, settings: stages.ReleaseSettings) -> None:
     if stage.collision_radius_mm:
         paper.collision_radius_m = stage.collision_radius_mm / 1000
     hands = IdealHands(simulation, Gripping(), settings.tool, start.before.press.load_n)
-    controller = Release(paper, hands, stage, start.before.press)
+    controller = Release(paper, hands, stage, start.before.press, start.fold.reach)
     Runner(task, simulation, controller, start.fold, start.before).run()

@@ -1,7 +1,7 @@
 """Checkpoints: named arrays and a JSON header in a NumPy `.npz` file, without pickle."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,8 @@ class Checkpoint:
         arrays |= {f"creases/{i}": hinges for i, hinges in enumerate(sheet.creases)}
         arrays |= nest("sheet", sheet.state) | nest("run", run)
         return cls(
-            {**header, "material": asdict(sheet.material), "curl": [sheet.curl, sheet.seed]}, arrays
+            {**header, "material": sheet.material.stored(), "curl": [sheet.curl, sheet.seed]},
+            arrays,
         )
 
     @property
@@ -35,7 +36,7 @@ class Checkpoint:
         creases = unnest("creases", self.arrays)
         return Sheet(
             Mesh(**unnest("mesh", self.arrays)),
-            Material(**self.header["material"]),
+            Material.restored(self.header["material"]),
             tuple(creases[str(i)] for i in range(len(creases))),
             unnest("sheet", self.arrays),
             *self.header.get("curl", ()),

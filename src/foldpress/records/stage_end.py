@@ -16,6 +16,8 @@ class PressOutcome:
     segments_pressed: int
     events_s: dict[str, float] = field(default_factory=dict)
     stall: str | None = None
+    closed: float = 0.0
+    """The angle that every segment has reached under the tool, in radians."""
 
 
 @dataclass(frozen=True)

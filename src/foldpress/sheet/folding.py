@@ -132,6 +132,11 @@ class MeshFold:
         return float(self.spans.min()), float(self.spans.max())
 
     @property
+    def reach(self) -> float:
+        """How far the widest flap so far extends from its line."""
+        return self.after.state.reach
+
+    @property
     def layers(self) -> int:
         """The most layers that the line passes through at any one place."""
         return self.before.state.layers_along(self.line)

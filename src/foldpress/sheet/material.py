@@ -1,9 +1,12 @@
 """The properties of a paper."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
 
 from foldpress.arrays import Floats
+from foldpress.sheet.crease import CreaseProperties
 from foldpress.sheet.mesh import Mesh
 
 RADIUS_PER_THICKNESS = 1.1
@@ -40,6 +43,25 @@ class Material:
     yield_curvature: float | None = None
     creases_anywhere: bool = True
     """Whether any squeeze makes a crease, and not only a supported one."""
+    crease: CreaseProperties | None = None
+    """If given, creases follow the elastoplastic law, and not the reference's rule."""
+    grain: tuple[float, float] | None = None
+    """The stiff direction in radians from x, and the rigidity along it over that across it.
+    `rigidity` is the geometric mean of the two."""
+
+    def stored(self) -> dict[str, Any]:
+        """As JSON. What format 1 lacks is left out while it is not in use."""
+        values = asdict(self) | {"grain": self.grain and list(self.grain)}
+        return {k: v for k, v in values.items() if v is not None or k not in ("crease", "grain")}
+
+    @classmethod
+    def restored(cls, values: dict[str, Any]) -> "Material":
+        crease, grain = values.get("crease"), values.get("grain")
+        nested: dict[str, Any] = {
+            "crease": crease and CreaseProperties(**crease),
+            "grain": grain and tuple(grain),
+        }
+        return cls(**values | nested)
 
     @property
     def collision_radius(self) -> float:
@@ -59,4 +81,35 @@ class Material:
 
     def hinge_stiffness(self, mesh: Mesh) -> Floats:
         """The hinge law's k = 12 D L^2 / (2 A1 + 2 A2), in N m per radian."""
-        return HINGE_LAW_FACTOR * self.rigidity * mesh.hinge_lengths / mesh.hinge_widths
+        stiffness = HINGE_LAW_FACTOR * self.rigidity * mesh.hinge_lengths / mesh.hinge_widths
+        return stiffness * self._across_hinges(mesh) if self.grain else stiffness
+
+    def hinge_compliance(self, mesh: Mesh) -> Floats:
+        """The angle by which the paper within each hinge turns, per moment per length."""
+        return np.asarray(mesh.hinge_widths / self.plate_rigidity / self._across_hinges(mesh))
+
+    def plate_matrices(self, sides: Floats, areas: Floats, widths: Floats) -> Floats:
+        """For each triangle, the moments on its three sides per angle of each (T x 3 x 3).
+
+        `sides` are their vectors, and `widths` those of their hinges, or infinite on the border.
+        A side with normal n adds the curvature n n' angle / width. A curvature K stores
+        D (v tr(K)^2 + (1 - v) tr(K^2)) / 2 per area, measured in the grain's own lengths.
+        """
+        normals = self._normals(sides)
+        dots = normals @ normals.transpose(0, 2, 1)
+        traces = (normals**2).sum(axis=2)
+        form = self.poisson * traces[:, :, None] * traces[:, None] + (1 - self.poisson) * dots**2
+        scales = np.sqrt(self.rigidity * areas[:, None]) / widths
+        return np.asarray(form * scales[:, :, None] * scales[:, None])
+
+    def _across_hinges(self, mesh: Mesh) -> Floats:
+        """The rigidity for bending about each hinge, over the mean."""
+        a, b = mesh.points[mesh.hinges[:, :2].T]
+        return np.asarray((self._normals(b - a) ** 2).sum(axis=-1) ** 2)
+
+    def _normals(self, edges: Floats) -> Floats:
+        """Unit normals, stretched along the grain. That makes Huber's orthotropic plate of an
+        isotropic one: its rigidities against twisting and coupling are those of the mean."""
+        turn, ratio = self.grain or (0.0, 1.0)
+        angles = np.arctan2(edges[..., 1], edges[..., 0]) + np.pi / 2 - turn
+        return np.stack([np.cos(angles) * ratio**0.125, np.sin(angles) / ratio**0.125], axis=-1)

@@ -107,6 +107,24 @@ def segments(results: Sequence[Result]) -> Figure:
     return figure
 
 
+def crease(results: Sequence[Result]) -> Figure:
+    figure, (axis,) = grid(1, 1, (10, 3.2))
+    for number, result in enumerate(results):
+        frames, fold, mesh = result.frames, result.folds[0], result.mesh
+        rows = np.flatnonzero(frames["time_s"] >= _press_start(result))
+        angles = np.unwrap([hinge_angles(x, mesh.hinges) for x in result.positions_m], axis=0)
+        label = f"{result.name} ({result.summary['folds'][0]['law']} law)"
+        for values, look in (
+            (np.degrees(angles[rows]), {"label": label}),
+            (frames["remembered_deg"][rows], {"linestyle": "--"}),
+        ):
+            middle = [np.median(mesh.by_segment(row)[fold.crease] * fold.senses) for row in values]
+            axis.plot(frames["time_s"][rows], middle, color=colour(number), linewidth=1.2, **look)
+    axis.set(xlabel="time, s", ylabel="angle of the first crease, °", yticks=range(0, 181, 30))
+    axis.legend(frameon=False, loc="lower right")
+    return figure
+
+
 def memory(results: Sequence[Result]) -> Figure:
     figure, axes = grid(len(results), 6, (2.0 if len(results) > 2 else 3.4, 2.9))
     for axis, result in zip(axes, results, strict=True):

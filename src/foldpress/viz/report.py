@@ -18,7 +18,8 @@ MOST_DRAWN = 8
 _FIGURES = {
     figures.sections: "{lead}: the cross-section through the middle of the crease, at equal scale.",
     figures.handoff: "{lead}: the grips let go as supported travel grows.",
-    figures.segments: "{lead}: each segment remembers the deepest angle that it was pressed to.",
+    figures.segments: "{lead}: the angle that each segment of the last crease remembers.",
+    figures.crease: "The median angle along the crease, and dashed the one that it remembers.",
     figures.memory: "The edges that remember an angle, in the coordinates of the flat sheet.",
     figures.contact: "The least distance between layers, and the intersections.",
     figures.shape: "A small bulge can also mean that the sheet unfolded, so read the two together.",
@@ -55,6 +56,7 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
     captions = {}
     for draw, caption in _FIGURES.items() if loaded else ():
         chosen = pair[::-1] if draw is figures.contact and pair else list(loaded.values())
+        chosen = _one_for_each_law(chosen) if draw is figures.crease else chosen
         save(draw(chosen), file := assets / f"{draw.__name__}.png")
         captions[link(file)] = caption.format(lead=lead)
     sweeps = {}
@@ -96,6 +98,13 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
         versions=loaded[lead].summary["versions"] if loaded else versions(),
         settings=flatten(settings[lead]),
     )
+
+
+def _one_for_each_law(results: list[Result]) -> list[Result]:
+    laws: dict[str, Result] = {}
+    for result in results:
+        laws.setdefault(result.summary["folds"][0]["law"], result)
+    return list(laws.values())
 
 
 def _differences(settings: dict[str, Any], lead: str, swept: set[str]) -> dict[str, dict[str, Any]]:

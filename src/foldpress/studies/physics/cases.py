@@ -7,14 +7,18 @@ from typing import Any
 from foldpress.config.presets import PRESETS
 from foldpress.pipeline.direct import run_variant
 from foldpress.records.tables import Log, to_columns
-from foldpress.studies.physics import elastica, strips
+from foldpress.sheet import elastica
+from foldpress.studies.physics import crease_cases, strips
 from foldpress.studies.physics.plan import GAMMAS, LOAD_SHARES
 
 _TURNS = {"cantilever": 0, "across": 45, "along": -45}
 
 
 def run_case(case: dict[str, Any], path: Path) -> None:
-    rows = _loads(case["paper"]) if "paper" in case else beside_exact(**case)
+    if "crease" in case:
+        rows = crease_cases.CASES[case["crease"]]()
+    else:
+        rows = _loads(case["paper"]) if "paper" in case else beside_exact(**case)
     Log(case, to_columns(rows)).write(path, "measurements")
 
 

@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from foldpress.records.tables import Log
+from foldpress.studies.physics.crease_figures import (
+    crease_figure,
+    exact_findings,
+    fitted_findings,
+    largest_error,
+)
 from foldpress.studies.physics.plan import CHECKS
 from foldpress.viz import style
 from foldpress.viz.charts import colour, grid, save
@@ -19,20 +24,24 @@ def write_report(cases: Sequence[Path], page: Path) -> None:
     rows = [
         {
             "experiment": CHECKS[name],
-            "errors": [_error(log) for log in meshes],
-            "passed": _error(meshes[-1]) <= CHECKS[name].tolerance,
+            "errors": [largest_error(log) for log in meshes],
+            "passed": largest_error(meshes[-1]) <= CHECKS[name].tolerance,
         }
         for name, meshes in runs.items()
     ]
     save(_exact_figure(runs), page.with_suffix("") / "exact.png")
     loads = [log for log in logs if "paper" in log.header]
     save(_load_figure(loads), page.with_suffix("") / "loads.png")
-    write_page(page, "physics.html", rows=rows)
-
-
-def _error(log: Log) -> float:
-    """The largest relative error among a case's quantities."""
-    return float(np.abs(log["measured"] / log["exact"] - 1).max())
+    creases = {log.header["crease"]: log for log in logs if "crease" in log.header}
+    save(crease_figure(creases), page.with_suffix("") / "creases.png")
+    write_page(
+        page,
+        "physics.html",
+        rows=rows,
+        exact=exact_findings(creases),
+        fitted=fitted_findings(creases),
+        lengths=creases["lengths"].columns,
+    )
 
 
 def _exact_figure(runs: dict[str, list[Log]]) -> Figure:
@@ -48,7 +57,7 @@ def _exact_figure(runs: dict[str, list[Log]]) -> Figure:
     tip.legend(frameon=False)
     for number, (name, meshes) in enumerate(runs.items()):
         title, cells, _ = CHECKS[name]
-        shares = [100 * _error(log) for log in meshes]
+        shares = [100 * largest_error(log) for log in meshes]
         errors.loglog(cells, shares, "o--" if number == 1 else "o-", c=colour(number), label=title)
     errors.set(xlabel="cells along the strip", ylabel="largest error, %", title="Convergence")
     errors.set_xticks([16, 32, 64, 96], ["16", "32", "64", "96"])

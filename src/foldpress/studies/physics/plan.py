@@ -29,3 +29,7 @@ CASES: dict[str, dict[str, Any]] = {
     for name, experiment in CHECKS.items()
     for cells in experiment.cells
 } | {f"loads-{paper}": {"paper": paper} for paper in PRESETS}
+CASES |= {
+    f"crease-{name}": {"crease": name}
+    for name in ("moments", "free", "ageing", "grain", "cycles", "lengths")
+}

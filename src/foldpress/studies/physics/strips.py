@@ -8,18 +8,20 @@ from dataclasses import replace
 
 import mujoco
 import numpy as np
+from scipy.optimize import brentq
 from scipy.spatial import Delaunay
 
 from foldpress import Paper, Sheet, Simulation, SimulationError, add_sheet, make_sheet
+from foldpress.config.presets import GRAVITY, PRESETS
 from foldpress.control.holds import ease
 from foldpress.physics.guard import ContactMode
+from foldpress.sheet import elastica
 from foldpress.sheet.mesh import Mesh
 
 PAPER = {"preset": "copy", "poisson": 0, "friction": 0, "membrane_stiffness_n_m": 2000}
 """A tenth of the preset's membrane, so that the bending law is what is tested. Stiff triangles
 lock a mesh that has no edges along the bend, which docs/validation.md measures."""
-GRAVITY = 9.81  # m/s^2
-CANTILEVER_MM, PLATE_GAP_MM = 120, 40
+CANTILEVER_MM, NARROW_MM, PLATE_GAP_MM = 120, 240, 40
 _FIRM = {"stiffness_n_m": 1e6, "force_n": 1e3}
 
 
@@ -29,8 +31,36 @@ def cantilever(gammas: Sequence[float], cells: int, turn_deg: int = 0) -> list[t
     if turn_deg:  # a square, since the triangles along a turned mesh's edges are too stiff
         sheet = _strip(CANTILEVER_MM, cells, across=cells)
         sheet = replace(sheet, mesh=_turned(sheet.mesh, cells, along=turn_deg < 0))
+    return droops(sheet, gammas)
+
+
+def grained_drop(grain_deg: float, cells: int) -> tuple[float, float]:
+    """The drop of a narrow cantilever, and that of orthotropic beam theory.
+
+    The beam is free to twist, so its compliance is that of the plate, turned to its direction:
+    c^4 / D1 + s^4 / D2 + c^2 s^2 / D66, with D66 = sqrt(D1 D2) / 2 for a Poisson's ratio of 0.
+    """
+    paper, spacing = PAPER | {"grain_deg": grain_deg}, NARROW_MM / cells
+    sheet = make_sheet(NARROW_MM, 20, paper, mesh="grid", spacing_mm=spacing)
+    root, turn = np.sqrt(PRESETS["copy"].paper["grain_ratio"]), np.radians(grain_deg)
+    compliance = (np.cos(turn) ** 2 / np.sqrt(root) + np.sin(turn) ** 2 * np.sqrt(root)) ** 2
+    return droops(sheet, [1.0])[0][0], elastica.cantilever(compliance)[0]
+
+
+def gravito_bending_length(preset: str, grain_deg: float | None) -> float:
+    """(D / 2w)^(1/3) in metres, as the droop of a simulated strip under its weight gives it."""
+    paper = {"preset": preset, "grain_deg": grain_deg}
+    sheet = make_sheet(CANTILEVER_MM, 20, paper, mesh="grid", spacing_mm=5)
+    length, material = CANTILEVER_MM / 1000 - 0.0025, sheet.material
+    ((drop, _),) = droops(sheet, [material.areal_density * GRAVITY * length**3 / material.rigidity])
+    gamma = brentq(lambda load: elastica.cantilever(load)[0] - drop, 0.1, 25, xtol=1e-4)
+    return float(length / (2 * gamma) ** (1 / 3))
+
+
+def droops(sheet: Sheet, gammas: Sequence[float]) -> list[tuple[float, float]]:
+    """Clamp a sheet by its first two rows, and load it by each gamma for its mean rigidity."""
     simulation, paper = _scene(_table(1 / 20), sheet, "default", height=1.0)
-    start, x = paper.positions_m, sheet.mesh.points[:, 0]
+    start, x = paper.positions_m, sheet.mesh.points[:, 0].round(9)
     second_row = x[x > 0].min()
     clamped, tip = np.flatnonzero(x <= second_row), x == x.max()
     paper.grips.hold(clamped, start[clamped], **_FIRM)
@@ -39,7 +69,7 @@ def cantilever(gammas: Sequence[float], cells: int, turn_deg: int = 0) -> list[t
     for gamma in gammas:
         weight = gamma * material.rigidity / length**3
         simulation.model.opt.gravity[2] = -weight / material.areal_density
-        _settle(simulation, paper)
+        settle(simulation, paper)
         moved = (paper.positions_m - start)[tip].mean(axis=0) / length
         found.append((float(-moved[2]), float(1 + moved[0])))
     return found
@@ -53,7 +83,7 @@ def folded_strip_height(cells: int) -> float:
     simulation, paper = _scene(_table(1 / 30), sheet, "ipc")
     _turn_end(simulation, paper, base=unit, arc=2.5 * unit, drop=1.0)
     paper.grips.release(np.flatnonzero(sheet.mesh.points[:, 0] > unit))
-    _settle(simulation, paper)
+    settle(simulation, paper)
     return float(np.ptp(paper.positions_m[:, 2]) / unit)
 
 
@@ -75,7 +105,7 @@ def squeezed_loop_force(cells: int) -> float:
         if share > 0.1:  # the plate has taken over
             paper.grips.release(np.flatnonzero(ends > 0))
         simulation.step()
-    _settle(simulation, paper)
+    settle(simulation, paper)
     width, measured = sheet.mesh.points[:, 1].max(), np.ptp(paper.positions_m[:, 2])
     return float(paper.touches[0].force_n[2] / width * measured**2 / sheet.material.rigidity)
 
@@ -142,7 +172,7 @@ def _turn_end(simulation: Simulation, paper: Paper, base: float, arc: float, dro
         simulation.step()
 
 
-def _settle(simulation: Simulation, paper: Paper) -> None:
+def settle(simulation: Simulation, paper: Paper) -> None:
     """Until no vertex has moved 0.01 mm in half a second."""
     for _ in range(60):
         before = paper.positions_m

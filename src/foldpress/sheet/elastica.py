@@ -57,3 +57,23 @@ def squeezed_loop_force() -> float:
     Between the plates D t'^2 / 2 = P sin t, so d is the integral of sqrt(D sin t / 2 P) over t.
     """
     return float(beta(3 / 4, 1 / 2) ** 2 / 2)
+
+
+def pulled_crease(pull: float, hinge: float, rest: float) -> tuple[float, float]:
+    """A crease between two weightless panels of length L, whose far edges are pulled apart.
+
+    `pull` is F L^2 / D, and `hinge` is k L / D for a crease of stiffness k that rests at the angle
+    `rest`. Gives the turn between the panels' chords, and the moment at the crease in D / L.
+    A panel's slope to the force obeys t'' = pull sin t, with t'(1) = 0 and
+    -t'(0) = hinge (rest - 2 t(0)).
+    """
+
+    def rates(_s: Floats, y: Floats) -> Floats:
+        return np.array([y[1], pull * np.sin(y[0]), np.sin(y[0]), np.cos(y[0])])
+
+    def ends(crease: Floats, edge: Floats) -> Floats:
+        return np.array([crease[1] + hinge * (rest - 2 * crease[0]), edge[1], *crease[2:]])
+
+    guess = np.array([np.full_like(_S, rest / 2), 0 * _S, _S, _S])
+    height, reach = solve_bvp(rates, ends, _S, guess, tol=1e-7).y[2:, -1]
+    return float(2 * np.arctan2(height, reach)), float(pull * height)

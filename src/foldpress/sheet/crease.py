@@ -1,0 +1,63 @@
+"""The properties of a real paper's creases, and the closed forms that follow from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldpress.arrays import Floats
+
+CLOCK = 1.0
+"""Seconds. Ageing goes with ln(1 + t / this), so it is logarithmic from about a second on."""
+HELD = np.radians(5)
+"""A crease that is kept further than this from its rest angle is held. Any other is free."""
+SHORTEST_BEARING = 0.01
+"""Metres. Paper spreads a point load over about this length of a crease, whatever the mesh."""
+ERASED = 0.15
+"""A crease that is pressed flat springs back by this share of what a closed one does. It is an
+estimate: the fibres of a flat one are not bent, and a line of about five degrees stays."""
+
+
+@dataclass(frozen=True)
+class CreaseProperties:
+    """Those of the elastoplastic law, in SI units. None depends on the mesh."""
+
+    origami_length: float
+    """L* in metres. A crease's stiffness per length is D / L*."""
+    spring_back: float
+    """Radians by which a crease opens at once after the hardest press."""
+    yield_angle: float
+    """Radians that a crease turns elastically while nothing squeezes it."""
+    setting_force: float
+    """Newtons per metre. Each such squeeze takes a crease 63 % of the way to its deepest set."""
+    ageing: float
+    """The exponent with which a free crease opens."""
+    creep: float
+    """The exponent with which a held crease gives in."""
+    fatigue: float
+    """The share of its remaining softening that a crease takes each time it is opened."""
+    floor: float
+    """The share of its first stiffness that a crease never falls below."""
+
+    def elastic_range(self, angles: Floats, squeeze: Floats, paper: Floats) -> Floats:
+        """How far from its rest angle a segment can be, at an angle and under a squeeze in N/m.
+
+        `paper` is the compliance of the paper within the segment's hinge over the crease's own.
+        A free hinge turns that much further than its crease does. A squeezed one lies flat.
+        """
+        closed = np.minimum(np.abs(angles) / np.pi, 1)
+        least = self.spring_back * (ERASED + (1 - ERASED) * closed)
+        free = np.maximum(self.yield_angle, self.spring_back) * (1 + paper)
+        return np.asarray(least + (free - least) * np.exp(-squeeze / self.setting_force))
+
+    def drift(self, reach: float, age: float) -> float:
+        """The most speed, in m/s, that ageing or creep gives a flap's edge at some reach."""
+        return reach * max(self.ageing * np.pi, self.creep * self.spring_back) / (CLOCK + age)
+
+    def softened(self, openings: Floats) -> Floats:
+        """The share of its stiffness that a crease has after it was opened so many times."""
+        return np.asarray(self.floor + (1 - self.floor) * (1 - self.fatigue) ** openings)
+
+
+def left_after(exponent: float, start: Floats | float, end: Floats | float) -> Floats:
+    """The share of an angle that is left of it between two ages: ((1 s + t0) / (1 s + t1))^n."""
+    return np.asarray(((CLOCK + start) / (CLOCK + end)) ** exponent)
