@@ -1,8 +1,10 @@
-"""Seeded random folds of the three real papers: single ones, or sequences with --folds 3."""
+"""Seeded random folds of the three real papers: single ones, sequences with --folds 3, or four
+mixed moves with --folds 4."""
 
 import argparse
 import os
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,18 +16,20 @@ import numpy as np
 from running import print_table
 from tqdm import tqdm
 
-from foldpress import FoldpressError
+from foldpress import FoldpressError, SettingsError
 from foldpress.origami.line import FoldLine
-from foldpress.origami.moves import Fold
+from foldpress.origami.sequence import motions_of
 from foldpress.origami.state import FoldedSheet
 from foldpress.pipeline.direct import run_variant
 
 PAPERS = ("copy", "kami", "card")
 NARROWEST_MM = 25
 """The paper that a line leaves on each side, and the least length of its crease."""
-SIDES_MM = {1: (80, 300), 3: (120, 300)}
+SIDES_MM = {1: (80, 300), 3: (120, 300), 4: (120, 300)}
 """By the number of folds, the range of a sheet's sides."""
 SEQUENCE_VERDICT = {"min_layered_angle_deg": 170, "max_misplacement_mm": 2}
+MIXED = {"valley": 0.3, "mountain": 0.2, "layers": 0.25, "turn_over": 0.1, "unfold": 0.15}
+"""The chance of each kind of move. A fold of some layers is a valley or a mountain."""
 _HEADS = ("Least angle, °", "Bulge, mm", "Misplacement, mm", "Gap, thicknesses", "Strain, %")
 
 
@@ -33,25 +37,44 @@ def random_folds(seed: int, count: int) -> dict[str, Any]:
     """Each line has any direction, and passes through any point of the paper's bounding box."""
     random = np.random.default_rng(seed)
     width, height = random.uniform(*SIDES_MM[count], 2).round().tolist()
-    state, folds = FoldedSheet.flat(width / 1000, height / 1000), []
-    while len(state.lines) < count:
-        corners = 1000 * np.vstack([facet.table for facet in state.facets])
-        start = random.uniform(corners.min(axis=0), corners.max(axis=0))
-        turn = random.uniform(0, 2 * np.pi)
-        line = FoldLine.through(start, start + np.array([np.cos(turn), np.sin(turn)]))
-        points = line.point(np.array([0, 100, 0]), np.array([0, 0, 10])).round(2).tolist()
-        fold = Fold.from_mm(points[:2], points[2])
-        if 1000 * min(state.depths(fold.line)) < NARROWEST_MM or not state.cuts(fold.line):
-            continue
-        if 1000 * np.ptp(state.spans(fold.line)) >= NARROWEST_MM:
-            state = fold.apply(state)
-            folds.append({"line_mm": points[:2], "move_mm": points[2]})
+    state = flat = FoldedSheet.flat(width / 1000, height / 1000)
+    moves: list[dict[str, Any]] = []
+    while len(moves) < count:
+        kind = random.choice(list(MIXED), p=list(MIXED.values())) if count == 4 else "valley"
+        for _ in range(200):
+            move = _random_move(random, state, str(kind))
+            with suppress(SettingsError):
+                motions = motions_of(flat, [*moves, move])
+                if all(_roomy(one.before, one.after) for one in motions if one.kind == "fold"):
+                    state, moves = motions[-1].after, [*moves, move]
+                    break
     return {
         "sheet": {"width_mm": width, "height_mm": height},
         "paper": {"preset": PAPERS[seed % len(PAPERS)]},
-        "folds": folds,
-        "verdict": SEQUENCE_VERDICT if count > 1 else {},
+        "folds": moves,
+        "verdict": {1: {}, 3: SEQUENCE_VERDICT, 4: {"max_misplacement_mm": 2.5}}[count],
     }
+
+
+def _random_move(random: np.random.Generator, state: FoldedSheet, kind: str) -> dict[str, Any]:
+    if kind in ("turn_over", "unfold"):
+        return {"kind": kind}
+    start = random.uniform(1000 * state.corners.min(axis=0), 1000 * state.corners.max(axis=0))
+    turn = random.uniform(0, 2 * np.pi)
+    line = FoldLine.through(start, start + np.array([np.cos(turn), np.sin(turn)]))
+    points = line.point(np.array([0, 100, 0]), np.array([0, 0, 10])).round(2).tolist()
+    move = {"line_mm": points[:2], "move_mm": points[2], "kind": kind}
+    if kind == "layers":
+        under = len(state.layers_at(np.divide(points[2], 1000)))
+        layers = int(random.integers(1, max(2, under)))
+        move |= {"kind": str(random.choice(["valley", "mountain"])), "layers": layers}
+    return move
+
+
+def _roomy(before: FoldedSheet, after: FoldedSheet) -> bool:
+    line, flap = after.lines[-1], after.flap(len(before.lines))
+    sizes = before.depths(line)[0], flap.depths(line)[0], np.ptp(after.spans())
+    return bool(1000 * min(sizes) >= NARROWEST_MM)
 
 
 def trial(seed: int, count: int) -> list[str]:
@@ -69,7 +92,7 @@ def outcome(values: dict[str, Any]) -> list[str]:
             return [*["–"] * len(_HEADS), str(error)]
     folds = summary["folds"]
     figures = [
-        min(fold["worst_angle_deg"] for fold in folds),
+        min(fold["closed_angle_deg" if fold["rest_range_deg"] else "worst_angle_deg"] for fold in folds),
         *(max(fold[key] for fold in folds) for key in ("worst_bulge_mm", "misplacement_mm")),
         summary["min_gap_mm"] / summary["thickness_mm"],
         100 * summary["max_strain"],

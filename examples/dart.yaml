@@ -1,10 +1,15 @@
-# The dart's first four folds: the nose, then both slanted edges to the centre line.
+# The dart: the nose, both slanted edges to the centre line, the keel, and the two wings.
 variants:
   dart:
     sheet: {width_mm: 210, height_mm: 297}
     paper: {preset: copy}
+    verdict: {max_misplacement_mm: 2.5}
     folds:
-      - {line_mm: [[105, 297], [0, 192]], move_mm: [0, 297]}
-      - {line_mm: [[105, 297], [210, 192]], move_mm: [210, 297]}
-      - {line_mm: [[105, 297], [0, 43.51]], move_mm: [0, 192]}
-      - {line_mm: [[105, 297], [210, 43.51]], move_mm: [210, 192]}
+      - {bring_mm: [0, 0], to_mm: [105, 105]}
+      - {bring_mm: [210, 0], to_mm: [105, 105]}
+      - {line_mm: [[105, 0], [0, 253.49]], move_mm: [0, 105]}
+      - {line_mm: [[105, 0], [210, 253.49]], move_mm: [210, 105]}
+      - {line_mm: [[105, 0], [105, 297]], move_mm: [0, 297], kind: mountain}
+      - {line_mm: [[105, 0], [164.08, 297]], move_mm: [200, 290], layers: 1}
+      - turn_over
+      - {line_mm: [[105, 0], [45.92, 297]], move_mm: [10, 290], layers: 1}

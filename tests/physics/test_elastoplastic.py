@@ -138,12 +138,12 @@ def test_cantilevers_at_any_angle_to_the_grain_match_beam_theory():
     assert largest_error(log_of(crease_cases.grain(24))) < 0.03
 
 
-@pytest.mark.parametrize("law", ["plate", "hinge"])
-def test_the_grain_works_on_a_graded_mesh(law):
+@pytest.mark.parametrize(("law", "mesh"), [("plate", "graded"), ("hinge", "grid")])
+def test_the_grain_works_wherever_a_law_bends_as_a_plate(law, mesh):
     def drop(grain_deg):
         paper = strips.PAPER | {"grain_deg": grain_deg, "bending_law": law}
         lines = [[(4, 0), (4, 20)], [(60, 0), (60, 20)]]
-        sheet = foldpress.make_sheet(120, 20, paper, creases_mm=lines, mesh="graded", spacing_mm=5)
+        sheet = foldpress.make_sheet(120, 20, paper, creases_mm=lines, mesh=mesh, spacing_mm=4)
         return strips.droops(sheet, [0.2])[0][0]
 
     assert drop(90) / drop(0) == pytest.approx(0.37 / 0.18, rel=0.03)

@@ -4,14 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from foldpress.arrays import Bools
 from foldpress.config.presets import GRAVITY
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import PressOutcome, StageEnd
 from foldpress.records.tables import Log
 from foldpress.sheet.crease import SHORTEST_BEARING, left_after
 from foldpress.sheet.cross_section import Survey
-from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.folding import MeshFold, MeshMotion
 from foldpress.sheet.material import Material
+from foldpress.sheet.sheet import Sheet
 
 
 def _finite(value: float) -> float | None:
@@ -47,16 +49,11 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
     looped, pressed, released = (ends[name].sheet for name in ("checkpoint", "press", "release"))
     press = StageEnd.of(ends["press"]).press
     assert press is not None, "a press stores its outcome"
-    on_path = np.zeros(len(fold.mesh.sharp.hinges), dtype=bool)
-    for earlier in folds[:-1]:
-        on_path[earlier.crease] = True
-    fresh = ~on_path
-    on_path[fold.crease] = True
+    fresh = _off_path(folds[:-1], released)
     remembered, positions = released.remembered, released.positions
     shape, worst = survey.measure(positions)
     loop, highest = survey.measure(looped.positions)
-    free = steps.where(steps["stage"] == "release")
-    crease, seconds = released.material.crease, free["time_s"][-1] - free["time_s"][0]
+    crease = released.material.crease
     laid = (
         pressed if crease else released
     )  # a flap that springs up lies flat only under its weights
@@ -73,7 +70,7 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
         "segments": len(fold.crease),
         "layers": fold.layers,
         "memories": int(np.count_nonzero(remembered[fold.crease])),
-        "memories_off_path": int(np.count_nonzero(remembered[~on_path])),
+        "memories_off_path": int(np.count_nonzero(remembered[_off_path(folds, released)])),
         "misplacement_mm": 1000 * misplacement,
         "law": "elastoplastic" if crease else "reference",
         "closed_angle_deg": np.degrees(press.closed),
@@ -92,14 +89,58 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
             "sharpest_hinge_deg": np.degrees(np.abs(looped.angles[fresh]).max()),
             "memories": int(np.count_nonzero(looped.remembered[fresh])),
         },
-        "after_release": {
-            "memory_change_deg": np.degrees(np.abs(remembered - pressed.remembered).max()),
-            "tool_force_n": float(np.abs(free["tool_reaction_n"]).max()),
-            "grip_force_n": float(free["grip_force_n"].max()),
-            "speed_mm_s": 1000 * np.linalg.norm(released.velocities, axis=1).max(),
-            "drift_mm_s": 1000 * crease.drift(fold.reach, seconds) if crease else 0.0,
-        },
+        "after_release": _after_release(pressed, released, steps, fold.reach),
         **contact_metrics(steps, released.material.thickness),
+    }
+
+
+def handling_metrics(
+    made: MeshMotion, folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log
+) -> dict[str, Any]:
+    """A motion that makes no fold. `folds` are those before it."""
+    motion, sheets = made.motion, [end.sheet for end in ends.values()]
+    last, released = sheets[-1], "release" in ends
+    laid = sheets[-2] if released and last.material.crease else last
+    opened = {one.number: one.angle for one in motion.openings}
+    if motion.kind == "unfold":
+        opened = {made.fold.number: 0.0}
+    distances = np.linalg.norm(laid.positions[:, :2] - made.after.table, axis=1)
+    return {
+        "kind": motion.kind,
+        "move": motion.move + 1,
+        "misplacement_mm": None if motion.openings else 1000 * distances.max(),
+        "openings": [
+            {
+                "fold": number + 1,
+                "wanted_deg": np.degrees(wanted),
+                "angle_deg": np.degrees(np.median(last.angles[fold.crease] * fold.senses)),
+                "remembered_deg": np.degrees(np.median(last.remembered[fold.crease] * fold.senses)),
+            }
+            for number, fold in enumerate(folds)
+            if (wanted := opened.get(number)) is not None
+        ],
+        "memories_off_path": int(np.count_nonzero(last.remembered[_off_path(folds, last)])),
+        "after_release": _after_release(sheets[-2], last, steps, made.after.state.reach)
+        if released
+        else None,
+        **contact_metrics(steps, last.material.thickness),
+    }
+
+
+def _off_path(folds: list[MeshFold], sheet: Sheet) -> Bools:
+    """The segments that belong to none of these folds."""
+    creases = [segment for fold in folds for segment in fold.crease]
+    return ~np.isin(np.arange(len(sheet.mesh.sharp.hinges)), creases)
+
+
+def _after_release(held: Sheet, released: Sheet, steps: Log, reach: float) -> dict[str, float]:
+    free, crease = steps.where(steps["stage"] == "release"), released.material.crease
+    return {
+        "memory_change_deg": np.degrees(np.abs(released.remembered - held.remembered).max()),
+        "tool_force_n": float(np.abs(free["tool_reaction_n"]).max()),
+        "grip_force_n": float(free["grip_force_n"].max()),
+        "speed_mm_s": 1000 * np.linalg.norm(released.velocities, axis=1).max(),
+        "drift_mm_s": 1000 * crease.drift(reach, np.ptp(free["time_s"])) if crease else 0.0,
     }
 
 

@@ -11,7 +11,7 @@ SOURCE = (
 def is_reference_setup(settings: dict[str, Any]) -> bool:
     """Whether a run folds the reference's sheet along the reference's line."""
     return bool(
-        settings["sheet"] == {"width_mm": 180, "height_mm": 220}
+        [size for size in settings["sheet"].values() if size] == [180, 220]
         and settings["paper"]["preset"] == "reference"
         and [fold["line_mm"] for fold in settings["folds"]] == [[[0, 130], [90, 220]]]
     )

@@ -21,8 +21,29 @@ def judge(folds: list[dict[str, Any]], limits: dict[str, float], thickness_mm: f
     ]
 
 
+def judge_handling(
+    motions: list[dict[str, Any]], limits: dict[str, float], thickness_mm: float
+) -> list[str]:
+    """The same for the motions that make no fold."""
+    titles = {"turn": "Move {}, turning over", "unfold": "Move {}, unfolding", "open": "Opening"}
+    return [
+        f"{titles[one['kind']].format(one['move'])}: {failure}."
+        for one in motions
+        for failure in (
+            *_opens(one, limits),
+            *_does_no_harm(one, limits, thickness_mm, limits["max_misplacement_mm"]),
+        )
+    ]
+
+
+def _opens(motion: dict[str, Any], limits: dict[str, float]) -> Iterator[str]:
+    for one in motion["openings"]:
+        if not abs(one["angle_deg"] - one["wanted_deg"]) <= limits["max_opening_error_deg"]:
+            yield f"fold {one['fold']} rests at {one['angle_deg']:z.1f}°, not at {one['wanted_deg']:g}°"
+
+
 def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) -> Iterator[str]:
-    after, farthest = fold["after_release"], limits["max_misplacement_mm"]
+    farthest = limits["max_misplacement_mm"]
     if fold["stall"]:
         yield fold["stall"]
     if fold["law"] == "elastoplastic":
@@ -32,9 +53,16 @@ def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) 
         farthest += fold["reach_mm"] * (1 - math.cos(math.radians(fold["spring_back_deg"])))
     if fold["memories"] < fold["segments"]:
         yield f"{fold['memories']} of the crease's {fold['segments']} segments are remembered"
+    yield from _does_no_harm(fold, limits, thickness, farthest)
+
+
+def _does_no_harm(
+    fold: dict[str, Any], limits: dict[str, float], thickness: float, farthest: float
+) -> Iterator[str]:
+    """What is asked of any motion."""
     if fold["memories_off_path"]:
         yield f"{fold['memories_off_path']} edges off the crease remember an angle"
-    if not fold["misplacement_mm"] <= farthest:
+    if not (fold["misplacement_mm"] or 0) <= farthest:
         yield (
             f"a vertex lies {fold['misplacement_mm']:.1f} mm from its ideally folded place, "
             f"over {farthest:.3g} mm"
@@ -47,6 +75,8 @@ def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) 
             f"layers came within {gap:.3f} mm, under {limits['min_gap_share']:g} of the paper's "
             f"{thickness:g} mm"
         )
+    if not (after := fold["after_release"]):
+        return
     for name in ("tool", "grip"):
         if force := after[f"{name}_force_n"]:
             yield f"the {name} force was {force:.2g} N after release"

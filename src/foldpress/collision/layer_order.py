@@ -20,7 +20,7 @@ class LayerOrder:
         base = ~fold.flap & ~fold.after.standing
         self._base = triangles[base & (beneath | (ranks == ranks[~fold.flap].min()))]
         self._children = box_tree(flat[self._base].mean(axis=1))
-        self._flap = np.flatnonzero(fold.sharp.offsets[fold.mesh.sharp_vertices] > 0)
+        self._flap = np.flatnonzero(fold.sharp.moving[fold.mesh.sharp_vertices])
 
     def reversed(self, positions: Floats) -> int:
         flap = positions[self._flap]

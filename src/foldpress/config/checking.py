@@ -16,6 +16,10 @@ _BOUNDS = {
     "less_than": ("lt", "below"),
     "less_than_equal": ("le", "at most"),
 }
+_FORMS = dict.fromkeys(("move_mm", "bring_mm", "to_mm"), "[0, 220]") | {
+    "line_mm": "[[0, 130], [90, 220]]",
+    "outline_mm": "[[0, 0], [150, 0], [75, 130]]",
+}
 
 
 def parse(model: type[Model], values: Any, prefix: str = "") -> Model:
@@ -53,8 +57,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
         cause = f"{given!r} is unknown. Choose from: {', '.join(choices)}."
     elif kind == "model_type":
         cause = f"needs keys such as {', '.join(_keys(model, place)[:3])}, not {given!r:.60}"
-    elif kind in ("tuple_type", "too_long", "missing") and name in ("line_mm", "move_mm"):
-        example = "[[0, 130], [90, 220]]" if name == "line_mm" else "[0, 220]"
+    elif kind in ("tuple_type", "too_long", "missing") and name in _FORMS:
+        example = _FORMS[name]
         key, cause = key[: key.rindex(name) + len(name)], f"needs the form {example}"
     else:
         cause = error["msg"].removeprefix("Value error, ").replace("Tuple", "the list")

@@ -3,7 +3,9 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+import numpy as np
+import shapely
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from foldpress.config.presets import (
     AGEING_FROM_DEG,
@@ -20,7 +22,7 @@ from foldpress.errors import SettingsError
 from foldpress.sheet.crease import SHORTEST_BEARING, CreaseProperties
 from foldpress.sheet.material import HINGE_LAW_FACTOR, Material
 
-MAX_FOLDS = 32
+MAX_FOLDS, MAX_CORNERS = 32, 64
 ARENA_MB, ARENA_MB_PER_VERTEX = 100, 0.4
 """Room for the contacts and the factorisation of a stack of sixteen layers."""
 Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
@@ -42,6 +44,24 @@ class Section(BaseModel):
 class SheetSize(Section):
     width_mm: Number = Field(180, ge=20, le=2000)
     height_mm: Number = Field(220, ge=20, le=2000)
+    outline_mm: tuple[Point, ...] | None = Field(None, min_length=3, max_length=MAX_CORNERS)
+
+    @field_validator("outline_mm")
+    @classmethod
+    def _convex(cls, corners: tuple[Point, ...] | None) -> tuple[Point, ...] | None:
+        if corners is not None:
+            polygon = shapely.Polygon(corners)
+            if not (polygon.is_valid and polygon.area >= polygon.convex_hull.area * (1 - 1e-4) > 0):
+                raise ValueError("needs the corners of a convex polygon, in order around it")
+            sides = np.ptp(corners, axis=0)
+            if not 20 <= sides.min() <= sides.max() <= 2000:
+                raise ValueError("must span 20 to 2000 mm each way. Is it in mm?")
+        return corners
+
+    @property
+    def extent_mm(self) -> tuple[float, float]:
+        width, height = np.ptp(self.outline_mm or [(0, 0), (self.width_mm, self.height_mm)], axis=0)
+        return float(width), float(height)
 
 
 class Meshing(Section):
@@ -205,9 +225,44 @@ class MemoryRules(Section):
 
 
 class FoldEntry(Section):
-    line_mm: tuple[Point, Point]
-    move_mm: Point
+    """One move. A word such as `turn_over` stands for a move of that kind."""
+
+    line_mm: tuple[Point, Point] | None = None
+    move_mm: Point | None = None
+    bring_mm: Point | None = None
+    to_mm: Point | None = None
+    kind: Annotated[Literal["valley", "mountain", "turn_over", "unfold"], AnyCase] = "valley"
+    layers: Count | None = Field(None, ge=1, le=1024)
+    angle_deg: Auto = Field(None, gt=0, le=180)
     load_n: Auto = Field(None, ge=0.001, le=200)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _word(cls, values: Any) -> Any:
+        if isinstance(values, str):
+            return {"kind": "_".join(values.replace("-", " ").split())}
+        return values
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        given = {key for key, value in self if value is not None} - {"kind", "load_n"}
+        if not self.is_fold and given:
+            raise ValueError(f"{self.kind} takes no {min(given)}")
+        places = given - {"layers", "angle_deg"}
+        if self.is_fold and places not in ({"line_mm", "move_mm"}, {"bring_mm", "to_mm"}):
+            raise ValueError(
+                "needs line_mm and move_mm, as in {line_mm: [[0, 130], [90, 220]], move_mm: "
+                "[0, 220]}, or else bring_mm and to_mm"
+            )
+        return self
+
+    @property
+    def is_fold(self) -> bool:
+        return self.kind in ("valley", "mountain")
+
+    @property
+    def opens(self) -> bool:
+        return self.kind == "unfold" or self.angle_deg not in (None, 180)
 
 
 class Gripping(Section):
@@ -272,6 +327,7 @@ class Verdict(Section):
     min_layered_angle_deg: Number = Field(160, ge=0, le=180)
     min_closed_angle_deg: Number = Field(160, ge=0, le=180)
     max_rest_error_deg: Number = Field(5, ge=0)
+    max_opening_error_deg: Number = Field(10, ge=0)
     max_bulge_mm: Number = Field(2, ge=0)
     max_misplacement_mm: Number = Field(3, ge=0)
     min_gap_share: Number = Field(0.9, ge=0, le=1)
@@ -309,11 +365,14 @@ class Settings(Section):
 
     @property
     def crease_law(self) -> str:
-        return "reference" if self.memory.law == "auto" else self.memory.law
+        if self.memory.law != "auto":
+            return self.memory.law
+        return "elastoplastic" if any(move.opens for move in self.folds) else "reference"
 
     @property
     def is_reference_fold(self) -> bool:
         """Whether this is the reference experiment's fold, of its sheet and its paper."""
         (ours,), theirs = Settings.model_fields["folds"].default, self.folds[0]
-        same = len(self.folds) == 1 and theirs.line_mm == ours.line_mm and self.sheet == SheetSize()
+        plain = len(self.folds) == 1 and theirs.kind == "valley" and not theirs.opens
+        same = plain and theirs.line_mm == ours.line_mm and self.sheet == SheetSize()
         return same and self.paper.preset == "reference" and self.paper.law == "hinge"

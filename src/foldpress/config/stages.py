@@ -10,7 +10,7 @@ class StageSettings(Section):
     stage_name: ClassVar[str]
     """The stage's name in the records, and in the name of its folder."""
     index: int
-    """Which of the plan's moves the stage belongs to, from 0."""
+    """Which of the plan's motions the stage belongs to, from 0."""
 
 
 class SceneSettings(StageSettings):
@@ -29,6 +29,14 @@ class CarrySettings(SceneSettings):
     stage_name = "fold"
     grips: sections.Gripping
     stage: sections.CarryStage
+
+
+class TurnSettings(CarrySettings):
+    stage_name = "turn"
+
+
+class OpenSettings(CarrySettings):
+    stage_name = "open"
 
 
 class SealSettings(StageSettings):

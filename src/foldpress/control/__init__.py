@@ -1,1 +1,1 @@
-"""The phases of one fold: carry the flap, press the crease, let go."""
+"""Hands, and one controller for each kind of stage: carry, press, turn, open and let go."""

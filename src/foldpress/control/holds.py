@@ -7,6 +7,7 @@ import numpy as np
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.control.hands import Hands
 from foldpress.sheet.folding import MeshFold, Pile
+from foldpress.sheet.mesh import Mesh
 
 FREE_LENGTH = 0.045
 """Metres of paper that are left free on each side of the line. They make a loop about 28 mm high,
@@ -69,24 +70,22 @@ class Holds:
         self._fold, self._radius, self.force = fold, radius, force * fold.layers
         self.guide_force = 0.0 if loose else self.force
         """That of the holds behind the line and on the rim, before the tool comes down."""
-        offsets, outer = fold.offsets, fold.before.layers_below == 0
-        flap_free = min(FREE_LENGTH, FREE_SHARE * offsets.max())
+        offsets, moving = fold.offsets, fold.moving
+        outer = np.where(moving, fold.after.uppermost, fold.before.layers_below == 0)
+        flap_free = min(FREE_LENGTH, FREE_SHARE * offsets[moving].max())
         base_free = min(flap_free, -FREE_SHARE * offsets.min())
-        self._arc = ARC * base_free if loose else 2 * np.pi * radius * fold.layers
+        beneath = fold.before.layers_below[moving & outer].max()  # layers that stay
+        self._arc = ARC * base_free if loose else 2 * np.pi * radius * (fold.layers + beneath)
         self._hover = HOVER * (np.minimum(offsets, flap_free) if loose else offsets)
-        flap = _spread(fold, offsets, flap_free, FLAP_SPACING)
-        base = _spread(fold, -offsets, base_free, BASE_SPACING)
-        behind = np.setdiff1d(_behind_the_line(fold), base)
+        flap = spread(fold.before, offsets * moving, flap_free, FLAP_SPACING)
+        base = spread(fold.before, np.abs(offsets) * ~moving, base_free, BASE_SPACING)
+        behind = np.setdiff1d(beside_crease(fold.mesh, fold.crease), np.append(base, moving.nonzero()))
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
-        lying, landed = self._resting(fold.before), self._resting(fold.after)
-        self.lying = lying
+        self.lying = lying = fold.before.resting(radius)
+        landed = fold.after.resting(radius)
         self.flap, self.base, self.behind, self.rim = (
             Hold(held, outer[held], lying[held], landed[held]) for held in (flap, base, behind, rim)
         )
-
-    def _resting(self, pile: Pile) -> Floats:
-        """Where vertices lie in a pile. Layers get twice their standoff, so none is squeezed."""
-        return np.column_stack([pile.table, self._radius * (1 + 2 * pile.layers_below)])
 
     def carried(self, hold: Hold, turn: float, lowered: float) -> Floats:
         """A hold's targets when the flap is turned by `turn` radians, and lowered from 0 to 1."""
@@ -113,11 +112,9 @@ class Holds:
         return hold.landed + np.outer((1 - down) * self._hover[hold.vertices], [0, 0, 1])
 
 
-def _behind_the_line(fold: MeshFold) -> Ints:
-    """In every layer, the base's side of the crease and its first row of vertices."""
-    mesh = fold.mesh
-    near = np.unique(mesh.hinges[np.isin(mesh.segments, fold.crease)])
-    return np.asarray(near[fold.offsets[near] <= 0])
+def beside_crease(mesh: Mesh, crease: Ints) -> Ints:
+    """In every layer, the vertices of a crease and the first row on each side of it."""
+    return np.unique(mesh.hinges[np.isin(mesh.segments, crease)])
 
 
 def _rim(fold: MeshFold, free: float) -> Ints:
@@ -125,22 +122,22 @@ def _rim(fold: MeshFold, free: float) -> Ints:
     sharp = fold.sharp
     facets = sharp.before.facets[sharp.mesh.hinge_triangles]
     edges = np.vstack([sharp.mesh.border, sharp.mesh.hinges[facets[:, 0] != facets[:, 1], :2]])
-    near = edges[(sharp.offsets[edges] > 0) & (sharp.offsets[edges] < free)]
+    near = edges[sharp.moving[edges] & (sharp.offsets[edges] < free)]
     return np.flatnonzero(np.isin(fold.mesh.sharp_vertices, near))
 
 
-def _spread(fold: MeshFold, depths: Floats, free: float, spacing: float) -> Ints:
+def spread(pile: Pile, depths: Floats, free: float, spacing: float) -> Ints:
     """In each layer, vertices at least `free` deep, about `spacing` free lengths apart.
 
     A layer that is too short for that is held at its four deepest, apart from any near the line.
     """
-    facets, chosen = fold.before.vertex_facets, []
+    facets, chosen = pile.vertex_facets, []
     for facet in np.unique(facets[depths > 0]):
         own = np.flatnonzero((facets == facet) & (depths > 0))
         deepest = np.sort(depths[own])[-4:]
         least = min(free, max(deepest[0], FREE_SHARE * deepest[-1] / 2))
         candidates = own[depths[own] > least - 1e-9]
-        points = fold.mesh.points[candidates]
+        points = pile.mesh.points[candidates]
         picked = [int(depths[candidates].argmax())]
         distances = np.linalg.norm(points - points[picked[0]], axis=1)
         while distances.max() > (spacing * free if len(picked) >= 4 else 0):
@@ -154,5 +151,5 @@ def has_room_for_a_loop(fold: MeshFold) -> bool:
     """Whether the paper widens fast enough from both ends of the crease to bend in a wide loop."""
     first, last = fold.extent
     reach = min(FREE_LENGTH / 2, (last - first) / 2)
-    widths = [fold.before.state.widths(fold.line, at) for at in (first + reach, last - reach)]
+    widths = [fold.widths(at) for at in (first + reach, last - reach)]
     return bool(np.min(widths) >= BLUNT * reach)

@@ -36,7 +36,7 @@ class ToolPath:
         sharp = fold.sharp
         self.length = last - first
         probes = np.linspace(first + END, last - END, PROBES)
-        widths = np.array([fold.before.state.widths(fold.line, station) for station in probes])
+        widths = np.array([fold.widths(station) for station in probes])
         backwards = _ease(fold, last, widths[-5]) > _ease(fold, first, widths[4])
         stations = last - sharp.stations if backwards else sharp.stations - first
         self.places: Floats = stations[fold.mesh.sharp_vertices]

@@ -32,8 +32,8 @@ GUIDE_SHARE, GUIDE_RAMP_S = 0.2, 1.0
 """The holds behind the line and on the rim have this share of the tool's load, so
 they guide the crease and leave the closing to the tool. They come on as the tool comes down."""
 WEIGHT_SHARE = 0.03
-"""A flap that would spring up is weighed down with this share of the load, where its grips were.
-Nothing holds it sideways, so it shows where the crease has put it."""
+"""A flap that would spring up is weighed down with this share of the load, where its grips were,
+and so is the base at the end. Nothing holds them sideways, so they show where the crease puts them."""
 HEADWAY = 5e-4
 """Metres that the tool must get lower or further, to count as getting anywhere."""
 RISE_AFTER_S, RISE = 0.3, 1.5
@@ -49,6 +49,10 @@ CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
 POISE = 1e-3
 """Metres. The tool starts this far above the crest, and is on the stack within this of it."""
+
+
+def lift(hands: Hands, interval: float) -> None:
+    hands.lift_tool((LIFT_SPEED + LIFT_RATE * max(0.0, hands.tool_tip[2])) * interval)
 
 
 @dataclass
@@ -99,6 +103,7 @@ class Press(Controller):
         usual = self._paper.sheet.material.collision_radius
         self._radii = self._paper.collision_radius_m, final / 1000 if final else usual
         self._path = path = ToolPath(fold, self._radius)
+        self._clear = fold.reach + CLEARANCE
 
         self._rim = np.array([path.on_paper(path.places[v]) for v in holds.rim.vertices])
         positions = self._paper.positions_m
@@ -152,9 +157,12 @@ class Press(Controller):
         holds.rim.draw(hands, holds.waiting(holds.rim, down), guide, self._rim_strength())
         holds.flap.draw(hands, holds.waiting(holds.flap, down), holds.force, self.strength)
         if self._paper.sheet.material.crease and self.strength == 0:
-            hands.weigh_down(holds.flap.vertices, holds.flap.landed, WEIGHT_SHARE * state.load)
+            if state.phase == "lift":
+                hands.let_go()
+            for hold in (holds.flap, holds.base) if state.phase == "lift" else (holds.flap,):
+                hands.weigh_down(hold.vertices, hold.landed, WEIGHT_SHARE * state.load)
         if state.phase in ("lift", "done"):
-            hands.lift_tool((LIFT_SPEED + LIFT_RATE * max(0.0, hands.tool_tip[2])) * interval)
+            lift(hands, interval)
             return
         hands.bear_down(state.load, state.reaction, interval)
         stride = self._speed * interval
@@ -210,9 +218,8 @@ class Press(Controller):
     def observe(self, step: Step) -> None:
         state, touch = self.state, step.touches["paper"][0]
         if state.phase == "lift":
-            clear = self._fold.offsets.max() + CLEARANCE
             caught = step.time_s - max(state.events.values()) > STALL_S  # in paper that it pierced
-            if caught or (self._hands.tool_tip[2] >= clear and touch.point_m is None):
+            if caught or (self._hands.tool_tip[2] >= self._clear and touch.point_m is None):
                 state.phase = "done"
         elif state.phase != "done":
             # Between the pieces of a crease, it is the table that stops the tool.

@@ -31,7 +31,7 @@ class Release(Controller):
     state: ReleaseState
 
     def __init__(
-        self, paper: Paper, hands: Hands, stage: ReleaseStage, pressed: PressOutcome, reach: float
+        self, paper: Paper, hands: Hands, stage: ReleaseStage, pressed: PressOutcome | None, reach: float
     ) -> None:
         """`reach` is that of the widest flap. If creases age, its edge never quite stops."""
         self._reach = reach
@@ -40,7 +40,7 @@ class Release(Controller):
         self.interval, self._hands, self._pressed = stage.step_s, hands, pressed
 
     @property
-    def outcome(self) -> PressOutcome:
+    def outcome(self) -> PressOutcome | None:
         return self._pressed
 
     def intervals(self, duration: float) -> int:

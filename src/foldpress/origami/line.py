@@ -46,3 +46,8 @@ class FoldLine:
 
     def mirror(self, points: Floats) -> Floats:
         return self.point(self.station(points), -self.offset(points))
+
+    def mirrored(self, axis: "FoldLine") -> "FoldLine":
+        """This line, as it lies once the plane is mirrored in another."""
+        along, outward = (v - 2 * (v @ axis.outward) * axis.outward for v in (self.along, self.outward))
+        return FoldLine(axis.mirror(self.origin), along, outward)

@@ -1,6 +1,6 @@
 """The one model of the folded sheet: its facets, their places and order, and its creases."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Protocol
@@ -27,62 +27,103 @@ class Crease:
 
 
 @dataclass(frozen=True, eq=False)
+class ClosedFold:
+    """A fold that has not been opened again, with its line where that lies now."""
+
+    number: int
+    line: FoldLine
+    on_top: bool = True
+    """Whether its flap is above its base. Turning the sheet over changes that."""
+
+
+@dataclass(frozen=True, eq=False)
+class Join:
+    """The side that two facets share: its ends in the flat sheet, and on the table."""
+
+    facets: tuple[int, int]
+    flat: Floats
+    table: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class FoldedSheet:
     """A sheet of no thickness that lies flat on the table. Facets are listed from the bottom up."""
 
-    size: tuple[float, float]
+    outline: Floats
+    """The flat sheet's corners, counter-clockwise."""
     facets: tuple[Facet, ...]
     creases: tuple[Crease, ...] = ()
     lines: tuple[FoldLine, ...] = ()
     """The line of each fold so far, where it lay when the fold was made."""
-    closed: tuple[tuple[int, FoldLine], ...] = ()
-    """The number of each fold that has not been opened again, and where its line lies now."""
+    closed: tuple[ClosedFold, ...] = ()
     reach: float = 0.0
     """How far the widest flap so far extends from its line."""
 
     @classmethod
     def flat(cls, width: float, height: float) -> "FoldedSheet":
-        corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], dtype=float)
-        return cls((width, height), (Facet(corners, corners),))
+        return cls.polygon(np.array([[0, 0], [width, 0], [width, height], [0, height]], float))
+
+    @classmethod
+    def polygon(cls, corners: Floats) -> "FoldedSheet":
+        return cls(corners, (Facet(corners, corners),))
+
+    @property
+    def size(self) -> tuple[float, float]:
+        width, height = np.ptp(self.outline, axis=0).tolist()
+        return width, height
+
+    @property
+    def corners(self) -> Floats:
+        """Those of all the facets, on the table."""
+        return np.vstack([facet.table for facet in self.facets])
+
+    @cached_property
+    def joins(self) -> list[Join]:
+        """A line that cuts a shared side cuts both its facets, so they always share a whole one."""
+        rings = [np.hstack([facet.flat, facet.table]) for facet in self.facets]
+        sides = np.vstack([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings])
+        owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]).tolist()
+        middles = shapely.points(sides[..., :2].mean(axis=1))
+        pairs = shapely.STRtree(middles).query(middles, "dwithin", 2 * TOLERANCE).T.tolist()
+        return [
+            Join((owners[a], owners[b]), sides[a, :, :2], sides[a, :, 2:])
+            for a, b in pairs
+            if owners[a] < owners[b]
+        ]
 
     def after(self, moves: Iterable[Move]) -> "FoldedSheet":
         return reduce(lambda state, move: move.apply(state), moves, self)
 
-    def divided(self, line: FoldLine) -> tuple[list[Facet], list[Facet], tuple[Crease, ...]]:
-        """The facets of a fold's base, those of its flap, and all the creases once it is made."""
-        base, flap, creases = [], [], list(self.creases)
-        for facet in self.facets:
-            stays, moves, cut = facet.split(line)
-            base += [stays] if stays else []
-            flap += [moves] if moves else []
-            if stays and moves:
-                creases.append(Crease(cut[:, :2], len(self.lines), facet.face_up))
-        return base, flap, tuple(creases)
-
     def marked(self, line: FoldLine) -> "FoldedSheet":
         """The same sheet with one more line on which it may crease. Nothing moves."""
-        base, flap, creases = self.divided(line)
-        facets = (*base, *reversed(flap))
-        return replace(self, facets=facets, creases=creases, lines=(*self.lines, line))
+        splits = [facet.split(line) for facet in self.facets]
+        base, flap = ([split[side] for split in splits] for side in (0, 1))
+        fresh = [Crease(cut[:, :2], len(self.lines), True) for a, b, cut in splits if a and b]
+        return replace(
+            self,
+            facets=tuple(part for part in (*base, *flap[::-1]) if isinstance(part, Facet)),
+            creases=(*self.creases, *fresh),
+            lines=(*self.lines, line),
+        )
+
+    def flap(self, number: int) -> "FoldedSheet":
+        """The paper that a fold has carried, alone."""
+        return replace(self, facets=tuple(f for f in self.facets if number in f.carried_by))
+
+    def spans(self) -> Floats:
+        """The stations at which the pieces of the latest closed fold's crease start and end."""
+        flap = [self.closed[-1].number in facet.carried_by for facet in self.facets]
+        ends = [join.table for join in self.joins if flap[join.facets[0]] != flap[join.facets[1]]]
+        return np.sort(self.closed[-1].line.station(np.reshape(ends, (-1, 2, 2))), axis=1)
 
     def cuts(self, line: FoldLine) -> list[Floats]:
         """The ends, on the table, of a line's way through each facet, from the bottom up."""
         splits = [facet.split(line) for facet in self.facets]
         return [cut[:, 2:] for base, flap, cut in splits if base and flap]
 
-    def spans(self, line: FoldLine) -> Floats:
-        """The stations at which each of the `cuts` starts and ends."""
-        return np.sort(line.station(np.reshape(self.cuts(line), (-1, 2, 2))), axis=1)
-
-    def layers_along(self, line: FoldLine) -> int:
-        """The most layers that a line passes through at any one place."""
-        starts, ends = self.spans(line).T
-        inside = starts[:, None] + 5 * TOLERANCE  # past the layers that end where these start
-        return int(((starts < inside) & (inside < ends)).sum(axis=1).max(initial=1))
-
     def depths(self, line: FoldLine) -> tuple[float, float]:
         """How far the paper reaches from a line, on the staying side and on the moving side."""
-        offsets = line.offset(np.vstack([facet.table for facet in self.facets]))
+        offsets = line.offset(self.corners)
         return float(-offsets.min()), float(offsets.max())
 
     def widths(self, line: FoldLine, station: float) -> tuple[float, float]:
@@ -103,6 +144,17 @@ class FoldedSheet:
         found[tuple(self._footprints.query(shapely.points(points), "dwithin", TOLERANCE))] = True
         return found
 
+    def layers_at(self, point: Floats) -> list[int]:
+        """The facets under a point, from the bottom up. On an edge, a layer still counts once."""
+        angles = np.linspace(0.1, 2 * np.pi + 0.1, 16, endpoint=False)
+        around = point + 25 * TOLERANCE * np.column_stack([np.cos(angles), np.sin(angles)])
+        found = self._footprints.query(shapely.points(around), "intersects")
+        inside = self._footprints.query(shapely.points(point).buffer(TOLERANCE), "within")
+        if len(inside) == self.covering(point[None]).sum():
+            return sorted(inside.tolist())
+        thickest = np.bincount(found[0], minlength=1).argmax()
+        return sorted(found[1, found[0] == thickest].tolist())
+
     def facets_at(self, points: Floats) -> Ints:
         """The facet that each point of the flat sheet belongs to."""
         tree = shapely.STRtree([facet.in_sheet for facet in self.facets])
@@ -114,3 +166,10 @@ class FoldedSheet:
         for index in np.unique(facets):
             places[facets == index] = self.facets[index].on_table(points[facets == index])
         return places
+
+
+def overlaps(facets: Sequence[Facet]) -> Ints:
+    """The pairs of them that lie on each other, the earlier first (2 x pairs)."""
+    inner = shapely.buffer([facet.footprint for facet in facets], -3 * TOLERANCE, quad_segs=1)
+    pairs = shapely.STRtree(inner).query(inner, "intersects")
+    return np.asarray(pairs[:, pairs[0] < pairs[1]])

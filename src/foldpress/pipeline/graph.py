@@ -1,6 +1,7 @@
 """What the Snakefile needs to lay out its graph. Imports nothing heavy."""
 
 import atexit
+import math
 import os
 import sys
 from collections.abc import Iterable
@@ -107,8 +108,7 @@ class Graph:
         def estimate(wildcards: Any) -> int:
             settings = self._stage(stage, wildcards.key).settings
             assert isinstance(settings, SceneSettings), "only a stage with physics has needs"
-            area = settings.sheet.width_mm * settings.sheet.height_mm
-            vertices = area / settings.mesh.spacing_mm**2
+            vertices = math.prod(settings.sheet.extent_mm) / settings.mesh.spacing_mm**2
             if resource == "mem_mb":
                 return round(BASE_MB + MB_PER_VERTEX * vertices)
             return int(BASE_MINUTES + MINUTES_PER_RATE * vertices**1.5 / settings.stage.step_s)

@@ -41,8 +41,13 @@ def _comparisons(study: Study, names: Sequence[str]) -> dict[str, list[str]]:
     unguarded = [name for name in names if settings[name].contact.mode == "default"]
     guarded = [name for name in names if name not in unguarded]
     for baseline in unguarded:
-        if same := [n for n in guarded if study.plan(n)[1].key == study.plan(baseline)[1].key]:
+        if same := [n for n in guarded if _sealed(study, n) == _sealed(study, baseline)]:
             found.setdefault("contact", [baseline, same[0]])
     if len(models) > 1 or (len(names) > 1 and "contact" not in found):
         found["models"] = list(models.values() if len(models) > 1 else names)[:3][::-1]
     return found
+
+
+def _sealed(study: Study, name: str) -> str:
+    """The key of a variant's first checkpoint."""
+    return next(stage.key for stage in study.plan(name) if stage.name == "checkpoint")

@@ -1,4 +1,4 @@
-"""A variant's plan: its moves, each with its own stages.
+"""A variant's plan: its motions, each with its own stages.
 
 A stage is named by a hash of its settings and of the stage before it. Variants that agree up to a
 stage therefore share it, and a changed setting reruns only what follows.
@@ -6,12 +6,15 @@ stage therefore share it, and a changed setting reruns only what follows.
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from foldpress.config import stages
 from foldpress.config.sections import Gripping, MemoryRules, Meshing, Section, Settings, Tool
+from foldpress.origami.sequence import Motion
+from foldpress.pipeline.geometry import motions
 
 _TOOL = Tool()
 GRIP_STIFFNESS, GRIP_FORCE = 800.0, 0.45
@@ -25,7 +28,7 @@ class Stage:
 
     @cached_property
     def key(self) -> str:
-        """The move's number and the hash."""
+        """The motion's number and the hash."""
         content = [self.name, as_plain(self.settings), self.parent.key if self.parent else None]
         digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
         return f"{self.settings.index + 1}-{digest[:12]}"
@@ -40,19 +43,22 @@ class Stage:
 
 
 def plan(settings: Settings) -> list[Stage]:
-    """The stages of every move, in the order in which they run."""
+    """The stages of every motion, in the order in which they run."""
     planned: list[Stage] = []
-    for index in range(len(settings.folds)):
-        for own in _fold_stages(settings, index):
+    made = motions(settings.sheet, settings.folds)
+    for index in range(len(made)):
+        for own in _stages(settings, made, index):
             planned.append(Stage(own, planned[-1] if planned else None))
     return planned
 
 
-def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
-    """Carry the flap, seal the loop, press it and release it."""
+def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stages.StageSettings]:
+    """Those of one motion. After a turn the grips keep hold, unless the model is finished."""
+    motion = made[index]
     steps, force = settings.stages, settings.grips.force_n or settings.paper.grip_force
     stiffness = settings.grips.stiffness_n_m or GRIP_STIFFNESS * max(1, force / GRIP_FORCE)
-    given = settings.folds[index].load_n or settings.tool.load_n
+    own = None if motion.kind == "open" else settings.folds[motion.move].load_n
+    given = own or settings.tool.load_n
     # The reference experiment is run as it was published: at 1 N, with no guides, and by its rule.
     reference, tool = settings.is_reference_fold, settings.tool
     as_published = (tool.shape, tool.radius_mm, settings.mesh) == (
@@ -65,14 +71,15 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     anywhere = not reference if settings.memory.anywhere == "auto" else settings.memory.anywhere
     memory = settings.memory.model_copy(update={"anywhere": anywhere, "law": settings.crease_law})
     # Nothing presses while a flap is carried, so a law has a part only in creases that it has made.
-    aged = index > 0 and memory.law == "elastoplastic"
+    aged = bool(motion.before.creases) and memory.law == "elastoplastic"
     elastic = MemoryRules(yield_curvature_per_m=memory.yield_curvature_per_m)
+    unused = dict.fromkeys(["load_n"] if motion.kind == "open" else ["load_n", "angle_deg"])
     scene: dict[str, Any] = {
         "index": index,
         "sheet": settings.sheet,
         "mesh": settings.mesh,
         "engine": settings.engine,
-        "folds": [fold.model_copy(update={"load_n": None}) for fold in settings.folds],
+        "folds": [move.model_copy(update=unused) for move in settings.folds],
     }
     pressing: dict[str, Any] = scene | {
         "paper": settings.paper,
@@ -84,18 +91,23 @@ def _fold_stages(settings: Settings, index: int) -> list[stages.StageSettings]:
     grips = settings.grips.model_copy(
         update={"force_n": force, "stiffness_n_m": stiffness, "guides": guides}
     )
-    return [
-        stages.CarrySettings(
-            **scene,
-            paper=settings.paper if aged else settings.paper.without_creases(),
-            memory=memory if aged else elastic,
-            grips=Gripping(stiffness_n_m=stiffness, force_n=force),
-            stage=steps.fold,
-        ),
-        stages.SealSettings(index=index),
-        stages.PressSettings(**pressing, grips=grips, stage=steps.press),
-        stages.ReleaseSettings(**pressing, stage=steps.release),
-    ]
+    carrying = scene | {
+        "paper": settings.paper if aged else settings.paper.without_creases(),
+        "memory": memory if aged else elastic,
+        "grips": Gripping(stiffness_n_m=stiffness, force_n=force),
+        "stage": steps.fold,
+    }
+    press = stages.PressSettings(**pressing, grips=grips, stage=steps.press)
+    release = stages.ReleaseSettings(**pressing, stage=steps.release)
+    match motion.kind:
+        case "fold":
+            return [stages.CarrySettings(**carrying), stages.SealSettings(index=index), press, release]
+        case "unfold":
+            return [stages.OpenSettings(**carrying), press, release]
+        case "open":
+            return [stages.OpenSettings(**carrying), release]
+        case "turn":
+            return [stages.TurnSettings(**carrying), *[release] * (index == len(made) - 1)]
 
 
 def as_plain(settings: Section) -> dict[str, Any]:

@@ -11,14 +11,17 @@ from foldpress.control.ideal_hands import TOOL
 from foldpress.physics.simulation import Simulation
 from foldpress.physics.step import Step
 from foldpress.records.tables import concatenate, to_columns
-from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.folding import MeshMotion
 from foldpress.sheet.tools import PARKED
 
 
 class Recorder:
-    def __init__(self, simulation: Simulation, fold: MeshFold, index: int, stage: str) -> None:
+    def __init__(self, simulation: Simulation, made: MeshMotion, index: int, stage: str) -> None:
         self._data, self._paper = simulation.data, simulation.papers["paper"]
-        self._order, self._labels = LayerOrder(fold), {"fold": index + 1, "stage": stage}
+        motion = made.motion
+        self._order = LayerOrder(made.fold) if motion.kind == "fold" else None
+        numbers = {"fold": len(motion.after.lines), "move": motion.move + 1, "motion": index + 1}
+        self._labels = numbers | {"stage": stage}
         self._rows: dict[str, list[dict[str, Any]]] = {"steps": [], "frames": []}
         self._packed: dict[str, Arrays] = {"steps": {}, "frames": {}}
 
@@ -43,7 +46,7 @@ class Recorder:
                 "segments_pressed": outcome.segments_pressed if outcome else 0,
                 "intersections": step.intersections,
                 "crossings": step.crossings,
-                "reversed_vertices": self._order.reversed(step.positions_m),
+                "reversed_vertices": self._order.reversed(step.positions_m) if self._order else 0,
                 "gap_m": step.gap_m,
                 "tool_clearance_m": step.tool_clearance_m,
                 "table_clearance_m": step.support_clearance_m,

@@ -25,7 +25,7 @@ from foldpress.records.files import versions
 from foldpress.records.result import mesh_header
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import FRAME_RATE, Log
-from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.folding import MeshMotion
 
 log = logging.getLogger("foldpress")
 
@@ -57,12 +57,13 @@ class Runner:
         task: Task,
         simulation: Simulation,
         controller: Controller,
-        fold: MeshFold,
+        made: MeshMotion,
         start: StageEnd,
     ) -> None:
         self._task, self._simulation, self._controller = task, simulation, controller
         self._start, self._frame, self._settings = start, start.frame, as_plain(task.settings)
-        self._recorder = Recorder(simulation, fold, start.move, start.stage)
+        self._recorder = Recorder(simulation, made, start.move, start.stage)
+        self._name = made.motion.name
         self._times: dict[str, list[float]] = {}
         """By phase, the seconds of wall time, and those of them inside `mj_step`."""
         self._snapshot = task.folder / "snapshot.npz"
@@ -152,7 +153,7 @@ class Runner:
         self._log("frames", state, failure=str(error)).write(folder / "failure.parquet", "frames")
         self._snapshot.unlink(missing_ok=True)
         return SimulationError(
-            f"The {self._start.stage} stage of fold {self._start.move + 1} "
+            f"The {self._start.stage} stage of {self._name} "
             f"stopped. {str(error).rstrip('.')}. Replay it with:"
             f" foldpress view {folder / 'failure.parquet'}"
         )

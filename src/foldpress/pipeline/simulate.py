@@ -9,6 +9,10 @@ from foldpress.collision.proximity import Proximity
 from foldpress.config import stages
 from foldpress.config.sections import Gripping, Tool
 from foldpress.control.carry import SETTLED_SPEED, Carry
+from foldpress.control.controller import Controller
+from foldpress.control.flatten import Flatten
+from foldpress.control.handling import Handling
+from foldpress.control.opening import Open
 from foldpress.control.holds import Holds, has_room_for_a_loop
 from foldpress.control.ideal_hands import IdealHands
 from foldpress.control.press import Press
@@ -16,19 +20,21 @@ from foldpress.control.release import Release
 from foldpress.errors import RecordError, SimulationError
 from foldpress.physics.guard import ContactMode
 from foldpress.physics.simulation import Simulation
-from foldpress.pipeline.geometry import folded_sheet
+from foldpress.pipeline.geometry import motions
 from foldpress.pipeline.rig import build_scene
 from foldpress.pipeline.runner import Runner, Task
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import FRAME_RATE
-from foldpress.sheet.folding import MeshFold, mesh_folds
-from foldpress.sheet.meshing import mesh_for_folds
+from foldpress.sheet.folding import MeshMotion, folds_among, on_mesh
+from foldpress.sheet.meshing import mesh_for
 from foldpress.sheet.sheet import Sheet
 
 
 def run_stage(task: Task) -> None:
     match settings := task.settings:
+        case stages.TurnSettings() | stages.OpenSettings():
+            _handle(task, settings)
         case stages.CarrySettings():
             _carry(task, settings)
         case stages.SealSettings():
@@ -46,54 +52,74 @@ class _Start:
 
     settings: stages.SceneSettings
     sheet: Sheet
-    fold: MeshFold
+    motions: list[MeshMotion]
     source: Checkpoint | None
     before: StageEnd
     """The end of the stage before, with the names and the source of this one."""
 
     @classmethod
-    def of(cls, settings: stages.SceneSettings, path: Path | None, after: str) -> "_Start":
-        state, meshing = folded_sheet(settings.sheet, settings.folds), settings.mesh
-        material = settings.paper.material(settings.memory)
-        radius = material.collision_radius if meshing.banded(len(state.lines)) else None
-        mesh = mesh_for_folds(state, meshing.kind, meshing.spacing_mm / 1000, radius)
-        folds = mesh_folds(mesh, state.lines)
-        sheet, source = Sheet(mesh, material, tuple(fold.hinges for fold in folds)), None
-        before = StageEnd(after, 0, 0, 0.0, material.collision_radius, None)
+    def of(cls, settings: stages.SceneSettings, path: Path | None, *after: str) -> "_Start":
+        """`after` are the stages that this one may follow."""
+        ideal, meshing = motions(settings.sheet, settings.folds), settings.mesh
+        material, count = settings.paper.material(settings.memory), len(ideal[-1].after.lines)
+        radius = material.collision_radius if meshing.banded(count) else None
+        mesh = mesh_for(ideal, meshing.kind, meshing.spacing_mm / 1000, radius)
+        made = on_mesh(mesh, ideal)
+        sheet, source = Sheet(mesh, material, tuple(f.hinges for f in folds_among(made))), None
+        before = StageEnd(after[0], 0, 0, 0.0, material.collision_radius, None)
         if path:
             source = Checkpoint.read(path)
             if not source.sheet.mesh.same_as(mesh):
                 raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
-            if source.header.get("stage") != after:
-                raise RecordError(f"{path}: is not the end of a {after} stage")
+            if source.header.get("stage") not in after:
+                raise RecordError(f"{path}: is not the end of a {after[0]} stage")
             sheet = replace(sheet, state=source.sheet.state)
             before = replace(StageEnd.of(source), source=source.digest)
         before = replace(before, stage=settings.stage_name, move=settings.index)
-        return cls(settings, sheet, folds[settings.index], source, before)
+        return cls(settings, sheet, made, source, before)
+
+    @property
+    def made(self) -> MeshMotion:
+        return self.motions[self.settings.index]
 
     def holds(self, grips: Gripping) -> Holds:
         assert grips.force_n is not None, "the plan resolves auto"
-        radius = self.sheet.material.collision_radius
-        loose = len(self.settings.folds) == 1 and has_room_for_a_loop(self.fold)
-        return Holds(self.fold, radius, grips.force_n, loose=loose)
+        radius, fold = self.sheet.material.collision_radius, self.made.fold
+        loose = len(self.sheet.creases) == 1 and has_room_for_a_loop(fold)
+        return Holds(fold, radius, grips.force_n, loose=loose)
 
     def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
-        along = self.fold.line.along
+        along = self.made.motion.line.along
         simulation = build_scene(self.sheet, step, contact, self.settings.engine, tool, along)
         simulation.data.time = self.before.frame / FRAME_RATE
         return simulation
 
 
+def _handle(task: Task, settings: stages.CarrySettings) -> None:
+    """Turn the sheet over, unfold it, or open the finished model."""
+    start, stage = _Start.of(settings, task.source, "release", "turn"), settings.stage
+    simulation = start.scene(stage.step_s, stage.contact_mode, None)
+    paper, hands = simulation.papers["paper"], IdealHands(simulation, settings.grips)
+    made, force = start.made, settings.grips.force_n or 0.0
+    controller: Controller
+    if made.motion.kind == "open":
+        controller = Open(paper, hands, made, folds_among(start.motions), force, stage.step_s)
+    else:
+        controller = Handling(paper, hands, made, force, stage.step_s)
+    begun = replace(start.before, move_started_s=simulation.data.time, press=None)
+    Runner(task, simulation, controller, made, begun).run()
+
+
 def _carry(task: Task, settings: stages.CarrySettings) -> None:
     """Carry the flap over into a loop. No tool is in the scene, so no tool setting matters."""
-    start, stage = _Start.of(settings, task.source, "release"), settings.stage
+    start, stage = _Start.of(settings, task.source, "release", "turn"), settings.stage
     simulation = start.scene(stage.step_s, stage.contact_mode, None)
     paper, hands = simulation.papers["paper"], IdealHands(simulation, settings.grips)
     if stage.collision_radius_mm:
         paper.collision_radius_m = stage.collision_radius_mm / 1000
     controller = Carry(paper, hands, start.holds(settings.grips), stage.step_s)
     begun = replace(start.before, move_started_s=simulation.data.time, press=None)
-    Runner(task, simulation, controller, start.fold, begun).run()
+    Runner(task, simulation, controller, start.made, begun).run()
 
 
 def save_checkpoint(source: Path, target: Path) -> None:
@@ -118,27 +144,33 @@ def save_checkpoint(source: Path, target: Path) -> None:
 
 
 def _press(task: Task, settings: stages.PressSettings) -> None:
-    """Crease the loop from end to end, and lift the tool."""
-    start = _Start.of(settings, task.source, "checkpoint")
+    """Crease the loop from end to end, or press an unfolded crease flat, and lift the tool."""
+    start = _Start.of(settings, task.source, "checkpoint", "open")
     simulation = start.scene(settings.stage.step_s, settings.contact.mode, settings.tool)
     paper = simulation.papers["paper"]
     paper.collision_radius_m = start.before.collision_radius_m
     hands = IdealHands(simulation, settings.grips, settings.tool, settings.load_n)
     holds = start.holds(settings.grips)
     since = simulation.data.time - start.before.move_started_s
-    controller = Press(paper, hands, start.fold, holds, settings, since)
-    Runner(task, simulation, controller, start.fold, start.before).run()
+    controller: Controller
+    if start.made.motion.kind == "unfold":
+        controller = Flatten(paper, hands, start.made.fold, holds, settings)
+    else:
+        controller = Press(paper, hands, start.made.fold, holds, settings, since)
+    Runner(task, simulation, controller, start.made, start.before).run()
 
 
 def _release(task: Task, settings: stages.ReleaseSettings) -> None:
-    """Let go of everything. The lifted tool stays in the scene, where its reaction is measured."""
-    start, stage = _Start.of(settings, task.source, "press"), settings.stage
-    assert start.source and start.before.press, "a release follows a press"
-    simulation = start.scene(stage.step_s, settings.contact.mode, settings.tool)
+    """Let go of everything. A lifted tool stays in the scene, where its reaction is measured."""
+    start, stage = _Start.of(settings, task.source, "press", "turn", "open"), settings.stage
+    assert start.source, "a release follows another stage"
+    pressed = start.before.press
+    tool = settings.tool if pressed else None
+    simulation = start.scene(stage.step_s, settings.contact.mode, tool)
     simulation.set_state(start.source.run)
     paper = simulation.papers["paper"]
     if stage.collision_radius_mm:
         paper.collision_radius_m = stage.collision_radius_mm / 1000
-    hands = IdealHands(simulation, Gripping(), settings.tool, start.before.press.load_n)
-    controller = Release(paper, hands, stage, start.before.press, start.fold.reach)
-    Runner(task, simulation, controller, start.fold, start.before).run()
+    hands = IdealHands(simulation, Gripping(), tool, pressed.load_n if pressed else 0.0)
+    controller = Release(paper, hands, stage, pressed, start.made.after.state.reach)
+    Runner(task, simulation, controller, start.made, start.before).run()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from foldpress.analysis.metrics import contact_metrics, fold_metrics
-from foldpress.analysis.verdict import judge
+from foldpress.analysis.metrics import contact_metrics, fold_metrics, handling_metrics
+from foldpress.analysis.verdict import judge, judge_handling
 from foldpress.errors import RecordError
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.exchange import write_fold, write_obj
@@ -16,10 +16,11 @@ from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import Log, concatenate
 
 STAGES = ("fold", "press", "release")
+"""Those that every variant has."""
 
 
 def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) -> None:
-    """`folders` are the variant's stages in order. Each says which move it belongs to."""
+    """`folders` are the variant's stages in order. Each says which motion it belongs to."""
     states = [Checkpoint.read(folder / "state.npz") for folder in folders]
     for folder, state, before in zip(folders[1:], states[1:], states, strict=False):
         if StageEnd.of(state).source != before.digest:
@@ -33,7 +34,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
     for folder, state in zip(folders, states, strict=True):
         end = StageEnd.of(state)
         moves[end.move][end.stage], places[end.move][end.stage] = state, folder
-        for kind in logs if end.stage in STAGES else ():
+        for kind in logs if end.stage != "checkpoint" else ():
             logs[kind].append(_read_log(folder, state, kind))
     final = states[-1].sheet
     shown = {key: value for key, value in settings.items() if key != "verdict"}
@@ -42,31 +43,37 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
     frames = concatenate([log.columns for log in logs["frames"]])
     film = Film(Log(header | {"mesh": mesh_header(final.mesh)}, frames))
 
-    folds = [
-        fold_metrics(film.folds[: index + 1], ends, steps.where(steps["fold"] == index + 1))
-        for index, ends in moves.items()
-    ]
+    folds, handling = [], []
+    for index, made in enumerate(film.motions):
+        so_far = film.folds[: len(made.after.state.lines)]
+        own = moves[index], steps.where(steps["motion"] == index + 1)
+        if made.motion.kind == "fold":
+            folds.append({"move": made.motion.move + 1} | fold_metrics(so_far, *own))
+        else:
+            handling.append(handling_metrics(made, so_far, *own))
+    first = next(index for index, ends in moves.items() if "checkpoint" in ends)
     thickness = final.material.thickness
     failures = judge(folds, settings["verdict"], 1000 * thickness)
+    failures += judge_handling(handling, settings["verdict"], 1000 * thickness)
     times = {
         key: {
             stage: sum(log.header[key] for log in logs["steps"] if log["stage"][0] == stage)
-            for stage in STAGES
+            for stage in dict.fromkeys([*STAGES, *steps["stage"].tolist()])
         }
         for key in ("wall_s", "engine_s")
     }
     positions = final.positions
     steps.write(target / "steps.parquet", "steps")
     film.frames.write(target / "frames.parquet", "frames")
-    moves[0]["checkpoint"].write(target / "pre_press.npz")
+    moves[first]["checkpoint"].write(target / "pre_press.npz")
     states[-1].write(target / "final.npz")
     write_obj(target / "sheet.obj", final.mesh.flat, final.mesh.triangles)
     write_obj(target / "folded.obj", positions, final.mesh.triangles)
-    write_fold(target / "sheet.fold", final.mesh, film.folds, positions, final.angles)
+    write_fold(target / "sheet.fold", film.motions, positions, final.angles)
     summary = {
         "passed": not failures,
         "failures": failures,
-        "checkpoint_sha256": file_sha256(places[0]["checkpoint"] / "state.npz"),
+        "checkpoint_sha256": file_sha256(places[first]["checkpoint"] / "state.npz"),
         **contact_metrics(steps, thickness),
         "simulated_s": float(film.frames["time_s"][-1]),
         **times,
@@ -74,10 +81,15 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         "vertices": len(positions),
         "thickness_mm": 1000 * thickness,
         "folds": folds,
+        "handling": handling,
         "verdict": settings["verdict"],
         "plan": [
-            {"move": "fold", **fold, "stages": {k: v.as_posix() for k, v in places[index].items()}}
-            for index, fold in enumerate(settings["folds"])
+            {
+                "motion": made.motion.kind,
+                "move": made.motion.move + 1,
+                "stages": {stage: path.as_posix() for stage, path in places[index].items()},
+            }
+            for index, made in enumerate(film.motions)
         ],
         "stage_folders": [folder.as_posix() for folder in folders],
         **header,

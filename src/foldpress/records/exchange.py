@@ -9,9 +9,9 @@ import shapely
 
 from foldpress.arrays import Floats, Ints
 from foldpress.origami.line import TOLERANCE
+from foldpress.origami.sequence import final_angles
 from foldpress.records.files import write_text
-from foldpress.sheet.folding import MeshFold, Pile
-from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.folding import MeshMotion, Pile, folds_among
 
 
 def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
@@ -21,20 +21,20 @@ def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
     write_text(path, "\n".join(lines) + "\n")
 
 
-def write_fold(
-    path: Path, mesh: Mesh, folds: Sequence[MeshFold], positions: Floats, angles: Floats
-) -> None:
+def write_fold(path: Path, motions: Sequence[MeshMotion], positions: Floats, angles: Floats) -> None:
     """The crease pattern as the key frame, and the folded form with the segments' angles.
 
     Each band is written as the one crease that it is, midway between its two sides.
     """
+    mesh, folds, state = motions[0].before.mesh, folds_among(motions), motions[-1].after.state
     twins = np.bincount(mesh.sharp_vertices)[:, None]
     sums = [np.bincount(mesh.sharp_vertices, axis) for axis in positions.T]
     mesh, positions = mesh.sharp, np.transpose(sums) / twins
-    senses = np.zeros(len(mesh.edges))
+    wanted, labels = np.zeros(len(mesh.edges)), np.full(len(mesh.edges), "J")
+    closed = final_angles(motions[-1].motion)
     for fold in folds:
-        senses[fold.crease] = fold.senses
-    labels = np.array(["J", "V", "M"])[senses.astype(int)]
+        wanted[fold.crease] = fold.senses * closed.get(fold.number, 0)
+        labels[fold.crease] = np.array(["F", "V", "M"])[np.sign(wanted[fold.crease]).astype(int)]
     labels[len(mesh.hinges) :] = "B"
     reached = np.zeros(len(mesh.edges))
     reached[: len(angles)] = np.degrees(angles).clip(-180, 180)
@@ -50,7 +50,7 @@ def write_fold(
         "frame_attributes": ["3D", "joins"],
         "vertices_coords": (1000 * positions).round(6).tolist(),
         "edges_foldAngle": reached.round(4).tolist(),
-        "faceOrders": _face_orders(folds[-1].sharp.after),
+        "faceOrders": _face_orders(Pile(mesh, state)),
     }
     content = {
         "file_spec": 1.2,
@@ -60,7 +60,7 @@ def write_fold(
         "frame_classes": ["creasePattern"],
         "frame_attributes": ["2D", "joins"],
         "vertices_coords": (1000 * mesh.points).round(6).tolist(),
-        "edges_foldAngle": (180 * senses).tolist(),
+        "edges_foldAngle": wanted.tolist(),
         **shared,
         "file_frames": [folded | shared],
     }

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Bools, Floats, Ints
 from foldpress.errors import RecordError, as_path
-from foldpress.origami.moves import Fold
+from foldpress.origami.sequence import flat_sheet, motions_of
 from foldpress.records.files import Header, check_format, damaged, seal, verify, write_text
 from foldpress.records.tables import Log
-from foldpress.sheet.folding import MeshFold, mesh_folds
+from foldpress.sheet.folding import MeshFold, MeshMotion, folds_among, on_mesh
 from foldpress.sheet.mesh import Mesh
 
 
@@ -59,9 +59,23 @@ class Film:
         return Mesh(np.array(stored["points_m"]), triangles, origins)
 
     @cached_property
+    def motions(self) -> list[MeshMotion]:
+        settings = self.settings
+        return on_mesh(self.mesh, motions_of(flat_sheet(settings["sheet"]), settings["folds"]))
+
+    @cached_property
     def folds(self) -> list[MeshFold]:
-        moves = [Fold.from_mm(f["line_mm"], f["move_mm"]) for f in self.settings["folds"]]
-        return mesh_folds(self.mesh, [move.line for move in moves])
+        return folds_among(self.motions)
+
+    @cached_property
+    def motion_indices(self) -> Ints:
+        """For each frame, its place in `motions`. In format 1 every motion is a fold."""
+        return np.asarray(self.frames.columns.get("motion", self.frames["fold"]) - 1)
+
+    def frames_of(self, fold: int) -> Bools:
+        """The frames in which one of `folds` is made."""
+        made = [index for index, one in enumerate(self.motions) if one.motion.kind == "fold"]
+        return np.asarray(self.motion_indices == made[fold])
 
     @cached_property
     def positions_m(self) -> Floats:

@@ -24,7 +24,7 @@ class PressOutcome:
 class StageEnd:
     stage: str
     move: int
-    """The move's place in the plan, from 0."""
+    """The motion's place in the plan, from 0."""
     frame: int
     """The number of the last frame so far."""
     move_started_s: float

@@ -42,7 +42,8 @@ def with_bands(mesh: Mesh, folds: Sequence[MeshFold], radius: float) -> Mesh:
     """The sharp mesh of some folds, with each band as wide as the layers inside it need."""
     widths = np.zeros(len(mesh.hinges))
     for fold in folds:
-        widths[fold.crease] = band_width(enclosed_layers(fold), radius)
+        needed = band_width(enclosed_layers(fold), radius)
+        widths[fold.crease] = np.maximum(widths[fold.crease], needed)  # it may be folded again
     return bevelled(mesh, folds[-1].after.facets, widths)
 
 

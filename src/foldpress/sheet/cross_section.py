@@ -6,7 +6,7 @@ import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.line import FoldLine, cross2
-from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.folding import MeshFold, MeshMotion, Pile
 
 NARROW = 0.25
 """A section that has under this share of the widest one's paper on a side is the tip of a wedge.
@@ -23,8 +23,44 @@ class Shape:
     """The highest point of the section above the table."""
 
 
-class CrossSection:
-    """The material that lies on a cut across a fold's crease, followed through any shape."""
+class Cut:
+    """The material that lies on a cut across a line, followed through any shape."""
+
+    def __init__(self, pile: Pile, line: FoldLine, station: float, flap: Bools) -> None:
+        """`flap` marks the mesh's triangles that move."""
+        self.line = line
+        heights = line.station(pile.table) - station - 1e-9  # beside a vertex, never through it
+        triangles = pile.mesh.triangles
+        sides = np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2)
+        cut = (heights[sides[..., 0]] > 0) != (heights[sides[..., 1]] > 0)
+        self.triangles: Ints = np.flatnonzero(cut.any(axis=1))
+        self._ends = sides[cut].reshape(-1, 2, 2)
+        first, second = heights[self._ends[..., 0]], heights[self._ends[..., 1]]
+        self._share = (first / (first - second))[..., None]
+        self.flap = flap[self.triangles]
+
+    @staticmethod
+    def of(made: MeshMotion) -> "Cut":
+        """Through the middle of what a motion works on."""
+        if made.motion.fold is not None:
+            return CrossSection(made.fold)
+        pile, line = made.before, made.motion.line
+        stations = line.station(pile.table[made.moving])
+        flap = made.moving[pile.mesh.triangles].all(axis=1)
+        return Cut(pile, line, (stations.min() + stations.max()) / 2 + 1e-4, flap)
+
+    def _sample(self, values: Floats) -> Floats:
+        first, second = values[self._ends[..., 0]], values[self._ends[..., 1]]
+        return np.asarray(first + self._share * (second - first))
+
+    def segments(self, positions: Floats) -> Floats:
+        """The section as segments (S x 2 x 2) of distance from the line and height."""
+        points = self._sample(positions)
+        return np.stack([self.line.offset(points), points[..., 2]], axis=-1)
+
+
+class CrossSection(Cut):
+    """A cut across a fold's crease, in which the fold is measured."""
 
     def __init__(self, fold: MeshFold, segment: int | None = None) -> None:
         """Cut through the middle of one of the crease's segments, or else of the most central."""
@@ -32,34 +68,16 @@ class CrossSection:
         if segment is None:
             away = np.abs(middles - np.mean(fold.extent)).round(9)
             segment = int(np.where(fold.outermost, away, np.inf).argmin())
-        self.line: FoldLine = fold.line
-        heights = fold.stations - middles[segment] - 1e-9  # beside a vertex, never through it
-        triangles = fold.mesh.triangles
-        sides = np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2)
-        cut = (heights[sides[..., 0]] > 0) != (heights[sides[..., 1]] > 0)
-        self.triangles: Ints = np.flatnonzero(cut.any(axis=1))
-        self._ends = sides[cut].reshape(-1, 2, 2)
-        first, second = heights[self._ends[..., 0]], heights[self._ends[..., 1]]
-        self._share = (first / (first - second))[..., None]
-        self.flap = fold.flap[self.triangles]
+        super().__init__(fold.before, fold.line, middles[segment], fold.flap)
         self._offsets = self._sample(fold.offsets[:, None])[..., 0]
-        own = fold.before.facets == fold.facets[segment]
-        self._layer = (own & ~fold.after.standing)[self.triangles]
+        sides = fold.sharp.before.facets[fold.mesh.sharp.hinge_triangles[fold.crease[segment]]]
+        self._layer = (np.isin(fold.before.facets, sides) & ~fold.after.standing)[self.triangles]
 
     @property
     def width(self) -> float:
         """How far the segment's own layer reaches from the line, on the side where that is less."""
         offsets = self._offsets[self._layer]
         return float(min(-offsets.min(initial=0), offsets.max(initial=0)))
-
-    def _sample(self, values: Floats) -> Floats:
-        first, second = values[self._ends[..., 0]], values[self._ends[..., 1]]
-        return np.asarray(first + self._share * (second - first))
-
-    def segments(self, positions: Floats) -> Floats:
-        """The section as segments (S x 2 x 2) of distance from the fold line and height."""
-        points = self._sample(positions)
-        return np.stack([self.line.offset(points), points[..., 2]], axis=-1)
 
     def measure(self, positions: Floats) -> Shape:
         segments = self.segments(positions)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.line import TOLERANCE, FoldLine
-from foldpress.origami.moves import Fold
+from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.mesh import Mesh
 
@@ -49,6 +50,20 @@ class Pile:
         lower = np.arange(len(self.state.facets)) < self.vertex_facets[:, None]
         return np.asarray((self.state.covering(self.table) & lower).sum(axis=1))
 
+    @cached_property
+    def uppermost(self) -> Bools:
+        """The vertices that have no layer above them."""
+        higher = np.arange(len(self.state.facets)) > self.vertex_facets[:, None]
+        return np.asarray(~(self.state.covering(self.table) & higher).any(axis=1))
+
+    def carried(self, number: int) -> Bools:
+        """Which facets a fold has carried."""
+        return np.array([number in facet.carried_by for facet in self.state.facets])
+
+    def resting(self, radius: float) -> Floats:
+        """Where the vertices lie. Layers get twice their standoff, so that none is squeezed."""
+        return np.column_stack([self.table, radius * (1 + 2 * self.layers_below)])
+
 
 @dataclass(frozen=True, eq=False)
 class MeshFold:
@@ -63,7 +78,11 @@ class MeshFold:
 
     @property
     def line(self) -> FoldLine:
-        return self.after.state.lines[-1]
+        return self.after.state.closed[-1].line
+
+    @property
+    def number(self) -> int:
+        return self.after.state.closed[-1].number
 
     @cached_property
     def sharp(self) -> "MeshFold":
@@ -74,7 +93,7 @@ class MeshFold:
 
     @cached_property
     def offsets(self) -> Floats:
-        """Each vertex's distance from the line before the fold, positive on the flap."""
+        """Each vertex's distance from the line before the fold, positive on the flap's side."""
         offsets = self.line.offset(self.before.table)
         return np.where(np.abs(offsets) < 2 * TOLERANCE, 0.0, offsets)
 
@@ -86,7 +105,22 @@ class MeshFold:
     @cached_property
     def flap(self) -> Bools:
         """The triangles that are carried over."""
-        return np.asarray(self.offsets[self.mesh.triangles].mean(axis=1) > 0)
+        return np.asarray(self.after.carried(self.number)[self.after.facets])
+
+    @cached_property
+    def moving(self) -> Bools:
+        """The vertices that are carried over, without those on the line."""
+        carried = self.after.carried(self.number)[self.after.vertex_facets]
+        return np.asarray(carried & (self.offsets > 0))
+
+    def widths(self, station: float) -> tuple[float, float]:
+        """How far the base and the flap reach from the line at one of its stations."""
+        base, flap = (s.widths(self.line, station)[0] for s in (self.before.state, self._landed))
+        return base, flap
+
+    @cached_property
+    def _landed(self) -> FoldedSheet:
+        return self.after.state.flap(self.number)
 
     @cached_property
     def crease(self) -> Ints:
@@ -109,8 +143,9 @@ class MeshFold:
 
     @cached_property
     def facets(self) -> Ints:
-        """The facet, before the fold, that each segment of the crease runs through."""
-        return np.asarray(self.sharp.before.facets[self.mesh.sharp.hinge_triangles[self.crease, 0]])
+        """The facet, before the fold, on the base's side of each segment of the crease."""
+        pairs = self.mesh.sharp.hinge_triangles[self.crease]
+        return np.asarray(self.sharp.before.facets[pairs[~self.sharp.flap[pairs]]])
 
     @cached_property
     def outermost(self) -> Bools:
@@ -136,16 +171,41 @@ class MeshFold:
         """How far the widest flap so far extends from its line."""
         return self.after.state.reach
 
-    @property
+    @cached_property
     def layers(self) -> int:
-        """The most layers that the line passes through at any one place."""
-        return self.before.state.layers_along(self.line)
+        """The most layers that the crease passes through at any one place."""
+        starts, ends = self.spans.T
+        inside = starts[:, None] + 5 * TOLERANCE  # past the layers that end where these start
+        return int(((starts < inside) & (inside < ends)).sum(axis=1).max(initial=1))
 
 
-def mesh_folds(mesh: Mesh, lines: Sequence[FoldLine]) -> list[MeshFold]:
-    """The folds along these lines, one after another, from the flat sheet."""
-    pile, folds = Pile(mesh, FoldedSheet.flat(*mesh.sharp.points.max(axis=0))), []
-    for line in lines:
-        folds.append(MeshFold(pile, Pile(mesh, Fold(line).apply(pile.state))))
-        pile = folds[-1].after
-    return folds
+@dataclass(frozen=True, eq=False)
+class MeshMotion:
+    motion: Motion
+    before: Pile
+    after: Pile
+
+    @cached_property
+    def fold(self) -> MeshFold:
+        """The fold that it makes or undoes, on the sheet as that lies now."""
+        if self.motion.kind == "unfold":
+            return MeshFold(self.after, self.before)
+        assert self.motion.kind == "fold", "no other motion has a fold"
+        return MeshFold(self.before, self.after)
+
+    @cached_property
+    def moving(self) -> Bools:
+        """The vertices that it carries."""
+        if self.motion.fold is not None:
+            return self.fold.moving
+        opened = [facet for one in self.motion.openings for facet in one.facets]
+        return np.isin(self.before.vertex_facets, opened) | (self.motion.kind == "turn")
+
+
+def on_mesh(mesh: Mesh, motions: Sequence[Motion]) -> list[MeshMotion]:
+    piles = [Pile(mesh, state) for state in (motions[0].before, *(one.after for one in motions))]
+    return [MeshMotion(one, *pair) for one, pair in zip(motions, pairwise(piles), strict=True)]
+
+
+def folds_among(motions: Sequence[MeshMotion]) -> list[MeshFold]:
+    return [one.fold for one in motions if one.motion.kind == "fold"]

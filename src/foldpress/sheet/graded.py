@@ -1,7 +1,7 @@
 """A mesh that follows every crease, fine beside the creases and coarse away from them.
 
 Points are laid in rows parallel to each crease, because a sheet of nearly rigid triangles bends
-freely only about straight rows of edges. Straight folds cut a rectangle into convex facets, so
+freely only about straight rows of edges. Straight folds cut a convex sheet into convex facets, so
 Qhull's Delaunay triangulation of each facet is the constrained triangulation of the whole.
 """
 
@@ -78,7 +78,7 @@ class _Cloud:
     def __init__(self, pattern: FoldedSheet, spacing: float, coarsening: float) -> None:
         self.pattern, self.spacing = pattern, spacing
         self.segment, self.growth = coarsening * spacing, coarsening * GROWTH
-        self.outline = FoldedSheet.flat(*pattern.size).facets[0].flat
+        self.outline = pattern.outline
         self.points: Floats = np.empty((0, 2))
 
     def crease_distance(self, points: Floats) -> Floats:
@@ -140,7 +140,8 @@ class _Cloud:
 
     def fill_interior(self) -> None:
         """Close the holes that the rows leave beyond the ends of creases and between them."""
-        x, y = (np.arange(0, side, self.spacing / 2) for side in self.pattern.size)
+        bounds = zip(self.outline.min(axis=0), self.outline.max(axis=0), strict=True)
+        x, y = (np.arange(low, high, self.spacing / 2) for low, high in bounds)
         points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
         clear = np.minimum(_inset(self.outline, points), self.crease_distance(points))
         points = points[clear > FILLER_MARGIN * self.size(points)]

@@ -1,9 +1,12 @@
 """Choose and build the mesh for a pattern of creases."""
 
+from collections.abc import Sequence
+
 from foldpress.errors import SettingsError
+from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.bands import with_bands
-from foldpress.sheet.folding import mesh_folds
+from foldpress.sheet.folding import folds_among, on_mesh
 from foldpress.sheet.grid import grid_for
 from foldpress.sheet.mesh import Mesh
 
@@ -42,11 +45,9 @@ def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: floa
     return graded_mesh(pattern, spacing, coarsening)
 
 
-def mesh_for_folds(
-    state: FoldedSheet, kind: str, spacing: float, band_radius: float | None
-) -> Mesh:
-    """The mesh on which a sheet is folded into `state`, with bands if they are given a radius."""
+def mesh_for(motions: Sequence[Motion], kind: str, spacing: float, band_radius: float | None) -> Mesh:
+    """The mesh on which these motions are made, with bands if they are given a radius."""
     if band_radius is None:
-        return build_mesh(state, kind, spacing)
-    mesh = build_mesh(state, kind, spacing, STACK_COARSENING)
-    return with_bands(mesh, mesh_folds(mesh, state.lines), band_radius)
+        return build_mesh(motions[-1].after, kind, spacing)
+    mesh = build_mesh(motions[-1].after, kind, spacing, STACK_COARSENING)
+    return with_bands(mesh, folds_among(on_mesh(mesh, motions)), band_radius)

@@ -1,0 +1,120 @@
+"""A user's moves, as the motions of hands that make them.
+
+A fold is made on top of the pile. So a mountain fold is three motions: the sheet is turned over,
+folded and turned back. So is the unfolding of a flap that lies underneath.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import shapely
+
+from foldpress.errors import SettingsError
+from foldpress.origami.checks import check_fold, check_line
+from foldpress.origami.line import TOLERANCE, FoldLine
+from foldpress.origami.moves import Fold, TurnOver, Unfold
+from foldpress.origami.opening import Opening, check_together, opening_of
+from foldpress.origami.state import FoldedSheet
+
+Kind = Literal["fold", "turn", "unfold", "open"]
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    kind: Kind
+    move: int
+    """The place of the move that it belongs to, from 0. The opening comes after them all."""
+    before: FoldedSheet
+    after: FoldedSheet
+    line: FoldLine
+    """What the paper turns about."""
+    fold: int | None = None
+    """The number of the fold that it makes or undoes, from 0."""
+    openings: tuple[Opening, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """For messages. A fold goes by its own number, and any other motion by its move's."""
+        if self.kind == "open":
+            return "the opening"
+        return f"fold {len(self.after.lines)}" if self.kind == "fold" else f"move {self.move + 1}"
+
+
+def final_angles(last: Motion) -> dict[int, float]:
+    """By number, the degrees at which each fold that is not unfolded is left by a motion."""
+    opened = {one.number: round(float(np.degrees(one.angle)), 9) for one in last.openings}
+    return {closed.number: 180.0 for closed in last.after.closed} | opened
+
+
+def flat_sheet(sheet: Mapping[str, Any]) -> FoldedSheet:
+    """From the settings' `sheet` section."""
+    if not sheet.get("outline_mm"):
+        return FoldedSheet.flat(sheet["width_mm"] / 1000, sheet["height_mm"] / 1000)
+    hull = shapely.MultiPoint(np.divide(sheet["outline_mm"], 1000)).convex_hull
+    return FoldedSheet.polygon(shapely.get_coordinates(shapely.geometry.polygon.orient(hull))[:-1])
+
+
+def fold_of(move: Mapping[str, Any], key: str) -> Fold:
+    """The line, the layers and the point of a fold, as the user sees them."""
+    if move.get("bring_mm") is None:
+        check_line(move["line_mm"], f"{key}.line_mm")
+        fold = Fold.from_mm(move["line_mm"], move["move_mm"], move.get("layers"))
+        if abs(fold.line.offset(np.divide(move["move_mm"], 1000))) < TOLERANCE / 2:
+            raise SettingsError(f"{key}.move_mm: lies on the fold line, so it picks no side")
+        return fold
+    start, end = ends = np.array([move["bring_mm"], move["to_mm"]], dtype=float)
+    check_line(ends, f"{key}.bring_mm and to_mm")
+    middle, across = (start + end) / 2, (end - start)[::-1] * [-1, 1]
+    return Fold.from_mm([middle, middle + across], start, move.get("layers"))
+
+
+def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[Motion, ...]:
+    """`moves` are the entries of the settings' `folds`. One that cannot be made is refused."""
+    motions: list[Motion] = []
+    for index, move in enumerate(moves):
+        motions += _made(motions[-1].after if motions else flat, move, index)
+    state, openings = motions[-1].after if motions else flat, list[Opening]()
+    for made in motions:
+        angle = moves[made.move].get("angle_deg")
+        if made.kind == "fold" and made.fold is not None and angle not in (None, 180):
+            try:
+                openings.append(opening_of(state, made.fold, float(np.radians(angle))))
+                check_together(openings[-1], openings[:-1])
+            except SettingsError as error:
+                raise _refusal(made.move, error, ".angle_deg") from None
+    if openings:
+        inner_first = tuple(sorted(openings, key=lambda one: len(one.facets)))
+        motions.append(Motion("open", len(moves), state, state, openings[0].line, None, inner_first))
+    return tuple(motions)
+
+
+def _made(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motion]:
+    kind, key = move.get("kind", "valley"), f"folds[{index}]"
+
+    def turned(state: FoldedSheet) -> Motion:
+        return Motion("turn", index, state, TurnOver().apply(state), TurnOver.axis(state))
+
+    if kind == "turn_over":
+        return [turned(state)]
+    hidden = kind == "unfold" and bool(state.closed) and not state.closed[-1].on_top
+    first = [turned(state)] if hidden or kind == "mountain" else []
+    before = first[0].after if first else state
+    fold = None if kind == "unfold" else fold_of(move, key)
+    made = Unfold() if fold is None else fold.mirrored(TurnOver.axis(state)) if first else fold
+    try:
+        after = made.apply(before)
+    except SettingsError as error:
+        raise _refusal(index, error) from None
+    if fold is None:
+        last = before.closed[-1]
+        middle = Motion("unfold", index, before, after, last.line, last.number)
+    else:
+        check_fold(state, before, after, f"{key}.{'line_mm' if move.get('line_mm') else 'bring_mm'}")
+        middle = Motion("fold", index, before, after, after.lines[-1], len(before.lines))
+    return [*first, middle, *([turned(after)] if first else [])]
+
+
+def _refusal(index: int, error: SettingsError, part: str = "") -> SettingsError:
+    return SettingsError(f"folds[{index}]{part}: move {index + 1} {error}")
