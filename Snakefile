@@ -10,12 +10,13 @@ config["snapshot_every_s"] = graph.study.snapshot_every_s
 wildcard_constraints:
     variant=NAME,
     key=r"\d+-[0-9a-f]{12}",
-    page="index|reference",
+    page="index|reference|gallery",
 
 
 localrules:
     all,
     reference,
+    gallery,
 
 
 rule all:
@@ -26,6 +27,11 @@ rule all:
 rule reference:
     input:
         "results/report/reference.html",
+
+
+rule gallery:
+    input:
+        "results/report/gallery.html",
 
 
 include: "workflow/rules/simulate.smk"

@@ -15,7 +15,9 @@ from foldpress.control.ideal_hands import IdealHands
 from foldpress.origami.line import FoldLine
 from foldpress.pipeline.plan import GRIP_FORCE, GRIP_STIFFNESS
 from foldpress.pipeline.rig import build_scene
-from foldpress.sheet.folding import mesh_folds
+from foldpress.origami.moves import Fold
+from foldpress.origami.state import FoldedSheet
+from foldpress.sheet.folding import MeshFold, Pile
 from foldpress.studies.vbd.plan import Refinement
 
 DURATION_S, LARGEST_STRAIN = 4.0, 0.01
@@ -56,7 +58,8 @@ def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
     line = FoldLine.through(np.array([0, 0.13]), np.array([0.09, 0.22]))
     simulation = build_scene(sheet, STAGE.step_s, STAGE.contact_mode, Engine())
     paper = simulation.papers["paper"]
-    fold = mesh_folds(sheet.mesh, [line])[0]
+    flat = FoldedSheet.flat(*sheet.mesh.points.max(axis=0))
+    fold = MeshFold(Pile(sheet.mesh, flat), Pile(sheet.mesh, Fold(line).apply(flat)))
     holds = Holds(fold, paper.collision_radius_m, GRIP_FORCE, loose=True)
     hands = IdealHands(simulation, Gripping(stiffness_n_m=GRIP_STIFFNESS))
     carry, grips, wall, strain = Carry(paper, hands, holds, STAGE.step_s), [], 0.0, 0.0

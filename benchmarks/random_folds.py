@@ -92,7 +92,10 @@ def outcome(values: dict[str, Any]) -> list[str]:
             return [*["–"] * len(_HEADS), str(error)]
     folds = summary["folds"]
     figures = [
-        min(fold["closed_angle_deg" if fold["rest_range_deg"] else "worst_angle_deg"] for fold in folds),
+        min(
+            fold["closed_angle_deg" if fold["rest_range_deg"] else "worst_angle_deg"]
+            for fold in folds
+        ),
         *(max(fold[key] for fold in folds) for key in ("worst_bulge_mm", "misplacement_mm")),
         summary["min_gap_mm"] / summary["thickness_mm"],
         100 * summary["max_strain"],

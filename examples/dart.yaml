@@ -10,6 +10,6 @@ variants:
       - {line_mm: [[105, 0], [0, 253.49]], move_mm: [0, 105]}
       - {line_mm: [[105, 0], [210, 253.49]], move_mm: [210, 105]}
       - {line_mm: [[105, 0], [105, 297]], move_mm: [0, 297], kind: mountain}
-      - {line_mm: [[105, 0], [164.08, 297]], move_mm: [200, 290], layers: 1}
+      - {line_mm: [[105, 0], [164.08, 297]], move_mm: [135, 95], layers: 4}
       - turn_over
-      - {line_mm: [[105, 0], [45.92, 297]], move_mm: [10, 290], layers: 1}
+      - {line_mm: [[105, 0], [45.92, 297]], move_mm: [75, 95], layers: 4}

@@ -16,7 +16,7 @@ from foldpress.config.values import Count, Number
 from foldpress.errors import RecordError, SettingsError, as_path, expect
 from foldpress.origami.checks import NARROWEST, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine
-from foldpress.origami.state import FoldedSheet
+from foldpress.origami.sequence import flat_sheet
 from foldpress.physics.export import beyond_mjcf, standalone
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.hooks import compiling
@@ -36,8 +36,8 @@ class _Extras(Section):
 
 
 def make_sheet(
-    width_mm: float,
-    height_mm: float,
+    width_mm: float | None = None,
+    height_mm: float | None = None,
     paper: str | Mapping[str, Any] = "copy",
     *,
     creases_mm: Sequence[Sequence[Sequence[float]]] = (),
@@ -47,8 +47,9 @@ def make_sheet(
     band_layers: int | None = None,
     curl_per_m: float = 0.0,
     seed: int = 0,
+    outline_mm: Sequence[Sequence[float]] | None = None,
 ) -> Sheet:
-    """A fresh, flat sheet.
+    """A fresh, flat sheet: a rectangle, or else the convex polygon `outline_mm`.
 
     `paper` is a preset's name, or the keys of the settings' `paper` section; `memory` takes those
     of the `memory` section. Each of `creases_mm` is two points on a line right across the sheet.
@@ -56,7 +57,8 @@ def make_sheet(
     With `band_layers`, each crease is a band that is wide enough to wrap around that many layers.
     With `curl_per_m`, the sheet curls up by about that curvature, in a way that `seed` draws.
     """
-    size = parse(SheetSize, {"width_mm": width_mm, "height_mm": height_mm})
+    rectangle = {"width_mm": width_mm, "height_mm": height_mm}
+    size = parse(SheetSize, rectangle if outline_mm is None else {"outline_mm": outline_mm})
     meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
     kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")
     rules = parse(MemoryRules, memory, "memory.")
@@ -67,7 +69,7 @@ def make_sheet(
     expect("creases_mm", creases_mm, list | tuple | np.ndarray, "a list of lines")
     if len(creases_mm) > MAX_FOLDS:
         raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
-    pattern = FoldedSheet.flat(size.width_mm / 1000, size.height_mm / 1000)
+    pattern = flat_sheet(size.model_dump())
     for index, points in enumerate(creases_mm):
         line = _line(points, f"creases_mm[{index}]")
         if min(pattern.depths(line)) < NARROWEST or not pattern.cuts(line):

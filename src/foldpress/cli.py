@@ -9,22 +9,29 @@ from collections.abc import Sequence
 from functools import reduce
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from foldpress.errors import FoldpressError, SettingsError
+
+if TYPE_CHECKING:
+    from foldpress.pipeline.study import Study
 
 USAGE = """\
 usage: foldpress [run] [TARGET ...] [SNAKEMAKE FLAGS]
        foldpress init
+       foldpress plan [VARIANT ...] [--configfile FILE] [--config KEY=VALUE]
        foldpress fit droop_mm=NUMBER opening_deg=NUMBER [KEY=VALUE ...]
-       foldpress view PATH
+       foldpress view PATH [--web]
 
 run   Build results/ in this folder, with ./config.yaml if there is one. Targets and flags go to
       Snakemake: try -n, -R press, --configfile FILE, --config tool.load_n=2 or
       results/<variant>/summary.json.
 init  Write a commented config.yaml to start from.
+plan  Draw each move as a diagram, with no physics, in results/_plans/<variant>.png.
 fit   Print the settings of a real sheet, from the droop of a strip and the opening of a crease. The
       other keys are overhang_mm (100), after_s (10), preset (copy), grammage_gsm and thickness_mm.
 view  Replay results/<variant>, or a stage's frames.parquet or failure.parquet, in MuJoCo's viewer.
+      With --web, or where there is no screen, it is served to a browser.
 """
 _STARTER_VARIANTS = """\
 # Each variant is a set of overrides of any setting above, and all of them are built and compared.
@@ -43,18 +50,20 @@ variants:
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         match list(sys.argv[1:] if arguments is None else arguments):
-            case ["-h" | "--help"] | ["init" | "fit" | "view" | "run", "-h" | "--help"]:
+            case ["-h" | "--help"] | ["init" | "plan" | "fit" | "view" | "run", "-h" | "--help"]:
                 print(USAGE, end="")
             case ["--version"]:
                 print(f"foldpress {version('foldpress')}")
             case ["init"]:
                 _init()
+            case ["plan", *rest]:
+                _plan(rest)
             case ["fit", *entries] if entries:
                 _fit(entries)
-            case ["view", path]:
+            case ["view", path] | ["view", path, "--web"] | ["view", "--web", path] as given:
                 from foldpress.viz.viewer import view
 
-                view(Path(path))
+                view(Path(path), web="--web" in given)
             case ["init" | "fit" | "view", *_]:
                 raise SettingsError(USAGE.rstrip())
             case ["run", *rest] | [*rest]:
@@ -94,15 +103,30 @@ def _fit(entries: list[str]) -> None:
     print(yaml.safe_dump(settings, sort_keys=False), end="")
 
 
+def _plan(arguments: list[str]) -> None:
+    from foldpress.pipeline.geometry import motions
+    from foldpress.viz.charts import save
+    from foldpress.viz.diagrams import plan_figure
+
+    names, study, _ = _study(arguments)
+    drawn: dict[object, Path] = {}
+    for name in names or study.build:
+        study.plan(name)
+        model = study.settings[name].sheet, study.settings[name].folds
+        if names or model not in drawn:
+            drawn[model] = Path("results", "_plans", f"{name}.png")
+            save(plan_figure(motions(*model)), drawn[model])
+        print(f"{name}: {drawn[model]}")
+
+
 def _run(arguments: list[str]) -> int:
     pipeline = _pipeline()
-    files, rest = _take(("--configfile", "--configfiles"), arguments)
-    entries, rest = _take(("--config", "-C"), rest)
+    rest, _, merged = _study(arguments)
     command = [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(pipeline / "Snakefile")]
     if not any(argument.startswith("--workflow-profile") for argument in rest):
         command += ["--workflow-profile", str(pipeline / "profiles" / "default")]
-    if (merged := _merge_configs(files, entries, pipeline / "config.yaml")) is not None:
-        command += ["--configfile", str(merged)]
+    if merged:
+        command += ["--configfile", str(_stored(merged))]
     if os.name == "posix":  # so that signals reach Snakemake itself
         os.execv(sys.executable, command)
     return subprocess.call(command)
@@ -124,21 +148,29 @@ def _take(flags: tuple[str, ...], arguments: list[str]) -> tuple[list[str], list
     return values, rest
 
 
-def _merge_configs(files: list[str], entries: list[str], defaults: Path) -> Path | None:
-    """Read and check the user's settings here, since Snakemake takes seconds even to start."""
+def _study(arguments: list[str]) -> tuple[list[str], "Study", dict[str, Any]]:
+    """The other arguments, the study, and the user's part of its settings.
+
+    They are read and checked here, since Snakemake takes seconds even to start.
+    """
     from foldpress.config.reading import merge, read_config, read_configs, read_entry
     from foldpress.pipeline.study import Study, wanted_by
-    from foldpress.records.files import write_text
 
-    local = Path("config.yaml")
+    files, rest = _take(("--configfile", "--configfiles"), arguments)
+    entries, rest = _take(("--config", "-C"), rest)
+    local, defaults = Path("config.yaml"), _pipeline() / "config.yaml"
     base = read_config(local) if local.exists() and local.resolve() != defaults else {}
     given = reduce(merge, map(read_entry, entries), read_configs([*map(Path, files)]))
-    if not (merged := merge(base, given)):
-        return None
+    merged = merge(base, given)
     if wanted := wanted_by(given) or wanted_by(base):
         merged["build"] = wanted
-    Study(read_config(defaults), merged)
-    text = json.dumps(merged, ensure_ascii=False)
+    return rest, Study(read_config(defaults), merged), merged
+
+
+def _stored(settings: dict[str, Any]) -> Path:
+    from foldpress.records.files import write_text
+
+    text = json.dumps(settings, ensure_ascii=False)
     path = Path(".snakemake", "foldpress", f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.json")
     write_text(path, text)
     return path.resolve()

@@ -1,4 +1,4 @@
-PAGE_OF = {"variants": "index", "reference": "reference"}
+PAGE_OF = {"variants": "index", "reference": "reference", "gallery": "gallery"}
 
 
 wildcard_constraints:
@@ -29,6 +29,25 @@ rule validate:
         code=graph.code("validate", "press"),
     script:
         "../scripts/validate.py"
+
+
+rule export_model:
+    input:
+        "results/{variant}/summary.json",
+        "results/{variant}/frames.parquet",
+    output:
+        "results/{variant}/model.glb",
+        "results/{variant}/moves.fold",
+    log:
+        "results/_logs/{variant}/export.txt",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        code=graph.code("export_model"),
+    script:
+        "../scripts/export_model.py"
 
 
 rule render:

@@ -73,3 +73,43 @@ rule release:
         code=graph.code("release"),
     script:
         "../scripts/release.py"
+
+
+rule turn_over:
+    input:
+        graph.source("turn"),
+    output:
+        "results/_turn/{key}/state.npz",
+        "results/_turn/{key}/steps.parquet",
+        "results/_turn/{key}/frames.parquet",
+    log:
+        "results/_turn/{key}/log.txt",
+    threads: 1
+    resources:
+        mem_mb=graph.needs("turn", "mem_mb"),
+        runtime=graph.needs("turn", "runtime"),
+    params:
+        settings=graph.settings("turn"),
+        code=graph.code("turn_over"),
+    script:
+        "../scripts/turn_over.py"
+
+
+rule open_fold:
+    input:
+        graph.source("open"),
+    output:
+        "results/_open/{key}/state.npz",
+        "results/_open/{key}/steps.parquet",
+        "results/_open/{key}/frames.parquet",
+    log:
+        "results/_open/{key}/log.txt",
+    threads: 1
+    resources:
+        mem_mb=graph.needs("open", "mem_mb"),
+        runtime=graph.needs("open", "runtime"),
+    params:
+        settings=graph.settings("open"),
+        code=graph.code("open_fold"),
+    script:
+        "../scripts/open_fold.py"

@@ -39,7 +39,8 @@ def judge_handling(
 def _opens(motion: dict[str, Any], limits: dict[str, float]) -> Iterator[str]:
     for one in motion["openings"]:
         if not abs(one["angle_deg"] - one["wanted_deg"]) <= limits["max_opening_error_deg"]:
-            yield f"fold {one['fold']} rests at {one['angle_deg']:z.1f}°, not at {one['wanted_deg']:g}°"
+            angle, wanted = one["angle_deg"], one["wanted_deg"]
+            yield f"fold {one['fold']} rests at {angle:z.1f}°, not at {wanted:g}°"
 
 
 def _failures(fold: dict[str, Any], limits: dict[str, float], thickness: float) -> Iterator[str]:

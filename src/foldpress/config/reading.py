@@ -81,7 +81,7 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.valu
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """A config file as a mapping, with the FOLD files that it names made absolute."""
+    """A config file as a mapping, with the pattern files that it names made absolute."""
     content = _load(read_text(path, MAX_CONFIG_BYTES), path)
     if content is None:
         return {}
@@ -166,7 +166,11 @@ def _locate_patterns(mapping: dict[str, Any], folder: Path) -> None:
 
     for key, value in mapping.items():
         if key == "folds":
-            mapping[key] = [locate(v) for v in value] if isinstance(value, list) else locate(value)
+            # A list of moves has words in it too, but only a sweep's list of files has suffixes.
+            listed = isinstance(value, list)
+            mapping[key] = (
+                [locate(v) if "." in str(v) else v for v in value] if listed else locate(value)
+            )
         elif isinstance(value, dict):
             _locate_patterns(value, folder)
 

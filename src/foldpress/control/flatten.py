@@ -41,7 +41,10 @@ class Flatten(Controller):
     ) -> None:
         self._hands, self._fold, self._holds, self._load = hands, fold, holds, settings.load_n
         self.interval = settings.stage.control_s or settings.stage.step_s
-        self._speed, self._guides = settings.tool.speed_mm_s / 1000, beside_crease(fold.mesh, fold.crease)
+        self._speed, self._guides = (
+            settings.tool.speed_mm_s / 1000,
+            beside_crease(fold.mesh, fold.crease),
+        )
         middles = fold.spans.mean(axis=1)
         self._first, self._last = float(middles.min()), float(middles.max())
         top = paper.positions_m[self._guides, 2].max() + POISE

@@ -32,12 +32,15 @@ RAISING = 0.15
 
 
 class Grip:
-    """Grips all over a pile. They are soft, since its layers have to slide on each other."""
+    """Grips all over a pile, and all along the paper's edge, which would droop and catch on the
+    table. They are soft, since the layers have to slide on each other."""
 
     def __init__(self, paper: Paper, hands: Hands, pile: Pile, force: float, more: Ints) -> None:
         self.lying = pile.resting(paper.sheet.material.collision_radius)
         outward = np.linalg.norm(pile.table - pile.table.mean(axis=0), axis=1) + FREE_LENGTH
-        self.vertices = np.union1d(spread(pile, outward, FREE_LENGTH, FLAP_SPACING), more)
+        rim = np.flatnonzero(np.isin(pile.mesh.sharp_vertices, pile.mesh.sharp.border))
+        inner = spread(pile, outward, FREE_LENGTH, FLAP_SPACING)
+        self.vertices = np.unique(np.concatenate([inner, rim, more]))
         self.grasp, self._hands, self._force = Grasp(paper.positions_m, self.lying), hands, force
         hands.let_go()
 
@@ -97,6 +100,7 @@ def _turning(start: Floats, end: Floats) -> Callable[[float], Floats]:
     def way(share: float) -> Floats:
         turned = ease((share - RAISING / 2) / (1 - RAISING))
         raised = HEADROOM * ease(min(share, 1 - share) / RAISING)
-        return swing.between(start, end, turned) + [0, 0, raised + half * np.sin(np.pi * turned)]
+        lift = np.array([0, 0, raised + half * np.sin(np.pi * turned)])
+        return np.asarray(swing.between(start, end, turned) + lift)
 
     return way

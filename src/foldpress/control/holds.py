@@ -79,7 +79,9 @@ class Holds:
         self._hover = HOVER * (np.minimum(offsets, flap_free) if loose else offsets)
         flap = spread(fold.before, offsets * moving, flap_free, FLAP_SPACING)
         base = spread(fold.before, np.abs(offsets) * ~moving, base_free, BASE_SPACING)
-        behind = np.setdiff1d(beside_crease(fold.mesh, fold.crease), np.append(base, moving.nonzero()))
+        behind = np.setdiff1d(
+            beside_crease(fold.mesh, fold.crease), np.append(base, moving.nonzero())
+        )
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
         self.lying = lying = fold.before.resting(radius)
         landed = fold.after.resting(radius)

@@ -81,11 +81,13 @@ class Open(Controller):
         down, centre = ease(state.laid / LAY_S), shape.mean(axis=0)
         if down:
             masses = self._paper.sheet.mesh.vertex_areas
-            shape = centre + Rotation.from_rotvec(down * _to_rest(shape, masses)).apply(shape - centre)
+            shape = centre + Rotation.from_rotvec(down * _to_rest(shape, masses)).apply(
+                shape - centre
+            )
         # The model rises as its flaps swing under it.
         raised = HEADROOM * ease((state.elapsed - self._grip.grasp.duration) / RAISE_S) * (1 - down)
         lowest = self._grip.lying[:, 2].min() + raised
-        self._grip.draw(shape + [0, 0, lowest - shape[:, 2].min()], state.elapsed)
+        self._grip.draw(shape + np.array([0, 0, lowest - shape[:, 2].min()]), state.elapsed)
 
     def _remembered(self) -> Floats:
         rests = self._paper.memory.creasing.rest_angles
@@ -97,7 +99,9 @@ class Open(Controller):
             state.phase = "open"
         elif state.phase == "open":
             wanted = np.array([one.angle for one in self._openings])
-            there = (self._remembered() <= wanted + RATE * self.interval) | np.isclose(state.angles, FURTHEST)
+            there = (self._remembered() <= wanted + RATE * self.interval) | np.isclose(
+                state.angles, FURTHEST
+            )
             state.reached = (there | state.reached).tolist()
         elif state.laid >= LAY_S + LAID_S:
             state.phase = "done"
@@ -105,7 +109,10 @@ class Open(Controller):
 
 def _to_rest(points: Floats, masses: Floats) -> Floats:
     """The least rotation, as a vector, that lays a shape on a side on which it stays."""
-    planes, centre = ConvexHull(points, qhull_options="QJ").equations, masses @ points / masses.sum()
+    planes, centre = (
+        ConvexHull(points, qhull_options="QJ").equations,
+        masses @ points / masses.sum(),
+    )
     normals, depths = planes[:, :3], -(planes[:, :3] @ centre + planes[:, 3])
     feet = centre + depths[:, None] * normals
     stable = (feet @ normals.T + planes[:, 3]).max(axis=1) < 1e-6

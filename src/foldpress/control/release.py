@@ -31,7 +31,12 @@ class Release(Controller):
     state: ReleaseState
 
     def __init__(
-        self, paper: Paper, hands: Hands, stage: ReleaseStage, pressed: PressOutcome | None, reach: float
+        self,
+        paper: Paper,
+        hands: Hands,
+        stage: ReleaseStage,
+        pressed: PressOutcome | None,
+        reach: float,
     ) -> None:
         """`reach` is that of the widest flap. If creases age, its edge never quite stops."""
         self._reach = reach

@@ -49,5 +49,7 @@ class FoldLine:
 
     def mirrored(self, axis: "FoldLine") -> "FoldLine":
         """This line, as it lies once the plane is mirrored in another."""
-        along, outward = (v - 2 * (v @ axis.outward) * axis.outward for v in (self.along, self.outward))
+        along, outward = (
+            v - 2 * (v @ axis.outward) * axis.outward for v in (self.along, self.outward)
+        )
         return FoldLine(axis.mirror(self.origin), along, outward)

@@ -38,7 +38,9 @@ class Fold:
             moving = self._chosen(state, splits)
             self._check_free(splits, moving)
         base, flap, creases = [], [], self._on_earlier_creases(state, splits, moving)
-        for index, (facet, (stays, moves, cut)) in enumerate(zip(state.facets, splits, strict=True)):
+        for index, (facet, (stays, moves, cut)) in enumerate(
+            zip(state.facets, splits, strict=True)
+        ):
             if index not in moving or moves is None:
                 base.append(facet)
                 continue
@@ -105,7 +107,9 @@ class TurnOver:
 
     def apply(self, state: FoldedSheet) -> FoldedSheet:
         axis = self.axis(state)
-        closed = tuple(ClosedFold(c.number, c.line.mirrored(axis), not c.on_top) for c in state.closed)
+        closed = tuple(
+            ClosedFold(c.number, c.line.mirrored(axis), not c.on_top) for c in state.closed
+        )
         facets = tuple(facet.mirrored(axis) for facet in reversed(state.facets))
         return replace(state, facets=facets, closed=closed)
 
@@ -119,5 +123,7 @@ class Unfold:
             raise SettingsError("has nothing to unfold: no fold is closed")
         *earlier, last = state.closed
         base = [facet for facet in state.facets if last.number not in facet.carried_by]
-        flap = [f.mirrored(last.line) for f in reversed(state.facets) if last.number in f.carried_by]
+        flap = [
+            f.mirrored(last.line) for f in reversed(state.facets) if last.number in f.carried_by
+        ]
         return replace(state, facets=(*base, *flap), closed=tuple(earlier))

@@ -27,7 +27,7 @@ def opening_of(state: FoldedSheet, number: int, angle: float) -> Opening:
     hinge = [join for join in state.joins if len(flap.intersection(join.facets)) == 1]
     longest = max(hinge, key=lambda join: float(np.linalg.norm(np.diff(join.table, axis=0))))
     inside = state.facets[longest.facets[0]].table.mean(axis=0)
-    line = FoldLine.through(*longest.table, moving=2 * longest.table[0] - inside)
+    line = FoldLine.through(longest.table[0], longest.table[1], 2 * longest.table[0] - inside)
     if max(np.abs(line.offset(join.table)).max() for join in hinge) > 10 * TOLERANCE:
         raise SettingsError("would tear the paper when it opens: a later fold bends its crease")
     pairs = overlaps(state.facets).T.tolist()

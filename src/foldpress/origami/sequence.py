@@ -86,7 +86,9 @@ def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[M
                 raise _refusal(made.move, error, ".angle_deg") from None
     if openings:
         inner_first = tuple(sorted(openings, key=lambda one: len(one.facets)))
-        motions.append(Motion("open", len(moves), state, state, openings[0].line, None, inner_first))
+        motions.append(
+            Motion("open", len(moves), state, state, openings[0].line, None, inner_first)
+        )
     return tuple(motions)
 
 
@@ -111,7 +113,9 @@ def _made(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motio
         last = before.closed[-1]
         middle = Motion("unfold", index, before, after, last.line, last.number)
     else:
-        check_fold(state, before, after, f"{key}.{'line_mm' if move.get('line_mm') else 'bring_mm'}")
+        check_fold(
+            state, before, after, f"{key}.{'line_mm' if move.get('line_mm') else 'bring_mm'}"
+        )
         middle = Motion("fold", index, before, after, after.lines[-1], len(before.lines))
     return [*first, middle, *([turned(after)] if first else [])]
 

@@ -63,7 +63,8 @@ def add_appearance(
         texture.nchannel, texture.data = 3, look.tobytes()
         material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = title
         # Each picture is upright and unmirrored for someone who looks at its side.
-        places = mesh.points[mesh.triangles[:, order]] / mesh.sharp.points.max(axis=0)
+        whole = mesh.sharp.points
+        places = (mesh.points[mesh.triangles[:, order]] - whole.min(axis=0)) / np.ptp(whole, axis=0)
         skin.texcoord = np.abs([side == "back", 1] - places).ravel()
     triangles, weights = _edge_ribbon(mesh)
     both = np.vstack([triangles, triangles]), np.vstack([weights, weights[:, ::-1]])

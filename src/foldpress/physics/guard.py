@@ -30,6 +30,9 @@ SHRINKING = 0.995
 ALREADY_SQUEEZED, COLLAPSING = 0.9, 0.8
 """Below the first share of the wanted distance, halving has been tried and has not helped. From
 there on, only a fall to the second share of the last distance is worth more tries."""
+BOUNCE, PATIENCE = 2, 30
+"""If default contact fails again within the first many steps of an IPC step, IPC takes the second
+many. Changing back and forth would make an edge that stands on the table chatter and walk."""
 MOST_GRIP_TRIES = 4
 """A step is repeated at most so often for grips that it pulls past their limits."""
 
@@ -68,7 +71,7 @@ class Guard:
             np.vstack([paper.layout.origins for paper in papers]),
             [s.mesh.hinges[c, :2].ravel() + start for s, start in sheets_at for c in s.creases],
         )
-        self._rejected = [0, 0]
+        self._rejected, self._since_ipc, self._staying = [0, 0], BOUNCE, 0
         self._near: set[int] = set()
         """The sleeves that were at the paper in the last step, or in an attempt since."""
         self._warned: set[str] = set()
@@ -78,10 +81,11 @@ class Guard:
         self._in_ipc = self._touching()
 
     def get_state(self) -> Floats:
-        return np.array([self._in_ipc, *self._nearest])
+        return np.array([self._in_ipc, *self._nearest, self._since_ipc, self._staying])
 
     def set_state(self, state: Floats) -> None:
-        self._in_ipc, self._nearest, self._rejected = bool(state[0]), state[1:].tolist(), [0, 0]
+        self._in_ipc, self._nearest, self._rejected = bool(state[0]), state[1:3].tolist(), [0, 0]
+        self._since_ipc, self._staying = map(int, state[3:] if len(state) > 3 else (BOUNCE, 0))
 
     def recall(self) -> None:
         """Take up the papers' touches, after a step or a change of state."""
@@ -215,7 +219,10 @@ class Guard:
                 hooks.pass_on(text)
         self.recall()
         self._nearest = [step.gap_m, step.tool_clearance_m]
-        self._in_ipc = step.ipc and self._touching()
+        bounced = self._rejected[0] and self._since_ipc < BOUNCE
+        self._staying = PATIENCE if bounced else max(0, self._staying - 1)
+        self._since_ipc = 0 if step.ipc else min(BOUNCE, self._since_ipc + 1)
+        self._in_ipc = step.ipc and (self._touching() or self._staying > 0)
         (retries, halvings), self._rejected = self._rejected, [0, 0]
         return replace(
             step,

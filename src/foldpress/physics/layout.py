@@ -73,6 +73,9 @@ class SheetLayout:
         edges. Under M = k (angle - rest angle), a hinge gets half of its k from the diagonal of
         each of its triangles.
         """
+        if (tiny := ~np.isfinite(self._compiled).all(axis=1)).any():  # under about 0.03 mm^2
+            forms = material.membrane_matrices(self._side_vectors()[tiny], self._mesh.areas[tiny])
+            self._membranes[tiny] = self._compiled[tiny] = forms[:, *np.triu_indices(3)]
         if material.law == "hinge":
             self._bending[:] = 0
             self._bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
@@ -85,9 +88,11 @@ class SheetLayout:
     def plate_bending(self, material: Material) -> Floats:
         """The plate law's matrices as the engine stores them. Without grain they are its own."""
         mesh, signs = self._mesh, self._by_side(self._signs, 1)
-        sides = np.diff(mesh.points[self._side_ends], axis=2)[:, :, 0]
         widths = signs * self._by_side(mesh.hinge_widths, np.inf)
-        return material.plate_matrices(sides, mesh.areas, widths)[:, *np.triu_indices(3)]
+        return material.plate_matrices(self._side_vectors(), mesh.areas, widths)[:, *np.triu_indices(3)]
+
+    def _side_vectors(self) -> Floats:
+        return np.asarray(np.diff(self._mesh.points[self._side_ends], axis=2)[:, :, 0])
 
     def vary(self, stiffness_scale: float, mass_scale: float, friction: float) -> None:
         """Change the compiled paper. `set_creasing` must follow."""

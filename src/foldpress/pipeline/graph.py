@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from foldpress.config.stages import SceneSettings
 from foldpress.errors import SettingsError
-from foldpress.pipeline.outline import outline, physical
+from foldpress.pipeline.outline import REFERENCE, outline, physical
 from foldpress.pipeline.plan import Stage, as_plain
 from foldpress.pipeline.provenance import script_digest
 from foldpress.pipeline.stamps import is_current
@@ -79,14 +79,26 @@ class Graph:
         atexit.register(path.unlink, missing_ok=True)
         return path.as_posix()
 
+    @cached_property
+    def _gallery(self) -> list[str]:
+        """Planning its models takes a moment, so it waits until something unknown is asked for."""
+        return self.study.add_gallery(self._scripts.parents[1] / "examples")
+
+    def _knowing(self, name: str) -> Study:
+        if name not in self.study.settings and name not in self.study.stages:
+            _ = self._gallery
+        return self.study
+
     def _outline(self, page: str) -> dict[str, Any]:
         try:
-            return outline(self.study, page)
+            names = self._gallery if page == "gallery" else self.study.build
+            return outline(self.study, page, REFERENCE if page == "reference" else names)
         except SettingsError as error:
             stop(error)
 
     def _stage(self, stage: str, key: str) -> Stage:
-        if (folder := f"results/_{stage}/{key}") not in self.study.stages:
+        folder = f"results/_{stage}/{key}"
+        if folder not in self._knowing(folder).stages:
             stop(SettingsError(f"{folder} is a stage of no variant in these settings"))
         return self.study.stages[folder]
 
@@ -118,7 +130,9 @@ class Graph:
     def stages(self, wildcards: Any) -> list[str]:
         """The folders of a variant's stages."""
         try:
-            return [stage.folder for stage in self.study.plan(wildcards.variant)]
+            return [
+                stage.folder for stage in self._knowing(wildcards.variant).plan(wildcards.variant)
+            ]
         except SettingsError as error:
             stop(error)
 
@@ -131,10 +145,10 @@ class Graph:
         ]
 
     def physical(self, wildcards: Any) -> dict[str, Any]:
-        return physical(self.study, wildcards.variant)
+        return physical(self._knowing(wildcards.variant), wildcards.variant)
 
     def video(self, name: str) -> dict[str, Any]:
-        return self.study.settings[name].video.model_dump()
+        return self._knowing(name).settings[name].video.model_dump()
 
     def compared(self, wildcards: Any) -> list[str]:
         return list(self.outline(wildcards.page)["comparisons"][wildcards.kind])
@@ -144,7 +158,11 @@ class Graph:
 
     def videos(self, page: str) -> list[str]:
         shown = self.outline(page)
-        own = [f"results/{name}/video.mp4" for name in shown["filmed"]]
+        own = [
+            f"results/{name}/{file}"
+            for name in shown["filmed"]
+            for file in ("video.mp4", "model.glb")
+        ]
         return own + [f"results/_comparisons/{page}/{kind}.mp4" for kind in shown["comparisons"]]
 
     def on_error(self, workflow: Any) -> None:

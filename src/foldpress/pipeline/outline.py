@@ -9,15 +9,14 @@ from foldpress.pipeline.study import Study
 REFERENCE = ("reference_ipc_retry", "reference_default_contact")
 
 
-def outline(study: Study, page: str) -> dict[str, Any]:
-    names = study.build if page == "index" else list(REFERENCE)
+def outline(study: Study, page: str, names: Sequence[str]) -> dict[str, Any]:
     filmed = study.filmed if page == "index" else names
     return {
         "table": "variants" if page == "index" else page,
         "settings": {name: physical(study, name) for name in names},
         "stages": {name: [stage.folder for stage in study.plan(name)] for name in names},
         "filmed": filmed,
-        "comparisons": _comparisons(study, filmed),
+        "comparisons": {} if page == "gallery" else _comparisons(study, filmed),
         "sweeps": {
             name: {"points": points}
             for name, sweep in study.sweeps.items()

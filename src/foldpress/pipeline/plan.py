@@ -101,7 +101,12 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     release = stages.ReleaseSettings(**pressing, stage=steps.release)
     match motion.kind:
         case "fold":
-            return [stages.CarrySettings(**carrying), stages.SealSettings(index=index), press, release]
+            return [
+                stages.CarrySettings(**carrying),
+                stages.SealSettings(index=index),
+                press,
+                release,
+            ]
         case "unfold":
             return [stages.OpenSettings(**carrying), press, release]
         case "open":

@@ -10,7 +10,14 @@ from foldpress.pipeline.job import failure_in
 from foldpress.records.result import load_result, read_summary
 
 RESULTS = Path("results")
-_PRODUCTS = ("summary.json", "frames.parquet", "steps.parquet", "video.mp4")
+_PRODUCTS = (
+    "summary.json",
+    "frames.parquet",
+    "steps.parquet",
+    "video.mp4",
+    "model.glb",
+    "moves.fold",
+)
 _EXPORTS = ("pre_press.npz", "final.npz", "sheet.obj", "folded.obj", "sheet.fold")
 
 
@@ -18,6 +25,15 @@ def render(folder: Path, video: dict[str, Any], target: Path) -> None:
     from foldpress.viz import video as videos
 
     videos.render(load_result(folder), video, target)
+
+
+def export_model(model: Path, moves: Path) -> None:
+    from foldpress.records.exchange import write_moves
+    from foldpress.viz.model import write_gltf
+
+    result = load_result(model.parent)
+    write_gltf(result, model)
+    write_moves(moves, [made.motion for made in result.motions])
 
 
 def render_comparison(kind: str, names: list[str], video: dict[str, Any], target: Path) -> None:

@@ -12,9 +12,9 @@ from foldpress.control.carry import SETTLED_SPEED, Carry
 from foldpress.control.controller import Controller
 from foldpress.control.flatten import Flatten
 from foldpress.control.handling import Handling
-from foldpress.control.opening import Open
 from foldpress.control.holds import Holds, has_room_for_a_loop
 from foldpress.control.ideal_hands import IdealHands
+from foldpress.control.opening import Open
 from foldpress.control.press import Press
 from foldpress.control.release import Release
 from foldpress.errors import RecordError, SimulationError

@@ -17,6 +17,7 @@ from foldpress.pipeline.geometry import check_settings
 from foldpress.pipeline.plan import Stage, plan
 
 NAME = rf"[A-Za-z][A-Za-z0-9_.-]{{0,{LONGEST_NAME - 1}}}"
+GALLERY = ("plane", "dart", "hat", "envelope", "fan", "cupboard")
 _STUDY_KEYS = ("variants", "sweeps", "build", "snapshot_every_s")
 _RESERVED = re.compile(r"(?i)report|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.")
 
@@ -35,6 +36,7 @@ class Study:
                 known = [*Settings.model_fields, *_STUDY_KEYS]
                 raise SettingsError(f"{key}: unknown key. {nearest(str(key), known)}")
         self._base = {key: value for key, value in merged.items() if key not in _STUDY_KEYS}
+        self._stock = {key: value for key, value in defaults.items() if key not in _STUDY_KEYS}
         self._patterns: dict[Any, dict[str, Any]] = {}
         self._parse(self._base, "")
         running = {key: merged[key] for key in _Running.model_fields if key in merged}
@@ -68,6 +70,14 @@ class Study:
     def load(cls, defaults: Path, files: Sequence[Path] = (), extra: Any = None) -> "Study":
         return cls(read_config(defaults), merge(read_configs(files), extra or {}))
 
+    def add_gallery(self, examples: Path) -> list[str]:
+        """Take in the shipped models. A variant of the user's replaces one of the same name."""
+        variants = read_configs([examples / f"{name}.yaml" for name in GALLERY])["variants"]
+        for name, overrides in variants.items():
+            self.settings.setdefault(name, self._parse(merge(self._stock, overrides), f"{name}: "))
+            self.plan(name)
+        return list(variants)
+
     def plan(self, name: str) -> list[Stage]:
         if name not in self.settings:
             raise SettingsError(f"There is no variant {name!r}. {nearest(name, self.settings)}")
@@ -90,11 +100,11 @@ class Study:
 
     def _parse(self, values: dict[str, Any], prefix: str) -> Settings:
         if isinstance(path := values.get("folds"), str):
-            from foldpress.records.fold_file import settings_from_fold_file
+            from foldpress.records.pattern_files import settings_from_file
 
             sheet = parse(Settings, {"sheet": values.get("sheet")}, prefix).sheet
             if (path, sheet) not in self._patterns:
-                self._patterns[path, sheet] = settings_from_fold_file(Path(path), sheet)
+                self._patterns[path, sheet] = settings_from_file(Path(path), sheet)
             values = values | self._patterns[path, sheet]
         return parse(Settings, values, prefix)
 

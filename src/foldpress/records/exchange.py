@@ -3,13 +3,15 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 
 from foldpress.arrays import Floats, Ints
 from foldpress.origami.line import TOLERANCE
-from foldpress.origami.sequence import final_angles
+from foldpress.origami.sequence import Motion, final_angles
+from foldpress.origami.state import FoldedSheet, overlaps
 from foldpress.records.files import write_text
 from foldpress.sheet.folding import MeshMotion, Pile, folds_among
 
@@ -21,7 +23,9 @@ def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
     write_text(path, "\n".join(lines) + "\n")
 
 
-def write_fold(path: Path, motions: Sequence[MeshMotion], positions: Floats, angles: Floats) -> None:
+def write_fold(
+    path: Path, motions: Sequence[MeshMotion], positions: Floats, angles: Floats
+) -> None:
     """The crease pattern as the key frame, and the folded form with the segments' angles.
 
     Each band is written as the one crease that it is, midway between its two sides.
@@ -74,3 +78,44 @@ def _face_orders(pile: Pile) -> list[list[int]]:
     over = pile.facets[f] > pile.facets[g]
     up = np.array([facet.face_up for facet in pile.state.facets])[pile.facets[g[over]]]
     return sorted(np.column_stack([f[over], g[over], np.where(up, 1, -1)]).tolist())
+
+
+def write_moves(path: Path, motions: Sequence[Motion]) -> None:
+    """The ideal sheet, flat and after each move, as FOLD frames with its facets as faces."""
+    ends = {one.move: one for one in motions if one.kind != "open"}
+    frames = [_frame("Flat sheet", motions[0].before)]
+    frames += [_frame(f"After move {move + 1}", one.after) for move, one in ends.items()]
+    header = {"file_spec": 1.2, "file_creator": "foldpress", "file_classes": ["diagrams"]}
+    write_text(path, json.dumps(header | frames[0] | {"file_frames": frames[1:]}) + "\n")
+
+
+def _frame(title: str, state: FoldedSheet) -> dict[str, Any]:
+    flat = np.vstack([facet.flat for facet in state.facets])
+    near = shapely.STRtree(points := shapely.points(flat)).query(points, "dwithin", 2 * TOLERANCE)
+    first = np.full(len(flat), len(flat))
+    np.minimum.at(first, *near)
+    kept, numbers = np.unique(first, return_inverse=True)
+    counts = np.cumsum([len(facet.flat) for facet in state.facets])[:-1]
+    faces = [face.tolist() for face in np.split(numbers, counts)]
+    sides: dict[tuple[int, ...], list[int]] = {}
+    for index, face in enumerate(faces):
+        for ends in zip(face, face[1:] + face[:1], strict=True):
+            sides.setdefault(tuple(sorted(ends)), []).append(index)
+    up = [facet.face_up for facet in state.facets]
+    # The lower of two folded facets shows its front to the other if their crease is a valley.
+    labels = [
+        "B" if len(f) == 1 else "F" if up[f[0]] == up[f[1]] else "MV"[up[f[0]]]
+        for f in sides.values()
+    ]
+    return {
+        "frame_title": title,
+        "frame_classes": ["foldedForm"],
+        "frame_attributes": ["2D"],
+        "frame_unit": "mm",
+        "vertices_coords": (1000 * state.corners[kept]).round(6).tolist(),
+        "faces_vertices": faces,
+        "edges_vertices": list(sides),
+        "edges_assignment": labels,
+        "edges_foldAngle": [{"V": 180, "M": -180}.get(label, 0) for label in labels],
+        "faceOrders": [[f, g, 1 if up[g] else -1] for g, f in overlaps(state.facets).T.tolist()],
+    }

@@ -46,7 +46,7 @@ class Cut:
             return CrossSection(made.fold)
         pile, line = made.before, made.motion.line
         stations = line.station(pile.table[made.moving])
-        flap = made.moving[pile.mesh.triangles].all(axis=1)
+        flap = np.asarray(made.moving[pile.mesh.triangles].all(axis=1))
         return Cut(pile, line, (stations.min() + stations.max()) / 2 + 1e-4, flap)
 
     def _sample(self, values: Floats) -> Floats:

@@ -102,6 +102,19 @@ class Material:
         scales = np.sqrt(self.rigidity * areas[:, None]) / widths
         return np.asarray(form * scales[:, :, None] * scales[:, None])
 
+    def membrane_matrices(self, sides: Floats, areas: Floats) -> Floats:
+        """For each triangle, four times its energy, as a form in the changes of its squared sides.
+
+        Those changes are 2 s' E s for a strain E and a side s. A strain stores
+        E t (v tr(E)^2 + (1 - v) tr(E^2)) / (2 - 2 v^2) per area.
+        """
+        x, y = sides[..., 0], sides[..., 1]
+        strains = np.linalg.inv(2 * np.stack([x * x, y * y, 2 * x * y], axis=2))
+        v = self.poisson if self.forces == "engine" else 0.0
+        moduli = np.array([[1, v, 0], [v, 1, 0], [0, 0, 2 - 2 * v]]) / (1 - v * v)
+        forms = strains.transpose(0, 2, 1) @ moduli @ strains
+        return np.asarray(2 * self.membrane_stiffness * areas[:, None, None] * forms)
+
     def _across_hinges(self, mesh: Mesh) -> Floats:
         """The rigidity for bending about each hinge, over the mean."""
         a, b = mesh.points[mesh.hinges[:, :2].T]

@@ -45,7 +45,9 @@ def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: floa
     return graded_mesh(pattern, spacing, coarsening)
 
 
-def mesh_for(motions: Sequence[Motion], kind: str, spacing: float, band_radius: float | None) -> Mesh:
+def mesh_for(
+    motions: Sequence[Motion], kind: str, spacing: float, band_radius: float | None
+) -> Mesh:
     """The mesh on which these motions are made, with bands if they are given a radius."""
     if band_radius is None:
         return build_mesh(motions[-1].after, kind, spacing)

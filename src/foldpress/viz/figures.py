@@ -9,11 +9,13 @@ from matplotlib.figure import Figure
 
 from foldpress.records.result import Result
 from foldpress.records.tables import FRAME_RATE
-from foldpress.sheet.cross_section import CrossSection
+from foldpress.sheet.cross_section import CrossSection, Shape
 from foldpress.sheet.hinges import hinge_angles, wrap
 from foldpress.viz import style
 from foldpress.viz.charts import colour, grid
 
+MOST_MARKED = 2
+"""The folds whose handoff is drawn. The labels of more would run into each other."""
 _EVENTS = {
     "supported": "supported",
     "first_crease": "first crease",
@@ -26,13 +28,13 @@ _EVENTS = {
 def sections(results: Sequence[Result]) -> Figure:
     result = results[0]
     frames, events = result.frames, result.summary["folds"][-1]["events_s"]
-    last, section = frames["fold"] == len(result.folds), CrossSection(result.folds[-1])
+    last, section = result.frames_of(-1), CrossSection(result.folds[-1])
     free = round((last & (frames["stage"] == "release")).sum() / FRAME_RATE, 1)
     pressed = "After both ends are pressed" if "end_pressed" in events else "When the press stalled"
     moments = {
         "Before pressing": np.flatnonzero(last & (frames["stage"] == "fold"))[-1],
         pressed: result.index_at(events.get("end_pressed", events.get("stalled"))),
-        f"{free:g} s after release": len(frames) - 1,
+        f"{free:g} s after release": np.flatnonzero(last)[-1],
     }
     cuts = [1000 * section.segments(result.positions_m[index]) for index in moments.values()]
     flaps = np.vstack([cut[section.flap].reshape(-1, 2) for cut in cuts])
@@ -52,7 +54,9 @@ def sections(results: Sequence[Result]) -> Figure:
 
 def handoff(results: Sequence[Result]) -> Figure:
     result = results[0]
-    steps = result.steps.where(result.steps["time_s"] >= _press_start(result) - 0.3)
+    times, shown = result.steps["time_s"], result.frames_of(min(MOST_MARKED, len(result.folds)) - 1)
+    end = result.frames["time_s"][shown][-1]
+    steps = result.steps.where((times >= _press_start(result) - 0.3) & (times <= end))
     figure, axes = grid(4, 1, (10, 1.55), share_x=True)
     time = steps["time_s"]
     axes[0].plot(time, 100 * steps["grip_strength"], color=style.GRIP)
@@ -65,11 +69,13 @@ def handoff(results: Sequence[Result]) -> Figure:
     labels = ("grip strength, %", "travel, mm", "reaction, N", "segments pressed")
     for axis, label in zip(axes, labels, strict=True):
         axis.set_ylabel(label)
-    for number, fold in enumerate(result.summary["folds"], 1):
+    for number, fold in enumerate(result.summary["folds"][:MOST_MARKED]):
         marks = {
             label: fold["events_s"][k] for k, label in _EVENTS.items() if k in fold["events_s"]
         }
-        marks["released"] = time[(steps["fold"] == number) & (steps["stage"] == "press")][-1]
+        marks["released"] = result.frames["time_s"][
+            result.frames_of(number) & (result.frames["stage"] == "press")
+        ][-1]
         place = -np.inf
         for label, when in marks.items():
             for axis in axes:
@@ -85,7 +91,7 @@ def handoff(results: Sequence[Result]) -> Figure:
 def segments(results: Sequence[Result]) -> Figure:
     result = results[0]
     frames, fold = result.frames, result.folds[-1]
-    rows = (frames["fold"] == len(result.folds)) & (frames["stage"] != "fold")
+    rows = result.frames_of(-1) & (frames["stage"] != "fold")
     figure, (history, final) = grid(2, 2, (5.5, 3))
     mesh = result.mesh
     remembered = np.abs(
@@ -96,11 +102,11 @@ def segments(results: Sequence[Result]) -> Figure:
     picture = history.pcolormesh(frames["time_s"][rows], numbers, shown, vmin=90, vmax=180)
     figure.colorbar(picture, ax=history, label="remembered angle, °")
     history.set(xlabel="time, s", ylabel="segment", title="Pressed segments over time")
-    angles = mesh.by_segment(hinge_angles(result.positions_m[-1], mesh.hinges))[fold.crease]
+    angles = mesh.by_segment(hinge_angles(result.positions_m[rows][-1], mesh.hinges))[fold.crease]
     actual = np.degrees(wrap(angles * fold.senses - np.pi / 2) + np.pi / 2)
     final.plot(numbers, remembered[-1], "o", color=style.CREASE, label="remembered")
     final.plot(numbers, actual, "x", color=style.INK, label="actual")
-    final.set(xlabel="segment", ylabel="angle, °", title="At the end of the run")
+    final.set(xlabel="segment", ylabel="angle, °", title="After its release")
     final.legend(frameon=False)
     final.locator_params(axis="x", integer=True)
     history.locator_params(axis="y", integer=True)
@@ -167,9 +173,10 @@ def shape(results: Sequence[Result]) -> Figure:
     figure, (angle, bulge) = grid(2, 1, (10, 2.4), share_x=True)
     for number, result in enumerate(results):
         cuts, frames = [CrossSection(fold) for fold in result.folds], result.frames
-        shapes = [
-            cuts[k - 1].measure(x) for k, x in zip(frames["fold"], result.positions_m, strict=True)
-        ]
+        shapes = [Shape(np.nan, np.nan, np.nan)] * len(frames)  # while no fold is being made
+        for k, cut in enumerate(cuts):
+            for index in np.flatnonzero(result.frames_of(k)):
+                shapes[index] = cut.measure(result.positions_m[index])
         look = {"color": colour(number), "linewidth": 1.2, "zorder": 10 - number}
         angle.plot(
             frames["time_s"], np.degrees([s.angle for s in shapes]), label=result.name, **look

@@ -10,6 +10,7 @@ from foldpress.records.files import write_text
 
 TITLES = {
     "index": "Variants",
+    "gallery": "Gallery",
     "reference": "The reference's schedule",
     "physics": "Physical validation",
     "vbd": "MuJoCo and VBD",

@@ -56,7 +56,7 @@ class MatplotlibPainter:
 
     def paint(self, shot: Shot, camera: Camera) -> np.ndarray:
         screen, heights = camera.project(shot.corners), shot.corners[..., 2].mean(axis=1)
-        order = np.lexsort((shot.fold.after.facets, np.where(heights > 3e-3, heights, 0)))
+        order = np.lexsort((shot.layers, np.where(heights > 3e-3, heights, 0)))
         eye = camera.target - camera.distance * camera.axes[2]
         front = ((eye - shot.corners[:, 0]) * shot.normals).sum(axis=1) > 0
         colours = np.where(front[:, None], style.rgba(style.FRONT), style.rgba(style.BACK))

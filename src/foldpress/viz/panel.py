@@ -7,15 +7,19 @@ from typing import Any
 import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from foldpress.records.result import Result
-from foldpress.sheet.cross_section import CrossSection
+from foldpress.sheet.cross_section import Cut
 from foldpress.viz import style
 from foldpress.viz.painters import make_painter
 from foldpress.viz.shot import Camera, Shot
 
 Window = tuple[float, float]
 """The range of distances from the fold line, in metres, that a cross-section shows."""
+LOWEST_SECTION, EASING = 0.036, 21
+"""A cross-section has room for at least the first many metres of height, which the reference's loop
+needs. It changes its scale over the second many frames."""
 
 
 @cache
@@ -24,7 +28,7 @@ def font(size: int) -> ImageFont.FreeTypeFont:
 
 
 def draw_section(
-    section: CrossSection, positions: np.ndarray, size: tuple[int, int], window: Window
+    section: Cut, positions: np.ndarray, size: tuple[int, int], window: Window
 ) -> Image.Image:
     """The cross-section at equal scale, drawn at twice the size to smooth its lines."""
     width, height = 2 * size[0], 2 * size[1]
@@ -52,7 +56,8 @@ def draw_header(result: Result, index: int, width: int, note: str = "") -> Image
     frames = result.frames
     image = Image.new("RGB", (width, Panel.HEADER), style.PANEL)
     pen, strength = ImageDraw.Draw(image), float(frames["grip_strength"][index])
-    fold = f"fold {frames['fold'][index]}: " if len(result.folds) > 1 else ""
+    name = result.motions[result.motion_indices[index]].motion.name
+    fold = f"{name}: " if len(result.motions) > 1 else ""
     phase = fold + str(frames["phase"][index]).replace("_", " ")
     pen.text((10, 14), result.name[: (width - 90) // 9], style.INK, font(15), "lm")
     pen.text((width - 10, 14), f"{frames['time_s'][index]:.2f} s", style.INK, font(15), "rm")
@@ -65,6 +70,20 @@ def draw_header(result: Result, index: int, width: int, note: str = "") -> Image
     return image
 
 
+def _windows(result: Result, sections: list[Cut], aspect: float) -> list[Window]:
+    """For each frame, one that holds the whole section. It widens and narrows smoothly."""
+    cuts = [
+        sections[k].segments(x)
+        for k, x in zip(result.motion_indices, result.positions_m, strict=True)
+    ]
+    reaches = np.array([[-c[..., 0].min(), c[..., 0].max(), c[..., 1].max()] for c in cuts])
+    for indices in (np.flatnonzero(result.motion_indices == k) for k in range(len(sections))):
+        reaches[indices, :2] = reaches[indices, :2].max(axis=0, initial=-np.inf)
+    left, right, top = uniform_filter1d(maximum_filter1d(reaches, EASING, axis=0), EASING, axis=0).T
+    spans = 1.04 * np.maximum(left + right, aspect * np.maximum(top, LOWEST_SECTION))
+    return list(zip((right - left - spans) / 2, (right - left + spans) / 2, strict=True))
+
+
 class Panel:
     HEADER = 48
 
@@ -75,21 +94,23 @@ class Panel:
         self.camera = Camera.framing(result, video, width / self._view)
         triangles = len(result.mesh.triangles)
         self._painter = make_painter(video["renderer"], triangles, width, self._view)
-        self._sections = [CrossSection(fold) for fold in result.folds]
+        self._sections = [Cut.of(made) for made in result.motions]
+        self._windows = _windows(result, self._sections, width / (self._strip - 26))
         self._drawn: tuple[np.ndarray, Image.Image] | None = None
 
     def draw(self, index: int) -> Image.Image:
         frames, positions = self.result.frames, self.result.positions_m[index]
         state = [frames[key][index] for key in ("positions_m", "tool_position_m", "held")]
-        now = np.concatenate([*state, self.camera.target])
+        now = np.concatenate([*state, self.camera.target, self._windows[index]])
         # A sheet at rest looks the same from frame to frame, so only its clock is drawn again.
         if self._drawn is None or np.abs(now - self._drawn[0]).max() > 1e-5:
             image = Image.new("RGB", (self._width, self._height))
             view = self._painter.paint(Shot.of(self.result, index), self.camera)
             image.paste(Image.fromarray(view), (0, self.HEADER))
-            section = self._sections[frames["fold"][index] - 1]
-            span = 0.038 * self._width / (self._strip - 24)  # room for a loop 38 mm high
-            window = -0.5 * span - min(0.03, 0.35 * span), 0.5 * span - min(0.03, 0.35 * span)
+            section, window = (
+                self._sections[self.result.motion_indices[index]],
+                self._windows[index],
+            )
             strip = draw_section(section, positions, (self._width, self._strip), window)
             image.paste(strip, (0, self._height - self._strip))
             self._drawn = now, image

@@ -11,6 +11,8 @@ from foldpress.records.files import versions, writing
 from foldpress.records.result import Result, load_result
 from foldpress.viz import figures
 from foldpress.viz.charts import save
+from foldpress.viz.model import write_gltf, write_viewer
+from foldpress.viz.moves import moves_figure, pattern_figure
 from foldpress.viz.pages import write_page
 from foldpress.viz.sweeps import sweep_figure
 
@@ -54,11 +56,18 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
         return link(assets / name)
 
     captions = {}
-    for draw, caption in _FIGURES.items() if loaded else ():
+    for draw, caption in _FIGURES.items() if loaded and path.stem != "gallery" else ():
         chosen = pair[::-1] if draw is figures.contact and pair else list(loaded.values())
         chosen = _one_for_each_law(chosen) if draw is figures.crease else chosen
         save(draw(chosen), file := assets / f"{draw.__name__}.png")
         captions[link(file)] = caption.format(lead=lead)
+    distinct: dict[str, Result] = {}
+    for result in loaded.values():
+        distinct.setdefault(repr([result.settings[key] for key in ("sheet", "folds")]), result)
+    models = {
+        result.name: {part: link(file) for part, file in _draw_model(result, assets).items()}
+        for result in distinct.values()
+    }
     sweeps = {}
     for name, sweep in outline["sweeps"].items():
         flat = [flatten(settings[point]) for point in sweep["points"]]
@@ -92,12 +101,24 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
         published=_published(loaded.get(lead), pair),
         source=published.SOURCE,
         figures=captions,
+        models=models,
+        moves=len(settings[lead]["folds"]),
         sweeps=sweeps,
         videos=videos,
         comparisons=comparisons,
         versions=loaded[lead].summary["versions"] if loaded else versions(),
         settings=flatten(settings[lead]),
     )
+
+
+def _draw_model(result: Result, assets: Path) -> dict[str, Path]:
+    kinds = {"moves": "png", "pattern": "png", "viewer": "html", "model": "glb"}
+    files = {part: assets / f"{part}-{result.name}.{suffix}" for part, suffix in kinds.items()}
+    save(moves_figure(result), files["moves"])
+    save(pattern_figure(result), files["pattern"])
+    write_viewer(result, files["viewer"])
+    write_gltf(result, files["model"])
+    return files
 
 
 def _one_for_each_law(results: list[Result]) -> list[Result]:

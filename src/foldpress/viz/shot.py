@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Floats, Ints
 from foldpress.records.result import Film
-from foldpress.sheet.folding import MeshFold
 from foldpress.sheet.tools import PARKED, tool_core
 
 FIELD_OF_VIEW = 30.0  # degrees, from top to bottom
@@ -24,9 +23,11 @@ class Camera:
     elevation: float
 
     @classmethod
-    def framing(cls, film: Film, video: dict[str, Any], aspect: float) -> "Camera":
-        """Keep the whole run in view. Unless told otherwise, look obliquely at the first crease."""
-        points = film.positions_m[::5].reshape(-1, 3)
+    def framing(
+        cls, film: Film, video: dict[str, Any], aspect: float, frames: Any = slice(None)
+    ) -> "Camera":
+        """Keep some frames in view. Unless told otherwise, look obliquely at the first crease."""
+        points = film.positions_m[frames].reshape(-1, 3)
         outward = film.folds[0].line.outward
         facing = np.degrees(np.arctan2(-outward[1], -outward[0])) - 60
         azimuth = facing if video["azimuth_deg"] is None else video["azimuth_deg"]
@@ -56,7 +57,8 @@ class Camera:
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    fold: MeshFold
+    layers: Ints
+    """Each triangle's rank in the pile that the motion leaves."""
     corners: Floats
     """Triangles x 3 x 3."""
     creases: Floats
@@ -68,20 +70,23 @@ class Shot:
     tool_radius: float
 
     @classmethod
-    def of(cls, film: Film, index: int) -> "Shot":
+    def of(cls, film: Film, index: int, *, bare: bool = False) -> "Shot":
+        """A `bare` one shows neither the grips nor the tool."""
         frames, positions = film.frames, film.positions_m[index]
-        fold, held = film.folds[frames["fold"][index] - 1], frames["held"][index]
+        made, held = film.motions[film.motion_indices[index]], frames["held"][index] & (not bare)
         centre = frames["tool_position_m"][index]
         core, radius = np.empty((0, 3)), 0.0
-        if tuple(centre) != PARKED:
+        if tuple(centre) != PARKED and not bare:
             tool = film.settings["tool"]
-            core, radius = tool_core(tool["shape"], tool["radius_mm"] / 1000, fold.line.along)
+            core, radius = tool_core(
+                tool["shape"], tool["radius_mm"] / 1000, made.motion.line.along
+            )
         return cls(
-            fold,
+            made.after.facets,
             positions[film.mesh.triangles],
             positions[film.mesh.hinges[frames["remembered_deg"][index] != 0, :2]],
-            positions[held & (fold.offsets > 0)],
-            positions[held & (fold.offsets <= 0)],
+            positions[held & made.moving],
+            positions[held & ~made.moving],
             centre + core,
             radius,
         )

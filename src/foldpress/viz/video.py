@@ -72,7 +72,7 @@ def handoff(results: Sequence[Result], video: dict[str, Any], path: Path) -> Non
         middle = fold.line.point(sum(fold.extent) / 2, -0.02)
         distance = 1.5 * max(np.ptp(fold.extent), 0.1)
         panel.camera = replace(panel.camera, target=np.array([*middle, 0.005]), distance=distance)
-        pressing = np.flatnonzero((frames["stage"] == "press") & (frames["fold"] == 1))
+        pressing = np.flatnonzero((frames["stage"] == "press") & result.frames_of(0))
         write_video(path, pressing.tolist(), panel.draw)
 
 
@@ -104,7 +104,7 @@ def contact(results: Sequence[Result], video: dict[str, Any], path: Path) -> Non
             [column(r, section, index) for r, section in zip(results, sections, strict=True)]
         )
 
-    end = max(int((result.frames["fold"] == 1).sum()) for result in results)
+    end = max(int(np.flatnonzero(result.frames_of(0))[-1]) + 1 for result in results)
     write_video(path, range(start, end), draw)
 
 

@@ -40,12 +40,19 @@ def find_film(path: Path) -> Film:
     return Film.read(path)
 
 
-def view(path: Path) -> None:
+def view(path: Path, *, web: bool = False) -> None:
     film = find_film(path)
     if failure := film.frames.header.get("failure"):
         print(f"This run stopped. {failure}")
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
-        raise FoldpressError("The viewer needs a screen, and DISPLAY is not set")
+    if web or (sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
+        from foldpress.viz.web_viewer import serve
+
+        serve(film, Camera.framing(film, _VIEW, 4 / 3))
+    else:
+        _in_a_window(film, path)
+
+
+def _in_a_window(film: Film, path: Path) -> None:
     import mujoco
     import mujoco.viewer
 

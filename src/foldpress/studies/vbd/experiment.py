@@ -86,7 +86,10 @@ class Experiment:
         side, base = settings["side_mm"], settings["base_mm"]
         # The edge of the base stands as the fold line, so that the log reads as a `Film`.
         folds = [{"line_mm": [[0, base], [side, base]], "move_mm": [0, side]}]
-        header: Header = {"settings": settings | {"sheet": {"width_mm": side, "height_mm": side}, "folds": folds}, "mesh": mesh_header(mesh)}
+        header: Header = {
+            "settings": settings | {"sheet": {"width_mm": side, "height_mm": side}, "folds": folds},
+            "mesh": mesh_header(mesh),
+        }
         return Log(header | {"label": label, "wall_s": wall} | facts, to_columns(rows))
 
     def _frame(self, solver: Solver, now: float, proximity: Proximity) -> dict[str, Any]:

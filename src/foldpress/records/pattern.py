@@ -1,0 +1,188 @@
+"""A crease pattern from any file, and the `sheet` and `folds` settings that make it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from foldpress.arrays import Floats, Ints
+from foldpress.config.sections import MAX_FOLDS, SheetSize
+from foldpress.errors import SettingsError
+from foldpress.origami.search import SLACK, Order, find_order
+from foldpress.origami.sequence import flat_sheet, motions_of
+from foldpress.origami.vertices import compound_fold
+
+MAX_CREASE_EDGES = 5000
+SENSES = {"V": 1, "M": -1, "U": 0}
+_METRES = {"in": 0.0254, "pt": 0.0254 / 72, "m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
+_KINDS = {1: "valley", -1: "mountain", 0: "unassigned"}
+_NARROWEST_MM = 20
+_FLAT_DEG = 10
+"""An angle within this of 180 degrees is a flat fold, as in the default verdict."""
+_OUTLINE = 0.01
+"""The share of the sheet's longer side by which its border may depart from its convex outline."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    edges: Floats
+    """Their ends (E x 2 x 2), in the file's own coordinates."""
+    labels: list[str]
+    """As in FOLD: V, M or U for a crease, B for the border, and F or J for a flat edge."""
+    angles: Floats
+    """How many degrees each crease is folded by."""
+    unit: Any
+    behind: bool = False
+    """Whether the coordinates show the sheet from behind."""
+    maybe_folded: bool = False
+    doubled: bool = False
+    """Whether the file calls it a folded form, and whether it has faces both ways up."""
+
+
+def settings_of(pattern: Pattern, fit: SheetSize) -> dict[str, Any]:
+    """A pattern with no unit is scaled to `fit`, unless that makes it too narrow."""
+    edges, labels = _laid_out(pattern, fit), np.array(pattern.labels)
+    size, sheet = edges.max(axis=(0, 1)), _sheet(edges, pattern.unit)
+    border = shapely.LinearRing(flat_sheet(sheet).outline)
+    probes = shapely.points(np.concatenate([edges, edges.mean(axis=1, keepdims=True)], axis=1))
+    depths = shapely.distance(border, probes) / size.max()
+    inside = depths.max(axis=1)
+    # Some programs label every export a folded form, so it is one only if it lies on itself.
+    if pattern.maybe_folded and (
+        pattern.doubled or (inside[np.isin(labels, ["M", "V"])] <= SLACK).any()
+    ):
+        raise SettingsError("is a folded form, not a crease pattern. Export the flat pattern.")
+    _check_senses(edges, pattern.labels)
+    if (inside[labels == "B"] > _OUTLINE).any():
+        raise SettingsError("its outline is not a convex polygon, as a sheet must be")
+    long = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) > SLACK * size.max()
+    creases = np.flatnonzero(np.isin(labels, list(SENSES)) & (inside > SLACK) & long)
+    if not 0 < len(creases) <= MAX_CREASE_EDGES:
+        raise SettingsError(f"has {len(creases):,} crease edges; 1 to {MAX_CREASE_EDGES:,} work")
+    senses = np.array([SENSES[labels[edge]] for edge in creases])
+    inner = edges[creases][depths[creases, :2] > _OUTLINE]
+    if found := compound_fold(edges[creases], senses, inner, 2 * SLACK * size.max()):
+        x, y = pattern.edges[(edges == found[0]).all(axis=2)][0]
+        raise SettingsError(
+            f"needs {found[1]}, at ({x:g}, {y:g}). Only folds along one straight line can be made."
+        )
+    return _searched(pattern, edges, creases, senses, sheet)
+
+
+def _searched(
+    pattern: Pattern, edges: Floats, creases: Ints, senses: Floats, sheet: dict[str, Any]
+) -> dict[str, Any]:
+    """Valley folds through all layers come first, from either side, since they need no turning."""
+    width = edges[..., 0].max()
+    back = edges * [-1, 1] + [width, 0]
+    tries = [(edges, 1, sheet, True), (back, -1, _sheet(back, pattern.unit), True)]
+    tries = [*tries[: 1 + bool(senses.any())], (edges, 1, sheet, False)]
+    orders, refusals, found = [], list[str](), dict[str, Any]()
+    for drawn, sign, outline, simple in tries:
+
+        def accept(order: Order, drawn: Floats = drawn, outline: Any = outline) -> bool:
+            try:
+                moves = _moves(order, drawn[creases], pattern.angles[creases], creases, outline)
+            except SettingsError as error:
+                refusals.append(str(error))
+                return False
+            found.update(sheet=outline, folds=moves)
+            return True
+
+        wanted = drawn[creases], sign * senses, np.abs(pattern.angles[creases] - 180) > _FLAT_DEG
+        orders.append(find_order(flat_sheet(outline), *wanted, MAX_FOLDS, accept, simple=simple))
+        if found:
+            return found
+    best = min(orders, key=lambda order: len(order.unmade))
+    if refusals:
+        raise SettingsError(refusals[0])
+    edge, kind = creases[best.unmade[0]], _KINDS[senses[best.unmade[0]]]
+    start, end = (f"({x:g}, {y:g})" for x, y in pattern.edges[edge])
+    tried = "No order" if all(order.exhausted for order in orders) else "No order that was tried"
+    raise SettingsError(
+        f"edge {edge}, the {kind} crease from {start} to {end}, cannot be made. {tried} of up to "
+        f"{MAX_FOLDS} valley and mountain folds leaves it; the best makes "
+        f"{len(creases) - len(best.unmade)} of {len(creases)} crease edges."
+    )
+
+
+def _moves(
+    order: Order, edges: Floats, angles: Floats, numbers: Ints, sheet: dict[str, Any]
+) -> list[dict[str, Any]]:
+    """Each fold is opened to the angle that the pattern gives its creases."""
+    tree, moves, partial = shapely.STRtree(shapely.linestrings(edges)), [], ""
+    for number, (fold, mountain) in enumerate(order.folds):
+        points = fold.line.point(np.array([0, 0.1, 0]), np.array([0, 0, 0.01]))
+        points[2] = points[2] if fold.at is None else fold.at
+        start, end, moving = ((1000 * points).round(5) + 0.0).tolist()
+        middles = [
+            crease.ends.mean(axis=0) for crease in order.state.creases if crease.fold == number
+        ]
+        own = tree.nearest(shapely.points(middles))
+        angle = float(angles[own].min())
+        move = {"kind": "mountain" if mountain else None, "layers": fold.layers}
+        if abs(angle - 180) > _FLAT_DEG:
+            partial = f"edge {numbers[own[angles[own].argmin()]]} folds by {angle:g}°"
+            if angle > 180 or np.ptp(angles[own]) > _FLAT_DEG:
+                raise SettingsError(f"{partial}, but one fold has one angle, of at most 180°")
+            move["angle_deg"] = round(angle, 1)  # type: ignore[assignment]
+        given = {key: value for key, value in move.items() if value}
+        moves.append({"line_mm": [start, end], "move_mm": moving} | given)
+    try:
+        motions_of(flat_sheet(sheet), moves if partial else [])
+    except SettingsError as error:
+        cause = str(error).partition(": ")[2]
+        raise SettingsError(f"{partial}, but in the order that was found, {cause}") from None
+    return moves
+
+
+def _laid_out(pattern: Pattern, fit: SheetSize) -> Floats:
+    """The edges in metres, from the front, square to the table, and against both axes."""
+    edges, unit = pattern.edges * [-1 if pattern.behind else 1, 1], pattern.unit
+    spans = (edges[:, 1] - edges[:, 0])[np.array(pattern.labels) == "B"]
+    if len(spans):
+        lengths, turns = np.linalg.norm(spans, axis=1), np.arctan2(spans[:, 1], spans[:, 0])
+        turns = (turns + np.pi / 4) % (np.pi / 2) - np.pi / 4
+        turn = 0.0 if (np.abs(turns[lengths > 0]) < 1e-9).any() else turns[lengths.argmax()]
+        edges = edges @ np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    edges = edges - edges.min(axis=(0, 1))
+    size, name = edges.max(axis=(0, 1)), str(unit).strip().lower()
+    if (
+        not shapely.multipoints(edges.reshape(-1, 2)).convex_hull.area
+        > 1e-9 * max(size.max(), 1e-9) ** 2
+    ):
+        raise SettingsError("its edges enclose no sheet")
+    if name == "unit":
+        fitted = (np.array(fit.extent_mm) / size).min()
+        return np.asarray(edges * max(fitted, _NARROWEST_MM / size.min()) / 1000)
+    if name not in _METRES:
+        raise SettingsError(f"frame_unit: {unit!r:.20} is none of unit, {', '.join(_METRES)}")
+    return np.asarray(edges * _METRES[name])
+
+
+def _sheet(edges: Floats, unit: Any) -> dict[str, Any]:
+    points = 1000 * edges.reshape(-1, 2)
+    width, height = size = points.max(axis=0).round(4)
+    if not _NARROWEST_MM <= size.min() <= size.max() <= 2000:
+        raise SettingsError(
+            f"its sheet is {width:g} × {height:g} mm, and must be 20 to 2000 mm each way. "
+            + ("It is too long for its width." if unit == "unit" else "Is frame_unit right?")
+        )
+    hull = shapely.multipoints(points).convex_hull
+    if shapely.hausdorff_distance(hull, hull.envelope) <= _OUTLINE * size.max():
+        return {"width_mm": float(width), "height_mm": float(height)}
+    corners = shapely.get_coordinates(hull.simplify(SLACK * size.max()))[:-1]
+    return {"outline_mm": (corners.round(4) + 0.0).tolist()}
+
+
+def _check_senses(edges: Floats, labels: list[str]) -> None:
+    places = np.sort((edges / SLACK / edges.max()).round() @ [1, 1j], axis=1).tolist()
+    seen: dict[tuple[complex, ...], int] = {}
+    for index, place in enumerate(places):
+        if labels[index] in "MV" and place[0] != place[1]:
+            first = seen.setdefault(tuple(place), index)
+            if labels[first] != labels[index]:
+                raise SettingsError(
+                    f"edges {first} and {index} are one edge, both mountain and valley"
+                )

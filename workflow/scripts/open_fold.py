@@ -1,0 +1,14 @@
+"""Unfold a flap, or open the finished model's folds to their angles."""
+
+from foldpress.config.stages import OpenSettings
+from foldpress.pipeline import simulate
+from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.runner import Task
+
+
+def main(job: Job) -> None:
+    with reporting(job):
+        simulate.run_stage(Task.of(job, OpenSettings))
+
+
+main(globals()["snakemake"])
