@@ -14,8 +14,8 @@ paper: {preset: reference}
 # reference (a crease stays as it was pressed) | elastoplastic (it springs back, yields and ages)
 memory: {law: auto}
 
-# Valley folds through all layers, in order, in table coordinates of the ideally folded sheet.
-# The name of a FOLD crease pattern can stand in place of the list.
+# The moves, in order, in table coordinates of the ideally folded sheet. docs/folding.md has them
+# all, and `foldpress plan` draws them. A FOLD or SVG crease pattern can stand in place of the list.
 folds:
   - line_mm: [[0, 130], [90, 220]]  # two points on the fold line
     move_mm: [0, 220]               # a point on the side that is carried over

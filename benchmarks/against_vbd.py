@@ -13,10 +13,10 @@ from foldpress.control.carry import Carry
 from foldpress.control.holds import Holds
 from foldpress.control.ideal_hands import IdealHands
 from foldpress.origami.line import FoldLine
-from foldpress.pipeline.plan import GRIP_FORCE, GRIP_STIFFNESS
-from foldpress.pipeline.rig import build_scene
 from foldpress.origami.moves import Fold
 from foldpress.origami.state import FoldedSheet
+from foldpress.pipeline.plan import GRIP_FORCE, GRIP_STIFFNESS
+from foldpress.pipeline.rig import build_scene
 from foldpress.sheet.folding import MeshFold, Pile
 from foldpress.studies.vbd.plan import Refinement
 

@@ -10,7 +10,13 @@ import mujoco
 import numpy as np
 
 import foldpress
+from foldpress.origami.moves import Fold
+from foldpress.origami.sequence import Motion
+from foldpress.origami.state import FoldedSheet
 from foldpress.pipeline import direct
+from foldpress.pipeline.geometry import motions
+from foldpress.sheet.folding import folds_among, on_mesh
+from foldpress.sheet.meshing import mesh_for
 
 ROOT = Path(__file__).parents[1]
 SMALL = {
@@ -83,3 +89,24 @@ def foldpress_in(folder, *arguments, expect=0, **options):
     assert done.returncode == expect, output
     assert "Traceback" not in output, output
     return output
+
+
+def folded_sheet(sheet, folds):
+    return motions(sheet, folds)[-1].after
+
+
+def valleys(flat, lines):
+    """The motions that fold a sheet through all its layers along some lines."""
+    made = []
+    for number, line in enumerate(lines):
+        before = made[-1].after if made else flat
+        made.append(Motion("fold", number, before, Fold(line).apply(before), line, number))
+    return made
+
+
+def mesh_folds(mesh, lines):
+    return folds_among(on_mesh(mesh, valleys(FoldedSheet.flat(*mesh.sharp.points.max(0)), lines)))
+
+
+def mesh_for_folds(state, *arguments):
+    return mesh_for(valleys(FoldedSheet.polygon(state.outline), state.lines), *arguments)

@@ -3,13 +3,13 @@ from itertools import combinations
 import igl.copyleft.cgal as cgal
 import numpy as np
 import pytest
+from scenes import mesh_folds
 from scipy.optimize import nnls
 
 from foldpress.collision import kernels
 from foldpress.collision.layer_order import LayerOrder
 from foldpress.collision.proximity import Proximity
 from foldpress.origami.line import FoldLine
-from foldpress.sheet.folding import mesh_folds
 from foldpress.sheet.grid import grid_mesh
 
 TWO = np.array([[0, 1, 2], [3, 4, 5]])

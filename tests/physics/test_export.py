@@ -1,16 +1,18 @@
 """Creased paper outside foldpress: in stock MuJoCo and in its viewer."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+import urllib.request
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from scenes import command, foldpress_in, table
+from scenes import command, table
 
 import foldpress
 from foldpress.viz.viewer import Playhead
@@ -69,9 +71,20 @@ def test_the_playhead_loops_pauses_and_steps():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
-def test_the_viewer_says_when_there_is_no_screen(stages):
+def test_without_a_screen_the_viewer_is_served_to_this_machine(stages):
     blind = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
-    assert "needs a screen" in foldpress_in(".", "view", stages[2], expect=2, env=blind)
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(
+        command("view", stages[2]), env=blind | {"PYTHONUNBUFFERED": "1"}, **options
+    ) as viewer:
+        try:
+            found = (re.search(r"http://(localhost|127.0.0.1):\d+", line) for line in viewer.stdout)
+            with urllib.request.urlopen(next(filter(None, found))[0], timeout=30) as page:
+                assert b"<canvas" in page.read()
+            viewer.send_signal(signal.SIGINT)
+            assert viewer.wait(30) == 130
+        finally:
+            viewer.kill()
 
 
 @pytest.mark.skipif(not shutil.which("Xvfb"), reason="needs Xvfb")

@@ -7,15 +7,16 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from scenes import ROOT, SMALL, run_variant, spoiled
+import shapely
+from scenes import ROOT, SMALL, folded_sheet, run_variant, spoiled
 
 from foldpress import SettingsError
 from foldpress.config.sections import Settings, SheetSize
-from foldpress.pipeline.geometry import folded_sheet
+from foldpress.pipeline.geometry import motions
 from foldpress.pipeline.study import Study
 from foldpress.records.exchange import write_fold
-from foldpress.records.fold_file import settings_from_fold_file
-from foldpress.sheet.folding import mesh_folds
+from foldpress.records.pattern_files import settings_from_file
+from foldpress.sheet.folding import on_mesh
 from foldpress.sheet.meshing import build_mesh
 
 # A square folded in half twice. The second crease is a valley in one layer and a mountain in the
@@ -35,7 +36,7 @@ HALVED = [[x, min(y, 12 - y)] for x, y in QUARTER["vertices_coords"]]
 def read(folder, content):
     path = folder / "pattern é.fold"
     path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-    return Settings(**settings_from_fold_file(path, SheetSize(width_mm=120, height_mm=200)))
+    return Settings(**settings_from_file(path, SheetSize(width_mm=120, height_mm=200)))
 
 
 def creases(settings):
@@ -158,14 +159,23 @@ def test_a_pattern_that_cannot_be_used_is_explained(tmp_path, content, words):
         read(tmp_path, content)
 
 
-@pytest.mark.parametrize("name", ["oblique", "nose", "letter", "quarter", "dart"])
+@pytest.mark.parametrize(
+    "name", ["oblique", "nose", "letter", "quarter", "plane", "hat", "envelope", "fan"]
+)
 def test_each_examples_pattern_reads_back_as_the_same_creases(tmp_path, name):
     settings = Study.load(ROOT / "config.yaml", [ROOT / f"examples/{name}.yaml"]).settings[name]
     pattern = folded_sheet(settings.sheet, settings.folds)
     mesh = build_mesh(pattern, "graded", 0.01)
-    folds = mesh_folds(mesh, pattern.lines)
-    write_fold(tmp_path / "out.fold", mesh, folds, mesh.flat, np.zeros(len(mesh.hinges)))
-    assert creases(read(tmp_path, (tmp_path / "out.fold").read_bytes())) == creases(settings)
+    made = on_mesh(mesh, motions(settings.sheet, settings.folds))
+    write_fold(tmp_path / "out.fold", made, mesh.flat, np.zeros(len(mesh.hinges)))
+    again = read(tmp_path, (tmp_path / "out.fold").read_bytes())
+    for valley in (True, False):
+        ours, theirs = (
+            shapely.MultiLineString([c.ends for c in state.creases if c.valley == valley])
+            for state in (pattern, folded_sheet(again.sheet, again.folds))
+        )
+        assert ours.is_empty == theirs.is_empty
+        assert ours.is_empty or ours.hausdorff_distance(theirs) < 1e-4
 
 
 def test_the_folded_form_has_the_shape_and_the_angles_that_were_reached(runs):
@@ -225,3 +235,64 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
         with suppress(SettingsError):
             accepted += bool(read(tmp_path, content).folds)
     assert 40 < accepted < 300
+
+
+def drawing(
+    folder, lines, size='viewBox="0 0 100 200"', border="M0 0H100V200H0z", encoding="utf-8"
+):
+    text = f"""<?xml version="1.0"?>\r\n<svg xmlns="http://www.w3.org/2000/svg" {size}>
+      <title>折り紙</title><path d="{border}" fill="none" stroke="black"/>{lines}</svg>"""
+    (folder / "drawn.SVG").write_bytes(text.encode(encoding))
+    return Settings(
+        **settings_from_file(folder / "drawn.SVG", SheetSize(width_mm=100, height_mm=200))
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '<line x1="0" y1="50" x2="100" y2="50" stroke="#0000FF"/>',
+        '<g transform="translate(0 40)" style="stroke:blue"><polyline points="0,10 100,10"/></g>',
+        '<style>.v{stroke:#00f}</style><path class="v" d="m0 50h100"/>'
+        '<path d="M0 9H50" stroke="gray"/>',
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_svg_pattern_is_read_with_y_upward(tmp_path, line, encoding):
+    assert creases(drawing(tmp_path, line, encoding=encoding)) == {(50, 150, True)}
+
+
+def test_an_svg_gives_its_size_its_outline_and_its_angles(tmp_path):
+    line = '<line x1="25" y1="50" x2="75" y2="50" stroke="blue" stroke-opacity=".5"/>'
+    settings = drawing(
+        tmp_path, line, 'width="20cm" height="20cm" viewBox="0 0 100 100"', "M50 0L100 100H0z"
+    )
+    assert np.array(sorted(settings.sheet.outline_mm)) == pytest.approx(
+        np.array([(0, 0), (100, 200), (200, 0)]), abs=0.01
+    )
+    assert [move.angle_deg for move in settings.folds] == [90]
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ('<path d="M0 50H100" stroke="lime"/>', "a cut"),
+        ('<path d="M0 50Q50 90 100 50" stroke="red"/>', "curved"),
+        ('<path d="M0 50H100" stroke="red"', "cannot be read as SVG"),
+        ("", "has 0 crease edges"),
+        (
+            '<path d="M50 0V100M0 50L50 100L100 50" stroke="red"/>'
+            '<path d="M50 100V200" stroke="blue"/>',
+            "needs a reverse fold",
+        ),
+    ],
+)
+def test_an_svg_that_cannot_be_used_is_explained(tmp_path, lines, words):
+    with pytest.raises(SettingsError, match=rf"drawn\.SVG.*{words}"):
+        drawing(tmp_path, lines)
+
+
+@pytest.mark.parametrize("suffix", ["cp", "opx", "ori"])
+def test_other_tools_files_get_advice(tmp_path, suffix):
+    with pytest.raises(SettingsError, match="export it as FOLD"):
+        settings_from_file(tmp_path / f"crane.{suffix}", SheetSize())

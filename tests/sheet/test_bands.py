@@ -2,17 +2,14 @@
 
 import numpy as np
 import pytest
-from scenes import ROOT
+from scenes import ROOT, folded_sheet, mesh_folds, mesh_for_folds
 
 from foldpress import SettingsError, make_sheet
 from foldpress.origami.line import FoldLine
 from foldpress.origami.moves import Fold
 from foldpress.origami.state import FoldedSheet
-from foldpress.pipeline.geometry import folded_sheet
 from foldpress.pipeline.study import Study
 from foldpress.sheet.bands import enclosed_layers
-from foldpress.sheet.folding import mesh_folds
-from foldpress.sheet.meshing import mesh_for_folds
 
 RADIUS = 1e-4
 

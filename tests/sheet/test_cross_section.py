@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
+from scenes import mesh_folds, mesh_for_folds
 
 from foldpress.origami.moves import Fold
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.cross_section import CrossSection, Survey
-from foldpress.sheet.folding import mesh_folds
 from foldpress.sheet.grid import grid_mesh
-from foldpress.sheet.meshing import mesh_for_folds
 
 ACROSS = Fold.from_mm([[0, 50], [100, 50]], [0, 100]).line
 

@@ -33,7 +33,7 @@ GUIDE_SHARE, GUIDE_RAMP_S = 0.2, 1.0
 they guide the crease and leave the closing to the tool. They come on as the tool comes down."""
 WEIGHT_SHARE = 0.03
 """A flap that would spring up is weighed down with this share of the load, where its grips were,
-and so is the base at the end. Nothing holds them sideways, so they lie where the crease puts them."""
+and so is the base at the end. Nothing holds them sideways, so only the crease places them."""
 HEADWAY = 5e-4
 """Metres that the tool must get lower or further, to count as getting anywhere."""
 RISE_AFTER_S, RISE = 0.3, 1.5

@@ -195,11 +195,15 @@ class _Search:
                 self.work += 1
         ways = [(FoldLine.through(*one.ends[::way]), one) for one in found for way in (1, -1)]
         # Of two equal halves, the one further from the origin moves.
-        ways.sort(key=lambda w: (self._sign * round(w[0].offset(corners).max(), 4), -w[0].outward.sum()))
+        ways.sort(
+            key=lambda w: (self._sign * round(w[0].offset(corners).max(), 4), -w[0].outward.sum())
+        )
         starts = np.cumsum([0, *(len(facet.table) for facet in pattern.facets[:-1])])
         for line, one in ways:
             offsets, near = line.offset(corners), 2 * self._slack
-            crossed = (np.minimum.reduceat(offsets, starts) < -near) & (np.maximum.reduceat(offsets, starts) > near)
+            crossed = (np.minimum.reduceat(offsets, starts) < -near) & (
+                np.maximum.reduceat(offsets, starts) > near
+            )
             if self._simple or one.facets.issuperset(np.flatnonzero(crossed).tolist()):
                 yield one.rank, Fold(line)
             if not self._simple:

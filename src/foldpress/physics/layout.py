@@ -89,7 +89,9 @@ class SheetLayout:
         """The plate law's matrices as the engine stores them. Without grain they are its own."""
         mesh, signs = self._mesh, self._by_side(self._signs, 1)
         widths = signs * self._by_side(mesh.hinge_widths, np.inf)
-        return material.plate_matrices(self._side_vectors(), mesh.areas, widths)[:, *np.triu_indices(3)]
+        return material.plate_matrices(self._side_vectors(), mesh.areas, widths)[
+            :, *np.triu_indices(3)
+        ]
 
     def _side_vectors(self) -> Floats:
         return np.asarray(np.diff(self._mesh.points[self._side_ends], axis=2)[:, :, 0])

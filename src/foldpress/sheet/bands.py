@@ -38,6 +38,27 @@ def band_width(layers: Ints | Floats, radius: float) -> Floats:
     return np.asarray((LOOSENESS * layers + 1) * radius, dtype=np.float64)
 
 
+def welded(mesh: Mesh, shortest: float) -> Mesh:
+    """Join the vertices that are closer than this, where creases only just miss each other.
+
+    A band along so short an edge would be smaller than the paper is thick.
+    """
+    while True:
+        lengths = np.linalg.norm(np.diff(mesh.points[mesh.edges], axis=1)[:, 0], axis=1)
+        if lengths.min() >= shortest:
+            return mesh
+        ends, points = mesh.edges[lengths.argmin()], mesh.points.copy()
+        outer = np.isin(ends, mesh.border)
+        points[ends[0]] = points[ends[outer] if outer.any() else ends].mean(axis=0)
+        triangles = np.where(mesh.triangles == ends[1], ends[0], mesh.triangles)
+        triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+        kept, numbers = np.unique(triangles, return_inverse=True)
+        joined = Mesh(points[kept], numbers.reshape(-1, 3))
+        if joined.areas.min() <= 0:
+            return mesh
+        mesh = joined
+
+
 def with_bands(mesh: Mesh, folds: Sequence[MeshFold], radius: float) -> Mesh:
     """The sharp mesh of some folds, with each band as wide as the layers inside it need."""
     widths = np.zeros(len(mesh.hinges))

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from foldpress.errors import SettingsError
 from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
-from foldpress.sheet.bands import with_bands
+from foldpress.sheet.bands import welded, with_bands
 from foldpress.sheet.folding import folds_among, on_mesh
 from foldpress.sheet.grid import grid_for
 from foldpress.sheet.mesh import Mesh
 
 MAX_VERTICES = 50_000
+WELD = 8
+"""Collision radii. Creases that meet within this are made to meet in one point."""
 STACK_COARSENING = 2
 """A step costs more than in proportion to the vertices that lie on each other, so a graded mesh
 with bands is this much coarser along its creases and away from them."""
@@ -51,5 +53,5 @@ def mesh_for(
     """The mesh on which these motions are made, with bands if they are given a radius."""
     if band_radius is None:
         return build_mesh(motions[-1].after, kind, spacing)
-    mesh = build_mesh(motions[-1].after, kind, spacing, STACK_COARSENING)
+    mesh = welded(build_mesh(motions[-1].after, kind, spacing, STACK_COARSENING), WELD * band_radius)
     return with_bands(mesh, folds_among(on_mesh(mesh, motions)), band_radius)
