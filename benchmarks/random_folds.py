@@ -13,6 +13,7 @@ from typing import Any
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
+import shapely
 from running import print_table
 from tqdm import tqdm
 
@@ -25,7 +26,7 @@ from foldpress.pipeline.direct import run_variant
 PAPERS = ("copy", "kami", "card")
 NARROWEST_MM = 25
 """The paper that a line leaves on each side, and the least length of its crease."""
-SIDES_MM = {1: (80, 300), 3: (120, 300), 4: (120, 300)}
+SIDES_MM = {1: (80, 300), 2: (120, 200), 3: (120, 300), 4: (120, 300)}
 """By the number of folds, the range of a sheet's sides."""
 SEQUENCE_VERDICT = {"min_layered_angle_deg": 170, "max_misplacement_mm": 2}
 MIXED = {"valley": 0.3, "mountain": 0.2, "layers": 0.25, "turn_over": 0.1, "unfold": 0.15}
@@ -45,14 +46,16 @@ def random_folds(seed: int, count: int) -> dict[str, Any]:
             move = _random_move(random, state, str(kind))
             with suppress(SettingsError):
                 motions = motions_of(flat, [*moves, move])
-                if all(_roomy(one.before, one.after) for one in motions if one.kind == "fold"):
+                if all(_roomy(one.before, one.after) for one in motions if one.kind == "fold") and (
+                    count != 2 or not moves or _crosses(motions[-1].after)
+                ):
                     state, moves = motions[-1].after, [*moves, move]
                     break
     return {
         "sheet": {"width_mm": width, "height_mm": height},
         "paper": {"preset": PAPERS[seed % len(PAPERS)]},
         "folds": moves,
-        "verdict": {1: {}, 3: SEQUENCE_VERDICT, 4: {"max_misplacement_mm": 2.5}}[count],
+        "verdict": {1: {}, 2: {}, 3: SEQUENCE_VERDICT, 4: {"max_misplacement_mm": 2.5}}[count],
     }
 
 
@@ -69,6 +72,11 @@ def _random_move(random: np.random.Generator, state: FoldedSheet, kind: str) -> 
         layers = int(random.integers(1, max(2, under)))
         move |= {"kind": str(random.choice(["valley", "mountain"])), "layers": layers}
     return move
+
+
+def _crosses(state: FoldedSheet) -> bool:
+    first, *later = (shapely.LineString(crease.ends) for crease in state.creases)
+    return sum(first.distance(crease) < 1e-6 for crease in later) == 2
 
 
 def _roomy(before: FoldedSheet, after: FoldedSheet) -> bool:

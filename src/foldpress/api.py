@@ -69,6 +69,8 @@ def make_sheet(
     expect("creases_mm", creases_mm, list | tuple | np.ndarray, "a list of lines")
     if len(creases_mm) > MAX_FOLDS:
         raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
+    if meshing.kind == "adaptive" and (len(creases_mm) or band_layers is not None):
+        raise SettingsError("creases_mm and band_layers: an adaptive mesh is told no line")
     pattern = flat_sheet(size.model_dump())
     for index, points in enumerate(creases_mm):
         line = _line(points, f"creases_mm[{index}]")
@@ -86,7 +88,7 @@ def make_sheet(
         built = bevelled(built, Pile(built, pattern).facets, widths * np.any(on_lines, axis=0))
     segments = [np.flatnonzero(on_line) for on_line in on_lines]
     creases = tuple(np.flatnonzero(np.isin(built.segments, s)) for s in segments)
-    return Sheet(built, material, creases, curl=extras.curl_per_m, seed=extras.seed)
+    return Sheet(built, material, creases, curl=extras.curl_per_m, seed=extras.seed, adaptive=meshing.kind == "adaptive")
 
 
 def _line(points: Any, key: str) -> FoldLine:

@@ -35,12 +35,17 @@ class Proximity:
         self._triangles = triangles
         self._children = box_tree(rest[triangles].mean(axis=1))
         self._owned = _owned(triangles)
-        self._creases = np.zeros((len(rest), 1 + len(creases) // _BITS), dtype=np.int64)
-        for bit, vertices in enumerate(creases):
-            self._creases[vertices, bit // _BITS] |= 1 << bit % _BITS
         self._span = float(np.linalg.norm(np.ptp(rest, axis=0)))
         self._gap = 0.0
         self._search(rest, rest, SKIN)
+        self.mark(creases)
+
+    def mark(self, creases: Sequence[Ints]) -> None:
+        """Say which vertices are on each crease."""
+        self._creases = np.zeros((len(self._last), 1 + len(creases) // _BITS), dtype=np.int64)
+        for bit, vertices in enumerate(creases):
+            self._creases[vertices, bit // _BITS] |= 1 << bit % _BITS
+        self._bounds[:] = 0
 
     def measure(self, start: Floats, end: Floats) -> Closeness:
         """Check the state `end`, and the way to it from `start`."""

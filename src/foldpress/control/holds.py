@@ -61,11 +61,12 @@ class Holds:
     flap between the line and its grips. The paper can then kink nowhere but on the line.
     """
 
-    def __init__(self, fold: MeshFold, radius: float, force: float, *, loose: bool) -> None:
+    def __init__(self, fold: MeshFold, radius: float, force: float, *, loose: bool, clear: float = 0.0) -> None:
         """`radius` is the paper's collision radius, and `force` that of a grip on one layer.
 
         A `loose` fold is carried into a wide loop. That takes room, and rows of edges parallel to
         the line, which other creases break up. Any other is held at the line from the start.
+        Nothing is held within `clear` of the line.
         """
         self._fold, self._radius, self.force = fold, radius, force * fold.layers
         self.guide_force = 0.0 if loose else self.force
@@ -83,6 +84,10 @@ class Holds:
             beside_crease(fold.mesh, fold.crease), np.append(base, moving.nonzero())
         )
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
+        if clear:
+            row = ~moving & (offsets < 0) & (offsets > -3 * clear)
+            behind = np.setdiff1d(np.flatnonzero(row), base)
+            flap, base, behind, rim = (v[np.abs(offsets[v]) > clear] for v in (flap, base, behind, rim))
         self.lying = lying = fold.before.resting(radius)
         landed = fold.after.resting(radius)
         self.flap, self.base, self.behind, self.rim = (

@@ -8,7 +8,7 @@ from typing import Literal
 import mujoco
 import numpy as np
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Floats, Ints
 from foldpress.collision.proximity import Proximity
 from foldpress.errors import SimulationError
 from foldpress.physics import hooks
@@ -69,7 +69,7 @@ class Guard:
         self._proximity = Proximity(
             np.vstack([sheet.mesh.triangles + start for sheet, start in sheets_at]),
             np.vstack([paper.layout.origins for paper in papers]),
-            [s.mesh.hinges[c, :2].ravel() + start for s, start in sheets_at for c in s.creases],
+            self._creases(),
         )
         self._rejected, self._since_ipc, self._staying = [0, 0], BOUNCE, 0
         self._near: set[int] = set()
@@ -79,6 +79,30 @@ class Guard:
         positions = self._positions()
         self._nearest = [self._proximity.measure(positions, positions).gap, math.inf]
         self._in_ipc = self._touching()
+
+    def _creases(self) -> list[Ints]:
+        return [
+            paper.sheet.mesh.hinges[hinges, :2].ravel() + part.start
+            for paper, part in zip(self._papers, self._parts, strict=True)
+            for hinges in paper.sheet.creases
+        ]
+
+    def adapt(self) -> None:
+        """Let each adaptive mesh make the largest of its changes that passes a step's checks."""
+        for paper, around, part in zip(self._papers, self._around, self._parts, strict=True):
+            if paper.adapter:
+                safe = (c for c in paper.changes() if self._is_safe(around, part, c.positions))
+                paper.change(next(safe, None))
+                self._proximity.mark(self._creases())
+
+    def _is_safe(self, around: Surroundings, part: slice, positions: Floats) -> bool:
+        start = self._positions()
+        end = start.copy()
+        end[part] = positions
+        seen = around.look(positions, (around.hulls(), start[part]))
+        closeness, solids = self._proximity.measure(start, end), (seen.presser, seen.fixture)
+        checks = Step(0.0, 0.0, True, *closeness, solids[0].clearance, solids[1].clearance, end)
+        return checks.fault is None and not self._squeezed(checks)
 
     def get_state(self) -> Floats:
         return np.array([self._in_ipc, *self._nearest, self._since_ipc, self._staying])

@@ -48,6 +48,7 @@ class SheetLayout:
         matrices = _span(model.flex_bendingadr[flex] + model.flex_edgenum[flex], 6 * count)
         self._mesh, self._sides = mesh, sides.reshape(count, 3)
         self._bending = model.flex_bending[matrices].reshape(count, 6)
+        self._all_edges, self._elements = edges, _span(model.flex_elemadr[flex], count)
         self._side_ends = model.flex_edge[edges][self._sides]
         membranes = model.flex_stiffness[
             _span(model.flex_stiffnessadr[flex], _PER_TRIANGLE * count)
@@ -84,6 +85,24 @@ class SheetLayout:
         self._band_shares = material.band_shares
         self._paper_bending, self._crease_stiffness = self._bending.copy(), np.inf
         self._soften_bands(np.zeros(len(self._mesh.sharp.hinges), dtype=bool))
+
+    def reshape(self, mesh: Mesh, material: Material, origins: Floats) -> None:
+        """Give the sheet another rest shape on the same triangles. `vary` must follow.
+
+        `origins` are its vertices as it lies flat in the scene. The joints are left as they are.
+        """
+        model, self._mesh, self.origins = self.model, mesh, origins
+        model.body_pos[self.bodies] = origins
+        ends = mesh.points[model.flex_edge[self._all_edges]]
+        model.flexedge_length0[self._all_edges] = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+        model.flexvert_weight0[self.vertices] = mesh.vertex_areas / mesh.areas.sum()
+        model.flexelem_weight0[self._elements] = mesh.areas / mesh.areas.sum()
+        self._masses = material.areal_density * mesh.vertex_areas
+        self._inertias = np.outer(self._masses * mesh.vertex_areas / 6, np.ones(3))
+        forms = material.membrane_matrices(self._side_vectors(), mesh.areas)
+        self._membranes[:] = self._compiled[:] = forms[:, *np.triu_indices(3)]
+        self._bending[:], self._scale = self.plate_bending(material), 1.0
+        self.set_material(material)
 
     def plate_bending(self, material: Material) -> Floats:
         """The plate law's matrices as the engine stores them. Without grain they are its own."""

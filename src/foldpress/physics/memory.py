@@ -25,6 +25,10 @@ class Memory:
         sides = self._in_segment & ~mesh.in_band[mesh.hinge_triangles].all(axis=1)
         self._shares = sides / mesh.by_segment(sides.astype(float))[mesh.segments]
 
+    def reshape(self, mesh: Mesh, material: Material) -> None:
+        """Go on with the same hinges, on a mesh whose vertices have slid."""
+        self._mesh, self._law = mesh, law_of(material, mesh)
+
     @property
     def segment_angles(self) -> Floats:
         return self._mesh.by_segment(self.angles)

@@ -1,6 +1,6 @@
 """One sheet inside a running simulation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from foldpress.arrays import Arrays, Floats, nest, unnest
 from foldpress.config.values import numbers
+from foldpress.physics.adapting import Adapter, Change
 from foldpress.physics.contact import Touch, pack_touches, unpack_touches
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.grips import Grips
@@ -58,11 +59,14 @@ class Paper:
         """If set, replaces the engine's forces: (positions, velocities, rest angles) -> forces."""
         if material.forces == "external":
             self.force_law = ExternalForces(self.sheet)
-        self._fresh = self.memory.get_state(), self.grips.get_state()
+        self.adapter = Adapter(mesh) if self.sheet.adaptive else None
+        self._fresh = self._own_state()
         self.first = Episode(
             placement.pos, placement.rotation, 1, 1, material.friction, self.sheet.seed
         )
         self._episode: Episode | None = None
+        if self.adapter:  # so that going back to this mesh gives the very same numbers
+            self.layout.reshape(mesh, material, placement.pos + self.sheet.lying @ placement.rotation.T)
         self.begin(self.first)
 
     @property
@@ -119,7 +123,7 @@ class Paper:
             "positions": (positions - place.pos) @ place.rotation,
             "velocities": self.velocities_m_s @ place.rotation,
             **self.layout.get_contact_state(self._data),
-            **nest("memory", self.memory.get_state()),
+            **self._own_state(),
             **nest("grips", grips),
         }
         return replace(self.sheet, state=state)
@@ -129,10 +133,12 @@ class Paper:
     def begin(self, episode: Episode) -> None:
         """Become the sheet that was added to the scene, with these changes."""
         self._vary(episode)
+        self._reshape(self.placement.sheet.mesh.points)
         data, layout, state = self._data, self.layout, self.placement.sheet.state
         pos, rotation = episode.pos, episode.rotation
         self.touches = self._untouched()
-        memory, grips = (unnest("memory", state), unnest("grips", state)) if state else self._fresh
+        memory, grips = (unnest(part, state or self._fresh) for part in ("memory", "grips"))
+        self._set_tracks(state or self._fresh)
         positions = state["positions"] if state else self.sheet.lying
         data.qpos[layout.qpos] = pos + positions @ rotation.T - layout.origins
         data.qvel[layout.dofs] = state["velocities"] @ rotation.T if state else 0
@@ -155,7 +161,7 @@ class Paper:
             friction=episode.friction,
         )
         changed = material != self.sheet.material
-        self.sheet = replace(given, material=material, seed=episode.seed)
+        self.sheet = replace(self.sheet, material=material, seed=episode.seed)
         self.memory.curl = self.sheet.curl_angles
         self.layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
         if changed and isinstance(self.force_law, ExternalForces):
@@ -169,9 +175,49 @@ class Paper:
             "radius": np.array(self.collision_radius_m),
             **nest("episode", {key: np.asarray(v) for key, v in vars(self.episode).items()}),
             **nest("touches", pack_touches(self.touches, len(self.memory.angles))),
-            **nest("memory", self.memory.get_state()),
-            **nest("grips", self.grips.get_state()),
+            **self._own_state(),
+            **({"points": self.sheet.mesh.points} if self.adapter else {}),
         }
+
+    def _own_state(self) -> Arrays:
+        tracks = nest("adapter", self.adapter.get_state()) if self.adapter else {}
+        return nest("memory", self.memory.get_state()) | nest("grips", self.grips.get_state()) | tracks
+
+    def _set_tracks(self, state: Arrays) -> None:
+        if self.adapter:
+            self.adapter.set_state(unnest("adapter", state))
+            self.sheet = replace(self.sheet, creases=self.adapter.hinges)
+
+    def changes(self) -> Iterator[Change]:
+        """The changes of an adaptive mesh that are worth trying now, from the largest down."""
+        if self.adapter:
+            memory, shape = self.memory, (self.layout.positions(self._data), self.velocities_m_s)
+            remembers = memory.remembered != 0
+            yield from self.adapter.changes(self.sheet.mesh, *shape, memory.angles, remembers, self.grips.held)
+
+    def change(self, change: Change | None) -> None:
+        """Make one of the `changes`, or none."""
+        if change:
+            self._reshape(change.mesh.points)
+            self._data.qpos[self.layout.qpos] = change.positions - self.layout.origins
+            self._data.qvel[self.layout.dofs] = change.velocities
+            self.memory.follow(hinge_angles(change.positions, change.mesh.hinges))
+            self.write_memory()
+        if self.adapter:
+            self.sheet = replace(self.sheet, creases=self.adapter.hinges)
+
+    def _reshape(self, points: Floats) -> None:
+        if np.array_equal(points, self.sheet.mesh.points):
+            return
+        self.sheet = replace(self.sheet, mesh=self.sheet.mesh.moved(points))
+        mesh, place, episode = self.sheet.mesh, self.placement, self.episode
+        self.layout.reshape(mesh, place.sheet.material, place.pos + self.sheet.lying @ place.rotation.T)
+        self.layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
+        self.layout.stiffen_contacts()
+        self.memory.reshape(mesh, place.sheet.material)
+        self.memory.curl = self.sheet.curl_angles
+        if isinstance(self.force_law, ExternalForces):
+            self.force_law = ExternalForces(self.sheet)
 
     def set_state(self, state: Arrays) -> None:
         """Format 1 has neither the episode nor the touches."""
@@ -180,6 +226,8 @@ class Paper:
             k: v if v.ndim else v.item() for k, v in unnest("episode", state).items()
         }
         self._vary(replace(self.first, **stored))
+        self._reshape(state.get("points", self.sheet.mesh.points))
+        self._set_tracks(state)
         self.memory.set_state(unnest("memory", state))
         self.layout.set_creasing(self.memory.creasing)
         self.grips.set_state(unnest("grips", state))

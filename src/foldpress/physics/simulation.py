@@ -107,6 +107,7 @@ class Simulation:
                 for paper in papers:
                     paper.layout.stiffen_contacts()  # `mj_setConst` undoes it
                 for _ in range(count):
+                    self._guard.adapt()
                     steps += self._guard.advance(duration / count, self.contact, self.max_halvings)
         except BaseException:
             self.set_state(before)

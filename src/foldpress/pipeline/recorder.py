@@ -64,6 +64,7 @@ class Recorder:
                 **self._labels,
                 "phase": phase,
                 "positions_m": paper.positions_m.ravel(),
+                **({"points_m": paper.sheet.mesh.points.ravel()} if paper.adapter else {}),
                 "tool_position_m": self._tool(),
                 "remembered_deg": paper.remembered_deg.astype(np.float32),
                 "held": held,

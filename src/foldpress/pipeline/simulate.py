@@ -64,17 +64,21 @@ class _Start:
         material, count = settings.paper.material(settings.memory), len(ideal[-1].after.lines)
         radius = material.collision_radius if meshing.banded(count) else None
         mesh = mesh_for(ideal, meshing.kind, meshing.spacing_mm / 1000, radius)
-        made = on_mesh(mesh, ideal)
-        sheet, source = Sheet(mesh, material, tuple(f.hinges for f in folds_among(made))), None
+        sheet, source = Sheet(mesh, material, adaptive=meshing.kind == "adaptive"), None
         before = StageEnd(after[0], 0, 0, 0.0, material.collision_radius, None)
         if path:
             source = Checkpoint.read(path)
-            if not source.sheet.mesh.same_as(mesh):
+            stored = source.sheet
+            slid = stored.adaptive and np.array_equal(stored.mesh.triangles, mesh.triangles)
+            if not (slid or stored.mesh.same_as(mesh)):
                 raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
             if source.header.get("stage") not in after:
                 raise RecordError(f"{path}: is not the end of a {after[0]} stage")
-            sheet = replace(sheet, state=source.sheet.state)
+            sheet = replace(stored, material=material)
             before = replace(StageEnd.of(source), source=source.digest)
+        made = on_mesh(sheet.mesh, ideal)
+        if not sheet.adaptive:
+            sheet = replace(sheet, creases=tuple(fold.hinges for fold in folds_among(made)))
         before = replace(before, stage=settings.stage_name, move=settings.index)
         return cls(settings, sheet, made, source, before)
 
@@ -85,8 +89,11 @@ class _Start:
     def holds(self, grips: Gripping) -> Holds:
         assert grips.force_n is not None, "the plan resolves auto"
         radius, fold = self.sheet.material.collision_radius, self.made.fold
-        loose = len(self.sheet.creases) == 1 and has_room_for_a_loop(fold)
-        return Holds(fold, radius, grips.force_n, loose=loose)
+        lone = len(self.motions[-1].after.state.lines) == 1 and not self.sheet.adaptive
+        # The vertices that an adaptive mesh will slide onto the line must be free.
+        sliding = self.sheet.adaptive and self.before.stage == "fold"
+        clear = self.settings.mesh.spacing_mm / 1000 * sliding
+        return Holds(fold, radius, grips.force_n, loose=lone and has_room_for_a_loop(fold), clear=clear)
 
     def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
         along = self.made.motion.line.along

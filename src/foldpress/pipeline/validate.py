@@ -14,6 +14,7 @@ from foldpress.records.files import file_sha256
 from foldpress.records.result import Film, mesh_header, write_summary
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import Log, concatenate
+from foldpress.sheet.folding import folds_among, on_mesh
 
 STAGES = ("fold", "press", "release")
 """Those that every variant has."""
@@ -46,6 +47,10 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
     folds, handling = [], []
     for index, made in enumerate(film.motions):
         so_far = film.folds[: len(made.after.state.lines)]
+        if final.adaptive:  # on the mesh as the motion left it
+            mesh = [*moves[index].values()][-1].sheet.mesh
+            *_, made = earlier = on_mesh(mesh, [one.motion for one in film.motions[: index + 1]])
+            so_far = folds_among(earlier)
         own = moves[index], steps.where(steps["motion"] == index + 1)
         if made.motion.kind == "fold":
             folds.append({"move": made.motion.move + 1} | fold_metrics(so_far, *own))
@@ -77,7 +82,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         **contact_metrics(steps, thickness),
         "simulated_s": float(film.frames["time_s"][-1]),
         **times,
-        "max_strain": max(film.mesh.strain(shape) for shape in film.positions_m),
+        "max_strain": max(map(film.mesh.strain, film.positions_m, film.points_m)),
         "vertices": len(positions),
         "thickness_mm": 1000 * thickness,
         "folds": folds,

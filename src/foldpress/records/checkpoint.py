@@ -26,20 +26,20 @@ class Checkpoint:
             arrays["mesh/origins"] = sheet.mesh.origins
         arrays |= {f"creases/{i}": hinges for i, hinges in enumerate(sheet.creases)}
         arrays |= nest("sheet", sheet.state) | nest("run", run)
-        return cls(
-            {**header, "material": sheet.material.stored(), "curl": [sheet.curl, sheet.seed]},
-            arrays,
-        )
+        own = {"material": sheet.material.stored(), "curl": [sheet.curl, sheet.seed]}
+        return cls(header | own | {"adaptive": sheet.adaptive}, arrays)
 
     @property
     def sheet(self) -> Sheet:
-        creases = unnest("creases", self.arrays)
+        creases, (curl, seed) = unnest("creases", self.arrays), self.header.get("curl", (0.0, 0))
         return Sheet(
             Mesh(**unnest("mesh", self.arrays)),
             Material.restored(self.header["material"]),
             tuple(creases[str(i)] for i in range(len(creases))),
             unnest("sheet", self.arrays),
-            *self.header.get("curl", ()),
+            curl,
+            seed,
+            self.header.get("adaptive", False),
         )
 
     @property

@@ -82,6 +82,13 @@ class Film:
         """Frames x vertices x 3."""
         return np.asarray(self.frames["positions_m"]).reshape(len(self.frames), -1, 3)
 
+    @cached_property
+    def points_m(self) -> Floats:
+        """Where each vertex is on the flat sheet: frames x vertices x 2."""
+        shape = (len(self.frames), len(self.mesh.points), 2)
+        points = self.frames.columns.get("points_m")
+        return np.broadcast_to(self.mesh.points, shape) if points is None else points.reshape(shape)
+
     def index_at(self, time: float) -> int:
         """The frame that is nearest to a time."""
         return int(np.abs(self.frames["time_s"] - time).argmin())

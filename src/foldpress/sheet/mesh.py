@@ -126,12 +126,36 @@ class Mesh:
             return values
         return np.asarray(np.bincount(self.segments + 1, values)[1:], dtype=np.float64)
 
-    def strain(self, positions: Floats) -> float:
+    def strain(self, positions: Floats, points: Floats | None = None) -> float:
         """The largest relative change in the length of an edge, outside the bands."""
         triangles = self.triangles[~self.in_band]
         a, b = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
-        rest = np.linalg.norm(self.points[a] - self.points[b], axis=1)
+        points = self.points if points is None else points
+        rest = np.linalg.norm(points[a] - points[b], axis=1)
         return float(np.abs(np.linalg.norm(positions[a] - positions[b], axis=1) / rest - 1).max())
+
+    def moved(self, points: Floats) -> "Mesh":
+        """The same triangles on other points. What is known of their connections carries over."""
+        mesh, known = Mesh(points, self.triangles), ("hinges", "hinge_triangles", "border", "edges")
+        kept = (*known, "sharp_vertices", "in_band", "segments", "stars")
+        mesh.__dict__.update({name: getattr(self, name) for name in kept})
+        return mesh
+
+    @cached_property
+    def stars(self) -> Ints:
+        """The triangles around each vertex, with one repeated to fill its row."""
+        corners, counts = self.triangles.ravel(), np.bincount(self.triangles.ravel())
+        places = np.minimum(np.arange(counts.max()), counts[:, None] - 1)
+        return np.argsort(corners, kind="stable")[(np.cumsum(counts) - counts)[:, None] + places] // 3
+
+    def locate(self, points: Floats, candidates: Ints) -> tuple[Ints, Floats]:
+        """For each point, the corners of the one of its candidate triangles that holds it, and its
+        weights on them."""
+        corners = self.points[self.triangles[candidates]] - points[:, None, None]
+        weights = cross2(np.roll(corners, -1, axis=2), np.roll(corners, 1, axis=2))
+        weights /= weights.sum(axis=2, keepdims=True)
+        best = np.arange(len(points)), weights.min(axis=2).argmax(axis=1)
+        return self.triangles[candidates[best]], weights[best]
 
     def same_as(self, other: "Mesh") -> bool:
         return np.array_equal(self.triangles, other.triangles) and np.array_equal(

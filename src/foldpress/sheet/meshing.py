@@ -32,7 +32,14 @@ def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
 
 
 def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: float = 1) -> Mesh:
-    """`kind` is "grid", "graded", or "auto" for the grid wherever it carries every crease."""
+    """`kind` is "grid", "graded", or "auto" for the grid wherever it carries every crease.
+
+    An "adaptive" mesh is told only the outline.
+    """
+    if kind == "adaptive":
+        from foldpress.sheet.lattice import lattice_mesh
+
+        return lattice_mesh(pattern.outline, spacing)
     if (kind == "grid" or (kind == "auto" and coarsening == 1)) and (
         grid := grid_for(pattern, spacing)
     ):

@@ -23,6 +23,8 @@ class Sheet:
     curl: float = 0.0
     """The largest curvature, in 1/m, that the sheet takes when nothing bends it."""
     seed: int = 0
+    adaptive: bool = False
+    """Whether its mesh follows the folds that are made in it."""
 
     @property
     def curl_angles(self) -> Floats | float:

@@ -1,0 +1,100 @@
+"""An adaptive sheet slides its vertices over its own surface, so that edges lie where it folds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldpress.arrays import Arrays, Bools, Floats, Ints
+from foldpress.physics.laws import DEEP
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.tracks import Track, Tracker
+
+LARGEST_CHANGE = 1.5e-4
+"""Metres by which one change of the mesh may move the surface, as sampled at its vertices and at
+the middles of its edges."""
+CLOSE_ENOUGH = 1e-4
+"""Metres. A track that is this near to its line is left alone."""
+STRIDE = 0.2
+"""Sides of a triangle that a vertex may slide at once. It then stays within its own triangles."""
+LEAST_AREA = 0.01
+"""No triangle shrinks below this share of the mean."""
+TRIES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """The sheet as it is, on another mesh."""
+
+    mesh: Mesh
+    positions: Floats
+    velocities: Floats
+
+
+class Adapter:
+    def __init__(self, mesh: Mesh) -> None:
+        self.home = mesh.points
+        self.tracks: Ints = np.full(len(mesh.hinges), -1)
+        """For each hinge, the number of the fold whose track it is on, or -1."""
+        self.made = 0
+        """The folds with a lower number have been creased, and their tracks stay."""
+
+    def get_state(self) -> Arrays:
+        return {"home": self.home, "tracks": self.tracks, "made": np.array(self.made)}
+
+    def set_state(self, state: Arrays) -> None:
+        self.home, self.tracks, self.made = state["home"], state["tracks"], int(state["made"])
+
+    @property
+    def hinges(self) -> tuple[Ints, ...]:
+        """Those of each track."""
+        return tuple(np.flatnonzero(self.tracks == number) for number in range(self.tracks.max() + 1))
+
+    def changes(
+        self, mesh: Mesh, positions: Floats, velocities: Floats, angles: Floats, remembers: Bools, held: Ints
+    ) -> Iterator[Change]:
+        """Ever smaller steps towards the mesh that suits this shape. None if it has that mesh."""
+        if remembers[self.tracks == self.made].any():
+            self.home, self.made = mesh.points, self.made + 1
+        last, folded = self.tracks == max(self.made - 1, 0), np.abs(angles) > DEEP
+        if self.made and not remembers[last].all() and folded[last].mean() > 0.5:
+            return  # the rest of its loop would be taken for a new fold
+        creased = remembers | ((self.tracks >= 0) & (self.tracks < self.made))
+        tracker = Tracker(mesh, self.home, creased, folded, held)
+        tracks = tracker.tracks(positions)
+        self.tracks = np.where(_along(mesh, tracks), self.made, np.where(self.tracks < self.made, self.tracks, -1))
+        sliding = [(t.line, t.vertices[tracker.freedom[t.vertices] > 0]) for t in tracks]
+        if all(np.abs(line.offset(mesh.points[own])).max(initial=0) < CLOSE_ENOUGH for line, own in sliding):
+            return
+        moves = tracker.layout(tracks) - mesh.points
+        share, tries = min(1.0, STRIDE * tracker.side / np.abs(moves).max()), 0
+        while tries < TRIES and share * np.abs(moves).max() > CLOSE_ENOUGH / 10:
+            moved = mesh.moved(mesh.points + share * moves)
+            if (moved.areas < np.minimum(mesh.areas, LEAST_AREA * mesh.areas.mean())).any():
+                share /= 2
+                continue
+            corners, weights = mesh.locate(moved.points, mesh.stars)
+            carried = [np.einsum("vc,vcx->vx", weights, values[corners]) for values in (positions, velocities)]
+            if (change := surface_change(mesh, positions, moved, carried[0])) > LARGEST_CHANGE:
+                share *= 0.9 * LARGEST_CHANGE / change
+                continue
+            yield Change(moved, *carried)
+            share, tries = share / 3, tries + 1
+
+
+def surface_change(old: Mesh, before: Floats, new: Mesh, after: Floats) -> float:
+    """How far a point of the paper is from where it was, at the vertices and the edges' middles."""
+    ends = np.vstack([np.arange(len(before)).repeat(2).reshape(-1, 2), old.edges])
+    ends = ends[(old.points != new.points)[ends].any(axis=(1, 2))]
+    largest = 0.0
+    for (one, here), (other, there) in (((old, before), (new, after)), ((new, after), (old, before))):
+        corners, weights = other.locate(one.points[ends].mean(axis=1), other.stars[ends[:, 0]])
+        offsets = np.einsum("vc,vcx->vx", weights, there[corners]) - here[ends].mean(axis=1)
+        largest = max(largest, float(np.linalg.norm(offsets, axis=1).max(initial=0)))
+    return largest
+
+
+def _along(mesh: Mesh, tracks: list[Track]) -> Bools:
+    pairs = [np.sort([t.vertices[:-1], t.vertices[1:]], axis=0).T for t in tracks]
+    keys = np.array([len(mesh.points), 1])
+    return np.isin(mesh.hinges[:, :2] @ keys, np.vstack([np.empty((0, 2)), *pairs]) @ keys)
