@@ -4,7 +4,7 @@
 # The sheet lies on the table from (0, 0) to (width, height).
 sheet: {width_mm: 180, height_mm: 220}
 
-# grid | graded | auto (the grid for a lone crease that lies on its edges)
+# grid | graded | adaptive (told no line) | auto (the grid for a lone crease that lies on its edges)
 mesh: {kind: auto, spacing_mm: 10}
 
 # reference | copy | kami | card. A property beside the preset overrides it:

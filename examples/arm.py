@@ -83,7 +83,7 @@ def film(simulation: foldpress.Simulation, run: Iterable[list[foldpress.Step]], 
             faults += sum(step.fault is not None for step in steps)
             renderer.update_scene(simulation.data, "side")
             writer.append_data(renderer.render())
-    angle = simulation.papers["paper"].crease_angles_deg[0]
+    angle = max(simulation.papers["paper"].crease_angles_deg, default=0)
     print(f"The crease is {angle:.1f}°. Steps with an intersection: {faults}. Wrote {video}.")
 
 

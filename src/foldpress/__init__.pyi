@@ -1,3 +1,6 @@
+from .analysis.shape import distance_from_ideal as distance_from_ideal
+from .analysis.shape import ideal_shape as ideal_shape
+from .api import export_fold as export_fold
 from .api import export_scene as export_scene
 from .api import load_run as load_run
 from .api import load_sheet as load_sheet
@@ -16,4 +19,5 @@ from .physics.simulation import Simulation as Simulation
 from .physics.step import Step as Step
 from .records.result import Result as Result
 from .records.result import load_result as load_result
+from .sheet.made import MadeCrease as MadeCrease
 from .sheet.sheet import Sheet as Sheet

@@ -22,6 +22,7 @@ from foldpress.physics.external import ExternalForces
 from foldpress.physics.hooks import compiling
 from foldpress.physics.simulation import Simulation
 from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.exchange import write_made
 from foldpress.records.files import write_text, writing
 from foldpress.sheet.bands import band_width, bevelled
 from foldpress.sheet.folding import Pile
@@ -88,7 +89,14 @@ def make_sheet(
         built = bevelled(built, Pile(built, pattern).facets, widths * np.any(on_lines, axis=0))
     segments = [np.flatnonzero(on_line) for on_line in on_lines]
     creases = tuple(np.flatnonzero(np.isin(built.segments, s)) for s in segments)
-    return Sheet(built, material, creases, curl=extras.curl_per_m, seed=extras.seed, adaptive=meshing.kind == "adaptive")
+    return Sheet(
+        built,
+        material,
+        creases,
+        curl=extras.curl_per_m,
+        seed=extras.seed,
+        adaptive=meshing.kind == "adaptive",
+    )
 
 
 def _line(points: Any, key: str) -> FoldLine:
@@ -109,6 +117,12 @@ def save_sheet(sheet: Sheet, path: str | Path) -> None:
     """Store a sheet, such as one from `Paper.as_sheet`, for any scene and pose."""
     expect("sheet", sheet, Sheet, "a Sheet, such as Paper.as_sheet() gives")
     Checkpoint.of(sheet, {}, {}).write(as_path("path", path))
+
+
+def export_fold(sheet: Sheet, path: str | Path) -> None:
+    """Write the creases that a sheet remembers as a FOLD pattern, and its shape as a frame."""
+    expect("sheet", sheet, Sheet, "a Sheet, such as Paper.as_sheet() gives")
+    write_made(as_path("path", path), sheet)
 
 
 def save_run(simulation: Simulation, path: str | Path) -> None:

@@ -130,7 +130,7 @@ def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
             QUARTER | {"frame_classes": ["foldedForm"], "vertices_coords": HALVED},
             "is a folded form",
         ),
-        (QUARTER | {"edges_foldAngles": [0] * 8 + [90] * 4}, "folds by 90°"),
+        (QUARTER | {"edges_foldAngles": [0] * 8 + [90, 90, 90, -90]}, "folds by 90°"),
         (QUARTER | {"edges_foldAngle": [float("nan")] * 12}, "edges_foldAngle[0]: needs a number"),
         (QUARTER | {"vertices_coords": [[float("nan"), 0]] * 9}, "finite numbers"),
         (
@@ -145,7 +145,7 @@ def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
         (QUARTER | {"vertices_coords": np.random.default_rng(0).random((9, 3)).tolist()}, "3D"),
         (QUARTER | {"edges_vertices": [[0, 9]] * 12}, "the vertices are 0 to 8"),
         (QUARTER | {"edges_assignment": ["V"]}, "one entry for each of the 12 edges"),
-        (QUARTER | {"edges_foldAngle": [0] * 8 + [90] * 4}, "folds by 90°"),
+        (QUARTER | {"edges_foldAngle": [0] * 8 + [90, 90, 90, -90]}, "folds by 90°"),
         (QUARTER | {"frame_unit": "m"}, "Is frame_unit right?"),
         (without("vertices_coords"), "has no vertices_coords"),
         (json.dumps(QUARTER).encode()[:-20], "line 1: is not JSON"),

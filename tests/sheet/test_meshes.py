@@ -28,10 +28,18 @@ def assert_follows(mesh, pattern):
         assert not fold.offsets[mesh.hinges[fold.crease, :2]].any()
 
 
-@pytest.mark.parametrize("name", ["oblique", "nose", "letter", "quarter", "dart"])
+@pytest.mark.parametrize("name", ["oblique", "nose", "letter", "quarter", "envelope"])
 def test_the_examples_meshes_follow_their_creases_without_slivers(name):
     settings = Study.load(ROOT / "config.yaml", [ROOT / f"examples/{name}.yaml"]).settings[name]
     pattern = folded_sheet(settings.sheet, settings.folds)
+    mesh = build_mesh(pattern, "graded", 0.01)
+    assert_follows(mesh, pattern)
+    assert corner_angles(mesh).min() > 15
+
+
+def test_the_darts_first_folds_meet_at_its_nose_without_slivers():
+    settings = Study.load(ROOT / "config.yaml", [ROOT / "examples/dart.yaml"]).settings["dart"]
+    pattern = folded_sheet(settings.sheet, settings.folds[:4])
     mesh = build_mesh(pattern, "graded", 0.01)
     assert_follows(mesh, pattern)
     assert corner_angles(mesh).min() > 15

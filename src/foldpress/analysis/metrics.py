@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from foldpress.analysis.shape import distance_from_ideal, shape_in
 from foldpress.arrays import Bools
 from foldpress.config.presets import GRAVITY
 from foldpress.records.checkpoint import Checkpoint
@@ -11,7 +12,7 @@ from foldpress.records.stage_end import PressOutcome, StageEnd
 from foldpress.records.tables import Log
 from foldpress.sheet.crease import SHORTEST_BEARING, left_after
 from foldpress.sheet.cross_section import Survey
-from foldpress.sheet.folding import MeshFold, MeshMotion
+from foldpress.sheet.folding import MeshFold, MeshMotion, Pile
 from foldpress.sheet.material import Material
 from foldpress.sheet.sheet import Sheet
 
@@ -57,7 +58,7 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
     laid = (
         pressed if crease else released
     )  # a flap that springs up lies flat only under its weights
-    misplacement = np.linalg.norm(laid.positions[:, :2] - fold.after.table, axis=1).max()
+    misplacement = _misplacement(laid, fold.after)
     age = steps["time_s"][-1] - min(press.events_s.values())
     return {
         "angle_deg": np.degrees(shape.angle),
@@ -104,11 +105,10 @@ def handling_metrics(
     opened = {one.number: one.angle for one in motion.openings}
     if motion.kind == "unfold":
         opened = {made.fold.number: 0.0}
-    distances = np.linalg.norm(laid.positions[:, :2] - made.after.table, axis=1)
     return {
         "kind": motion.kind,
         "move": motion.move + 1,
-        "misplacement_mm": None if motion.openings else 1000 * distances.max(),
+        "misplacement_mm": None if motion.openings else 1000 * _misplacement(laid, made.after),
         "openings": [
             {
                 "fold": number + 1,
@@ -125,6 +125,11 @@ def handling_metrics(
         else None,
         **contact_metrics(steps, last.material.thickness),
     }
+
+
+def _misplacement(sheet: Sheet, pile: Pile) -> float:
+    ideal = shape_in(sheet.mesh, pile.state)
+    return float(distance_from_ideal(sheet.positions, ideal, in_place=True).max())
 
 
 def _off_path(folds: list[MeshFold], sheet: Sheet) -> Bools:

@@ -77,7 +77,11 @@ class Meshing(Section):
 
     def banded(self, folds: int) -> bool:
         """A lone crease has nothing to wrap around, so it needs no width."""
-        return folds > 1 and self.kind != "adaptive" if self.creases == "auto" else self.creases == "banded"
+        return (
+            folds > 1 and self.kind != "adaptive"
+            if self.creases == "auto"
+            else self.creases == "banded"
+        )
 
 
 class PaperKind(Section):

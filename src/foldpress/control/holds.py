@@ -61,7 +61,9 @@ class Holds:
     flap between the line and its grips. The paper can then kink nowhere but on the line.
     """
 
-    def __init__(self, fold: MeshFold, radius: float, force: float, *, loose: bool, clear: float = 0.0) -> None:
+    def __init__(
+        self, fold: MeshFold, radius: float, force: float, *, loose: bool, clear: float = 0.0
+    ) -> None:
         """`radius` is the paper's collision radius, and `force` that of a grip on one layer.
 
         A `loose` fold is carried into a wide loop. That takes room, and rows of edges parallel to
@@ -85,9 +87,11 @@ class Holds:
         )
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
         if clear:
-            row = ~moving & (offsets < 0) & (offsets > -3 * clear)
+            row = ~moving & (offsets < 0) & (offsets > -2 * clear)
             behind = np.setdiff1d(np.flatnonzero(row), base)
-            flap, base, behind, rim = (v[np.abs(offsets[v]) > clear] for v in (flap, base, behind, rim))
+            flap, base, behind, rim = (
+                v[np.abs(offsets[v]) > clear] for v in (flap, base, behind, rim)
+            )
         self.lying = lying = fold.before.resting(radius)
         landed = fold.after.resting(radius)
         self.flap, self.base, self.behind, self.rim = (

@@ -20,6 +20,8 @@ RATE = np.radians(90)
 """Radians per second. A step of the default length then overshoots by 3 degrees at most."""
 FURTHEST = np.radians(-80)
 """A fold is bent back at most this far past flat, which is about its elastic range."""
+LEAD = 1.04
+"""A fold is left this much more closed than wanted, which is what it opens in the next seconds."""
 RAISE_S, LAY_S = 0.6, 1.2
 
 
@@ -99,7 +101,7 @@ class Open(Controller):
             state.phase = "open"
         elif state.phase == "open":
             wanted = np.array([one.angle for one in self._openings])
-            there = (self._remembered() <= wanted + RATE * self.interval) | np.isclose(
+            there = (self._remembered() <= LEAD * wanted + RATE * self.interval) | np.isclose(
                 state.angles, FURTHEST
             )
             state.reached = (there | state.reached).tolist()

@@ -10,7 +10,7 @@ from foldpress.physics.laws import DEEP
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.tracks import Track, Tracker
 
-LARGEST_CHANGE = 1.5e-4
+LARGEST_CHANGE = 1.8e-4
 """Metres by which one change of the mesh may move the surface, as sampled at its vertices and at
 the middles of its edges."""
 CLOSE_ENOUGH = 1e-4
@@ -19,6 +19,9 @@ STRIDE = 0.2
 """Sides of a triangle that a vertex may slide at once. It then stays within its own triangles."""
 LEAST_AREA = 0.01
 """No triangle shrinks below this share of the mean."""
+FAR, QUICK_STEP = 5e-4, 1 / 120
+"""While a sharp fold's track is more metres than the first from its line, no step is longer than
+the second. The mesh changes before each, and so keeps up with the fold."""
 TRIES = 3
 
 
@@ -29,6 +32,8 @@ class Change:
     mesh: Mesh
     positions: Floats
     velocities: Floats
+    urgent: bool
+    """Whether the fold is so sharp that its track would take long to reach its line."""
 
 
 class Adapter:
@@ -48,10 +53,32 @@ class Adapter:
     @property
     def hinges(self) -> tuple[Ints, ...]:
         """Those of each track."""
-        return tuple(np.flatnonzero(self.tracks == number) for number in range(self.tracks.max() + 1))
+        return tuple(
+            np.flatnonzero(self.tracks == number) for number in range(self.tracks.max() + 1)
+        )
+
+    def crushed(self, mesh: Mesh, remembers: Bools) -> Bools:
+        """The triangles beside the finished creases that another fold crosses.
+
+        They stand in for a band, and let the layers that the crease joins slide on each other.
+        """
+        vertices = [np.unique(mesh.hinges[hinges, :2]) for hinges in self.hinges]
+        shared = (
+            np.bincount(np.concatenate([[], *vertices]).astype(int), minlength=len(mesh.points)) > 1
+        )
+        chosen = np.zeros(len(mesh.points), dtype=bool)
+        for own, hinges in zip(vertices, self.hinges, strict=True):
+            chosen[own] |= remembers[hinges].all() and shared[own].any()
+        return np.asarray(chosen[mesh.triangles].any(axis=1))
 
     def changes(
-        self, mesh: Mesh, positions: Floats, velocities: Floats, angles: Floats, remembers: Bools, held: Ints
+        self,
+        mesh: Mesh,
+        positions: Floats,
+        velocities: Floats,
+        angles: Floats,
+        remembers: Bools,
+        held: Ints,
     ) -> Iterator[Change]:
         """Ever smaller steps towards the mesh that suits this shape. None if it has that mesh."""
         if remembers[self.tracks == self.made].any():
@@ -60,11 +87,14 @@ class Adapter:
         if self.made and not remembers[last].all() and folded[last].mean() > 0.5:
             return  # the rest of its loop would be taken for a new fold
         creased = remembers | ((self.tracks >= 0) & (self.tracks < self.made))
-        tracker = Tracker(mesh, self.home, creased, folded, held)
+        tracker = Tracker(mesh, self.home, creased, folded, held, self.tracks == self.made)
         tracks = tracker.tracks(positions)
-        self.tracks = np.where(_along(mesh, tracks), self.made, np.where(self.tracks < self.made, self.tracks, -1))
+        self.tracks = np.where(
+            _along(mesh, tracks), self.made, np.where(self.tracks < self.made, self.tracks, -1)
+        )
         sliding = [(t.line, t.vertices[tracker.freedom[t.vertices] > 0]) for t in tracks]
-        if all(np.abs(line.offset(mesh.points[own])).max(initial=0) < CLOSE_ENOUGH for line, own in sliding):
+        off = [np.abs(line.offset(mesh.points[own])).max(initial=0) for line, own in sliding]
+        if max(off, default=0) < CLOSE_ENOUGH:
             return
         moves = tracker.layout(tracks) - mesh.points
         share, tries = min(1.0, STRIDE * tracker.side / np.abs(moves).max()), 0
@@ -74,11 +104,15 @@ class Adapter:
                 share /= 2
                 continue
             corners, weights = mesh.locate(moved.points, mesh.stars)
-            carried = [np.einsum("vc,vcx->vx", weights, values[corners]) for values in (positions, velocities)]
+            carried = [
+                np.einsum("vc,vcx->vx", weights, values[corners])
+                for values in (positions, velocities)
+            ]
             if (change := surface_change(mesh, positions, moved, carried[0])) > LARGEST_CHANGE:
-                share *= 0.9 * LARGEST_CHANGE / change
+                share *= 0.95 * LARGEST_CHANGE / change
                 continue
-            yield Change(moved, *carried)
+            slid = share * np.abs(moves).max()
+            yield Change(moved, carried[0], carried[1], max(off) > FAR and slid < 2 * LARGEST_CHANGE)
             share, tries = share / 3, tries + 1
 
 
@@ -87,7 +121,10 @@ def surface_change(old: Mesh, before: Floats, new: Mesh, after: Floats) -> float
     ends = np.vstack([np.arange(len(before)).repeat(2).reshape(-1, 2), old.edges])
     ends = ends[(old.points != new.points)[ends].any(axis=(1, 2))]
     largest = 0.0
-    for (one, here), (other, there) in (((old, before), (new, after)), ((new, after), (old, before))):
+    for (one, here), (other, there) in (
+        ((old, before), (new, after)),
+        ((new, after), (old, before)),
+    ):
         corners, weights = other.locate(one.points[ends].mean(axis=1), other.stars[ends[:, 0]])
         offsets = np.einsum("vc,vcx->vx", weights, there[corners]) - here[ends].mean(axis=1)
         largest = max(largest, float(np.linalg.norm(offsets, axis=1).max(initial=0)))

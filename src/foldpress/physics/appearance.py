@@ -9,10 +9,13 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+import shapely
 from PIL import Image, ImageColor
+from scipy.spatial import KDTree
 
 from foldpress.arrays import Floats, Ints
 from foldpress.errors import SettingsError
+from foldpress.physics.layout import SheetLayout
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
 
@@ -21,6 +24,8 @@ Look = str | Path | Sequence[float] | np.ndarray
 PLAIN = (0.95, 0.93, 0.86)
 EDGE_COLOUR, EDGE_WIDTH = (0.3, 0.3, 0.32, 1.0), 6e-4
 """A line of this many metres runs round the sheet, which is a pixel or two for a close camera."""
+CANVAS_CUTS = 4
+"""A picture on an adaptive mesh has faces this many times smaller than its triangles."""
 EDGE_LIFT = 0.8
 """Of the thickness. The sides are at a half, and the next layer's begin at 0.6."""
 
@@ -51,7 +56,9 @@ def add_appearance(
     own = np.tile(np.eye(3), (len(mesh.triangles), 1, 1))
     for side, look, order in zip(("front", "back"), looks, ([0, 1, 2], [2, 1, 0]), strict=True):
         title = f"{name}/{side}"
-        skin = _add_skin(spec, title, bodies, mesh.triangles, own[:, order], thickness / 2)
+        faces = _canvas(mesh) if sheet.adaptive and look.ndim > 1 else own
+        triangles = mesh.triangles.repeat(len(faces) // len(own), axis=0)
+        skin = _add_skin(spec, title, bodies, triangles, faces[:, order], thickness / 2)
         skin.material = title
         material = spec.add_material(name=title, specular=0, shininess=0, rgba=[1, 1, 1, 1])
         if look.ndim == 1:
@@ -64,11 +71,59 @@ def add_appearance(
         material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = title
         # Each picture is upright and unmirrored for someone who looks at its side.
         whole = mesh.sharp.points
-        places = (mesh.points[mesh.triangles[:, order]] - whole.min(axis=0)) / np.ptp(whole, axis=0)
+        places = (faces[:, order] @ mesh.points[triangles] - whole.min(axis=0)) / np.ptp(
+            whole, axis=0
+        )
         skin.texcoord = np.abs([side == "back", 1] - places).ravel()
     triangles, weights = _edge_ribbon(mesh)
     both = np.vstack([triangles, triangles]), np.vstack([weights, weights[:, ::-1]])
     _add_skin(spec, f"{name}/edge", bodies, *both, EDGE_LIFT * thickness).rgba = EDGE_COLOUR
+
+
+def _canvas(mesh: Mesh) -> Floats:
+    """Each triangle cut into faces, as weights. None is 0, so each corner has three bones."""
+    i, j = np.indices((CANVAS_CUTS, CANVAS_CUTS)).reshape(2, -1, 1)
+    steps = [
+        (i + j < CANVAS_CUTS, [0, 1, 0], [0, 0, 1]),
+        (i + j < CANVAS_CUTS - 1, [1, 1, 0], [0, 1, 1]),
+    ]
+    u, v = (np.vstack([(axis + s[k])[s[0].ravel()] for s in steps]) for k, axis in ((1, i), (2, j)))
+    weights = np.stack([CANVAS_CUTS - u - v, u, v], axis=2) / CANVAS_CUTS
+    return np.tile(weights * (1 - 3e-6) + 1e-6, (len(mesh.triangles), 1, 1))
+
+
+class Canvas:
+    """Keeps a picture in its place on the paper, while an adaptive mesh slides under it.
+
+    A renderer keeps a skin's texture coordinates for good. So the skin's corners stay in place
+    on the paper, and are bound anew to the vertices around them. Those near a crease are drawn
+    onto it, or the faces across it would cut off its edge.
+    """
+
+    def __init__(self, model: mujoco.MjModel, name: str, first: Mesh) -> None:
+        skins = [model.skin(f"{name}/{side}").id for side in ("front", "back")]
+        self._skins = [skin for skin in skins if model.skin_texcoordadr[skin] >= 0]
+        corners = _canvas(first) @ first.points[first.triangles.repeat(CANVAS_CUTS**2, axis=0)]
+        self._corners = {
+            skins[0]: corners.reshape(-1, 2),
+            skins[1]: corners[:, ::-1].reshape(-1, 2),
+        }
+        self._reach = float(first.hinge_lengths.mean()) / CANVAS_CUTS / 2
+
+    def draw(self, layout: SheetLayout, mesh: Mesh, creases: Sequence[Ints]) -> None:
+        hinges = mesh.hinges[np.concatenate([[], *creases]).astype(int), :2]
+        for skin in self._skins:
+            places, where = np.unique(self._corners[skin].round(6), axis=0, return_inverse=True)
+            lines = (
+                shapely.line_merge(shapely.multilinestrings(mesh.points[hinges]))
+                if len(hinges)
+                else None
+            )
+            near = shapely.dwithin(lines, points := shapely.points(places), self._reach)
+            places[near] = shapely.get_coordinates(shapely.shortest_line(points[near], lines))[1::2]
+            nearest = KDTree(mesh.points).query(places, k=3)[1]
+            vertices, weights = mesh.locate(places, mesh.stars[nearest].reshape(len(places), -1))
+            layout.bind_skin(skin, vertices[where.ravel()], weights[where.ravel()])
 
 
 def _edge_ribbon(mesh: Mesh) -> tuple[Ints, Floats]:

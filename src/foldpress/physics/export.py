@@ -26,6 +26,13 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
         spec.meshdir, spec.texturedir = str(folder / spec.meshdir), str(folder / spec.texturedir)
     spec.option.timestep = simulation.model.opt.timestep
     for name, paper in simulation.papers.items():
+        for vertex, origin in enumerate(paper.layout.origins if paper.adapter else ()):
+            body = spec.body(f"{name}/{vertex}")
+            body.pos, body.mass = (
+                origin,
+                paper.sheet.mesh.vertex_areas[vertex]
+                * paper.placement.sheet.material.areal_density,
+            )
         spec.flex(name).ipc, spec.flex(name).radius = True, paper.collision_radius_m
     if (earlier := spec.key(KEYFRAME)) is not None:
         spec.delete(earlier)
@@ -44,10 +51,11 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     for name, paper in simulation.papers.items():
         layout = SheetLayout(model, name, paper.sheet.mesh)
         layout.set_material(paper.placement.sheet.material)
+        paper.show(layout)
         episode = paper.episode
         layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
         layout.stiffen_contacts()
-        layout.set_creasing(paper.memory.creasing)
+        paper.write_stiffness(layout)
     return spec, model
 
 
@@ -55,6 +63,7 @@ def beyond_mjcf(paper: Paper) -> str | None:
     """What a sheet has that only a compiled model can hold."""
     found = {
         "hinge law": paper.sheet.material.law == "hinge",
+        "adaptive mesh": paper.sheet.adaptive,
         "grain": paper.sheet.material.grain is not None,
         "soft creases": np.isfinite(paper.memory.creasing.stiffness).any(),
         "soft bands": paper.sheet.mesh.in_band.any(),

@@ -12,6 +12,7 @@ from foldpress.arrays import Floats, Ints
 from foldpress.collision.proximity import Proximity
 from foldpress.errors import SimulationError
 from foldpress.physics import hooks
+from foldpress.physics.adapting import QUICK_STEP
 from foldpress.physics.contact import CONTACT_RANGE
 from foldpress.physics.engine import Engine, UnstableError
 from foldpress.physics.layout import get_engine_state, set_engine_state
@@ -30,7 +31,7 @@ SHRINKING = 0.995
 ALREADY_SQUEEZED, COLLAPSING = 0.9, 0.8
 """Below the first share of the wanted distance, halving has been tried and has not helped. From
 there on, only a fall to the second share of the last distance is worth more tries."""
-BOUNCE, PATIENCE = 2, 30
+BOUNCE, PATIENCE = 10, 90
 """If default contact fails again within the first many steps of an IPC step, IPC takes the second
 many. Changing back and forth would make an edge that stands on the table chatter and walk."""
 MOST_GRIP_TRIES = 4
@@ -87,13 +88,28 @@ class Guard:
             for hinges in paper.sheet.creases
         ]
 
-    def adapt(self) -> None:
-        """Let each adaptive mesh make the largest of its changes that passes a step's checks."""
+    def step(self, length: float, contact: ContactMode, limit: int) -> list[Step]:
+        """Adapt the meshes and advance, more often if they have to catch up."""
+        steps, parts = list[Step](), max(1, math.ceil(length / QUICK_STEP - 1e-9))
+        for done in range(parts):
+            if not self.adapt():
+                return steps + self._advance(length * (1 - done / parts), contact, limit)
+            steps += self._advance(length / parts, contact, limit)
+        return steps
+
+    def adapt(self) -> bool:
+        """Let each adaptive mesh make the largest of its changes that passes a step's checks.
+
+        Says whether any of them is urgent.
+        """
+        urgent = False
         for paper, around, part in zip(self._papers, self._around, self._parts, strict=True):
             if paper.adapter:
                 safe = (c for c in paper.changes() if self._is_safe(around, part, c.positions))
-                paper.change(next(safe, None))
+                paper.change(change := next(safe, None))
                 self._proximity.mark(self._creases())
+                urgent |= bool(change and change.urgent)
+        return urgent
 
     def _is_safe(self, around: Surroundings, part: slice, positions: Floats) -> bool:
         start = self._positions()
@@ -120,7 +136,7 @@ class Guard:
         pressers = [presser for around in self._around for presser in around.pressers]
         return {part.flex for presser in compress(pressers, near) for part in presser.parts}
 
-    def advance(self, step: float, contact: ContactMode, limit: int, depth: int = 0) -> list[Step]:
+    def _advance(self, step: float, contact: ContactMode, limit: int, depth: int = 0) -> list[Step]:
         """Take a step, in as many parts as it needs. It has been halved `depth` times."""
         if contact == "default":
             return [self._accept(self._attempt(step, ipc=False))]
@@ -143,7 +159,7 @@ class Guard:
                 f"halved {depth} times to {step:.2g} s{self._blame(attempt)}"
             )
         self._in_ipc = True
-        halves = [self.advance(step / 2, contact, limit, depth + 1) for _ in range(2)]
+        halves = [self._advance(step / 2, contact, limit, depth + 1) for _ in range(2)]
         return halves[0] + halves[1]
 
     def _blame(self, attempt: _Attempt | None) -> str:

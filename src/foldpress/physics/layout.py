@@ -169,11 +169,33 @@ class SheetLayout:
             self._scale * scales[:, None]
         )
 
+    def scale_membranes(self, shares: Floats) -> None:
+        """Each triangle's, on a mesh without bands."""
+        self._membranes[:] = self._compiled * (self._scale * shares[:, None])
+
     def _by_side(self, values: Floats, on_border: float) -> Floats:
         """A value of each hinge, for the three sides of each triangle."""
         by_edge = np.full(self.model.flex_edgenum[self.flex], on_border, dtype=float)
         by_edge[self._edges] = values
         return np.asarray(by_edge[self._sides])
+
+    def bind_skin(self, skin: int, vertices: Ints, weights: Floats) -> None:
+        """Make each corner of a skin a blend of three vertices. It has one bone for each vertex."""
+        model, order = self.model, np.argsort(vertices.ravel(), kind="stable")
+        bones = _span(model.skin_boneadr[skin], model.skin_bonenum[skin])
+        first, counts = (
+            model.skin_bonevertadr[bones][0],
+            np.bincount(vertices.ravel(), minlength=len(self.bodies)),
+        )
+        model.skin_bonevertadr[bones], model.skin_bonevertnum[bones] = (
+            first + np.cumsum(counts) - counts,
+            counts,
+        )
+        model.skin_bonevertid[_span(first, len(order))] = order // 3
+        model.skin_bonevertweight[_span(first, len(order))] = weights.ravel()[order]
+        model.skin_bonebindpos[bones] = model.skin_vert[
+            _span(model.skin_vertadr[skin], len(vertices))
+        ] = 0
 
     def set_springs(self, stiffness: Floats, anchors: Floats) -> None:
         """The vertex joints' own springs, with their anchors relative to `origins`."""

@@ -10,6 +10,7 @@ import numpy as np
 from foldpress.arrays import Arrays, Floats, nest, unnest
 from foldpress.config.values import numbers
 from foldpress.physics.adapting import Adapter, Change
+from foldpress.physics.appearance import Canvas
 from foldpress.physics.contact import Touch, pack_touches, unpack_touches
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.grips import Grips
@@ -18,6 +19,8 @@ from foldpress.physics.memory import Memory
 from foldpress.physics.scene import Placement
 from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.hinges import hinge_angles
+from foldpress.sheet.made import MadeCrease, made_creases
+from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
 
 ForceLaw = Callable[[Floats, Floats, Floats], Floats]
@@ -60,13 +63,17 @@ class Paper:
         if material.forces == "external":
             self.force_law = ExternalForces(self.sheet)
         self.adapter = Adapter(mesh) if self.sheet.adaptive else None
+        self._canvas = Canvas(model, self.name, mesh) if self.adapter else None
+        self._drawn: tuple[Mesh, int] | None = None
         self._fresh = self._own_state()
         self.first = Episode(
             placement.pos, placement.rotation, 1, 1, material.friction, self.sheet.seed
         )
         self._episode: Episode | None = None
         if self.adapter:  # so that going back to this mesh gives the very same numbers
-            self.layout.reshape(mesh, material, placement.pos + self.sheet.lying @ placement.rotation.T)
+            self.layout.reshape(
+                mesh, material, placement.pos + self.sheet.lying @ placement.rotation.T
+            )
         self.begin(self.first)
 
     @property
@@ -93,10 +100,19 @@ class Paper:
 
     @property
     def crease_angles_deg(self) -> list[float]:
-        """For each of the sheet's creases, the median size of its segments' angles."""
+        """The median size of the angles along each declared line, or else each crease made."""
+        if self.adapter:
+            return [crease.angle_deg for crease in self.made_creases]
         mesh = self.sheet.mesh
         sizes = np.abs(mesh.by_segment(self.angles_deg))
         return [float(np.median(sizes[mesh.segments[hinges]])) for hinges in self.sheet.creases]
+
+    @property
+    def made_creases(self) -> list[MadeCrease]:
+        """The straight creases that the paper remembers, wherever they are, from the longest."""
+        self._reconcile()
+        mesh, memory = self.sheet.mesh, self.memory
+        return made_creases(mesh.sharp, memory.segment_angles, mesh.by_segment(memory.remembered))
 
     @property
     def collision_radius_m(self) -> float:
@@ -181,7 +197,9 @@ class Paper:
 
     def _own_state(self) -> Arrays:
         tracks = nest("adapter", self.adapter.get_state()) if self.adapter else {}
-        return nest("memory", self.memory.get_state()) | nest("grips", self.grips.get_state()) | tracks
+        return (
+            nest("memory", self.memory.get_state()) | nest("grips", self.grips.get_state()) | tracks
+        )
 
     def _set_tracks(self, state: Arrays) -> None:
         if self.adapter:
@@ -193,7 +211,9 @@ class Paper:
         if self.adapter:
             memory, shape = self.memory, (self.layout.positions(self._data), self.velocities_m_s)
             remembers = memory.remembered != 0
-            yield from self.adapter.changes(self.sheet.mesh, *shape, memory.angles, remembers, self.grips.held)
+            yield from self.adapter.changes(
+                self.sheet.mesh, *shape, memory.angles, remembers, self.grips.held
+            )
 
     def change(self, change: Change | None) -> None:
         """Make one of the `changes`, or none."""
@@ -206,12 +226,21 @@ class Paper:
         if self.adapter:
             self.sheet = replace(self.sheet, creases=self.adapter.hinges)
 
+    def show(self, layout: SheetLayout | None = None) -> None:
+        """Keep the pictures on an adaptive sheet in place, here or in a copy of the model."""
+        mesh, count = self.sheet.mesh, sum(map(len, self.sheet.creases))
+        if self._canvas and (layout or self._drawn != (mesh, count)):
+            self._canvas.draw(layout or self.layout, mesh, self.sheet.creases)
+            self._drawn = self._drawn if layout else (mesh, count)
+
     def _reshape(self, points: Floats) -> None:
         if np.array_equal(points, self.sheet.mesh.points):
             return
         self.sheet = replace(self.sheet, mesh=self.sheet.mesh.moved(points))
         mesh, place, episode = self.sheet.mesh, self.placement, self.episode
-        self.layout.reshape(mesh, place.sheet.material, place.pos + self.sheet.lying @ place.rotation.T)
+        self.layout.reshape(
+            mesh, place.sheet.material, place.pos + self.sheet.lying @ place.rotation.T
+        )
         self.layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
         self.layout.stiffen_contacts()
         self.memory.reshape(mesh, place.sheet.material)
@@ -229,7 +258,7 @@ class Paper:
         self._reshape(state.get("points", self.sheet.mesh.points))
         self._set_tracks(state)
         self.memory.set_state(unnest("memory", state))
-        self.layout.set_creasing(self.memory.creasing)
+        self.write_stiffness(self.layout)
         self.grips.set_state(unnest("grips", state))
         packed = unnest("touches", state)
         self.touches = unpack_touches(self.placement.press, packed) if packed else self._untouched()
@@ -270,4 +299,10 @@ class Paper:
     def write_memory(self) -> None:
         """Give the engine what the law last said."""
         self.layout.set_rest_angles(self._data, self.memory.rest_angles)
-        self.layout.set_creasing(self.memory.creasing)
+        self.write_stiffness(self.layout)
+
+    def write_stiffness(self, layout: SheetLayout) -> None:
+        layout.set_creasing(self.memory.creasing)
+        if self.adapter:
+            crushed = self.adapter.crushed(self.sheet.mesh, self.memory.remembered != 0)
+            layout.scale_membranes(np.where(crushed, self.sheet.material.flank_share, 1.0))

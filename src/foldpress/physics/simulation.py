@@ -107,8 +107,7 @@ class Simulation:
                 for paper in papers:
                     paper.layout.stiffen_contacts()  # `mj_setConst` undoes it
                 for _ in range(count):
-                    self._guard.adapt()
-                    steps += self._guard.advance(duration / count, self.contact, self.max_halvings)
+                    steps += self._guard.step(duration / count, self.contact, self.max_halvings)
         except BaseException:
             self.set_state(before)
             raise
@@ -211,6 +210,8 @@ class Simulation:
         """Note the state that the user is left with."""
         data = self.data
         self._engine.show()
+        for paper in self.papers.values():
+            paper.show()
         self._known = data.time, data.qpos[self._paper_qpos]
 
     def _reconcile(self) -> None:

@@ -27,6 +27,7 @@ from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import FRAME_RATE
 from foldpress.sheet.folding import MeshMotion, folds_among, on_mesh
+from foldpress.sheet.lattice import SIDE
 from foldpress.sheet.meshing import mesh_for
 from foldpress.sheet.sheet import Sheet
 
@@ -92,8 +93,10 @@ class _Start:
         lone = len(self.motions[-1].after.state.lines) == 1 and not self.sheet.adaptive
         # The vertices that an adaptive mesh will slide onto the line must be free.
         sliding = self.sheet.adaptive and self.before.stage == "fold"
-        clear = self.settings.mesh.spacing_mm / 1000 * sliding
-        return Holds(fold, radius, grips.force_n, loose=lone and has_room_for_a_loop(fold), clear=clear)
+        clear = SIDE * self.settings.mesh.spacing_mm / 1000 * sliding
+        return Holds(
+            fold, radius, grips.force_n, loose=lone and has_room_for_a_loop(fold), clear=clear
+        )
 
     def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
         along = self.made.motion.line.along

@@ -87,6 +87,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         "thickness_mm": 1000 * thickness,
         "folds": folds,
         "handling": handling,
+        "creases": [crease.plain() for crease in final.made_creases],
         "verdict": settings["verdict"],
         "plan": [
             {

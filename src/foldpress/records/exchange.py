@@ -14,6 +14,8 @@ from foldpress.origami.sequence import Motion, final_angles
 from foldpress.origami.state import FoldedSheet, overlaps
 from foldpress.records.files import write_text
 from foldpress.sheet.folding import MeshMotion, Pile, folds_among
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.sheet import Sheet
 
 
 def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
@@ -26,19 +28,37 @@ def write_obj(path: Path, positions: Floats, triangles: Ints) -> None:
 def write_fold(
     path: Path, motions: Sequence[MeshMotion], positions: Floats, angles: Floats
 ) -> None:
-    """The crease pattern as the key frame, and the folded form with the segments' angles.
+    """The creases of some motions, with the shape and the segments' angles that were reached."""
+    mesh, closed = motions[0].before.mesh, final_angles(motions[-1].motion)
+    wanted = np.full(len(mesh.sharp.hinges), np.nan)
+    for fold in folds_among(motions):
+        wanted[fold.crease] = fold.senses * closed.get(fold.number, 0)
+    orders = _face_orders(Pile(mesh.sharp, motions[-1].after.state))
+    _write(path, mesh, wanted, positions, angles, {"faceOrders": orders})
+
+
+def write_made(path: Path, sheet: Sheet) -> None:
+    """The creases that a sheet remembers. One beyond 90 degrees is a flat fold that sprang back."""
+    mesh, wanted = sheet.mesh, np.full(len(sheet.mesh.sharp.hinges), np.nan)
+    for crease in sheet.made_creases:
+        size = 180 if crease.remembered_deg > 90 else round(crease.remembered_deg, 1)
+        wanted[crease.segments] = size if crease.sense == "valley" else -size
+    shape = (sheet.positions, sheet.angles) if sheet.state else (mesh.flat, np.zeros(len(wanted)))
+    _write(path, mesh, wanted, *shape, {})
+
+
+def _write(
+    path: Path, mesh: Mesh, wanted: Floats, positions: Floats, angles: Floats, more: dict[str, Any]
+) -> None:
+    """The crease pattern as the key frame, and the folded form. `wanted` is NaN off the creases.
 
     Each band is written as the one crease that it is, midway between its two sides.
     """
-    mesh, folds, state = motions[0].before.mesh, folds_among(motions), motions[-1].after.state
     twins = np.bincount(mesh.sharp_vertices)[:, None]
     sums = [np.bincount(mesh.sharp_vertices, axis) for axis in positions.T]
     mesh, positions = mesh.sharp, np.transpose(sums) / twins
-    wanted, labels = np.zeros(len(mesh.edges)), np.full(len(mesh.edges), "J")
-    closed = final_angles(motions[-1].motion)
-    for fold in folds:
-        wanted[fold.crease] = fold.senses * closed.get(fold.number, 0)
-        labels[fold.crease] = np.array(["F", "V", "M"])[np.sign(wanted[fold.crease]).astype(int)]
+    wanted = np.pad(wanted, (0, len(mesh.border)))
+    labels = np.select([wanted > 0, wanted < 0, wanted == 0], ["V", "M", "F"], "J")
     labels[len(mesh.hinges) :] = "B"
     reached = np.zeros(len(mesh.edges))
     reached[: len(angles)] = np.degrees(angles).clip(-180, 180)
@@ -54,7 +74,7 @@ def write_fold(
         "frame_attributes": ["3D", "joins"],
         "vertices_coords": (1000 * positions).round(6).tolist(),
         "edges_foldAngle": reached.round(4).tolist(),
-        "faceOrders": _face_orders(Pile(mesh, state)),
+        **more,
     }
     content = {
         "file_spec": 1.2,
@@ -64,7 +84,7 @@ def write_fold(
         "frame_classes": ["creasePattern"],
         "frame_attributes": ["2D", "joins"],
         "vertices_coords": (1000 * mesh.points).round(6).tolist(),
-        "edges_foldAngle": wanted.tolist(),
+        "edges_foldAngle": np.nan_to_num(wanted).tolist(),
         **shared,
         "file_frames": [folded | shared],
     }

@@ -21,7 +21,7 @@ TOUCHING = 2e-3
 
 
 def fold_line(flat: Floats, corners: Floats, areas: Floats) -> tuple[FoldLine, float] | None:
-    """The line in the flat sheet and the turn, given triangles there and in space (T x 3 x 2 or 3)."""
+    """The line in the flat sheet and the turn, given some triangles there and in space."""
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     farthest = normals[(normals @ (areas @ normals)).argmin()]
@@ -56,5 +56,7 @@ def _motion(flat: Floats, corners: Floats, weights: Floats) -> tuple[Floats, Flo
     """The rotation (3 x 2) and the shift that take some triangles best to where they are."""
     flat, corners, weights = flat.reshape(-1, 2), corners.reshape(-1, 3), weights.repeat(3)
     start, end = (weights @ points / weights.sum() for points in (flat, corners))
-    left, _, right = np.linalg.svd((corners - end).T * weights @ (flat - start), full_matrices=False)
+    left, _, right = np.linalg.svd(
+        (corners - end).T * weights @ (flat - start), full_matrices=False
+    )
     return left @ right, end - left @ right @ start

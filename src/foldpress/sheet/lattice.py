@@ -20,7 +20,10 @@ def lattice_mesh(outline: Floats, spacing: float) -> Mesh:
     side, polygon = SIDE * spacing, shapely.Polygon(outline)
     ends = zip(outline, np.roll(outline, -1, axis=0), strict=True)
     border = np.vstack(
-        [np.linspace(a, b, max(2, round(np.linalg.norm(b - a) / side)), endpoint=False) for a, b in ends]
+        [
+            np.linspace(a, b, max(2, round(np.linalg.norm(b - a) / side)), endpoint=False)
+            for a, b in ends
+        ]
     )
     low, size = outline.min(axis=0), np.ptp(outline, axis=0)
     columns, rows = np.maximum(2, (size / [side, side * np.sqrt(3) / 2]).round().astype(int))

@@ -20,6 +20,10 @@ Layers slide by a band's width when they are folded together. At ten times the f
 band's pull buckles the inner layer and opens the fold. Until it is pressed a band is far stiffer,
 or it would flutter, but at the full stiffness of the membrane its slivers lock the engine's step.
 """
+import os
+CRUSHED_FLANK = float(os.environ.get('CF', 7e5))
+"""The same for the triangles beside a crease of an adaptive mesh, which has no bands, once another
+fold crosses it. At three times this the layers open the fold, and at a third the tool tears in."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,10 @@ class Material:
         """The in-plane stiffness of a creased and of an unpressed band, over the membrane's."""
         ratio = self.plate_rigidity / self.membrane_stiffness
         return min(1.0, CREASED_BAND * ratio), min(1.0, UNPRESSED_BAND * ratio)
+
+    @property
+    def flank_share(self) -> float:
+        return min(1.0, CRUSHED_FLANK * self.plate_rigidity / self.membrane_stiffness)
 
     def hinge_stiffness(self, mesh: Mesh) -> Floats:
         """The hinge law's k = 12 D L^2 / (2 A1 + 2 A2), in N m per radian."""

@@ -146,7 +146,8 @@ class Mesh:
         """The triangles around each vertex, with one repeated to fill its row."""
         corners, counts = self.triangles.ravel(), np.bincount(self.triangles.ravel())
         places = np.minimum(np.arange(counts.max()), counts[:, None] - 1)
-        return np.argsort(corners, kind="stable")[(np.cumsum(counts) - counts)[:, None] + places] // 3
+        rows = (np.cumsum(counts) - counts)[:, None] + places
+        return np.asarray(np.argsort(corners, kind="stable")[rows] // 3)
 
     def locate(self, points: Floats, candidates: Ints) -> tuple[Ints, Floats]:
         """For each point, the corners of the one of its candidate triangles that holds it, and its

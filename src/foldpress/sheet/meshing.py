@@ -60,5 +60,7 @@ def mesh_for(
     """The mesh on which these motions are made, with bands if they are given a radius."""
     if band_radius is None:
         return build_mesh(motions[-1].after, kind, spacing)
-    mesh = welded(build_mesh(motions[-1].after, kind, spacing, STACK_COARSENING), WELD * band_radius)
+    mesh = welded(
+        build_mesh(motions[-1].after, kind, spacing, STACK_COARSENING), WELD * band_radius
+    )
     return with_bands(mesh, folds_among(on_mesh(mesh, motions)), band_radius)

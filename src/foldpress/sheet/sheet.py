@@ -6,6 +6,7 @@ import numpy as np
 
 from foldpress.arrays import Arrays, Floats, Ints
 from foldpress.sheet.curl import curl_angles
+from foldpress.sheet.made import MadeCrease, made_creases
 from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 
@@ -47,6 +48,11 @@ class Sheet:
     def angles(self) -> Floats:
         """Each segment's angle."""
         return self.mesh.by_segment(self.state["memory/angles"])
+
+    @property
+    def made_creases(self) -> list[MadeCrease]:
+        """The straight creases that it remembers, from the longest."""
+        return made_creases(self.mesh.sharp, self.angles, self.remembered) if self.state else []
 
     @property
     def remembered(self) -> Floats:

@@ -14,13 +14,14 @@ from scipy.sparse.linalg import spsolve
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.line import FoldLine, cross2
-from foldpress.sheet.bends import fold_line
+from foldpress.sheet.bends import CLOSING, fold_line
 from foldpress.sheet.mesh import Mesh
 
 SNAP = 0.06
 """Sides of a triangle. A line that passes this near to a corner goes through it."""
-NARROWEST = 0.3
-"""Sides. A line with less paper on a side is the bend of an earlier crease, and not a new one."""
+NARROWEST, SHALLOWEST = 0.3, 1.3
+"""Sides of paper that a closing fold needs on each side, and that any other needs. With less, it is
+only the paper's bend beside an earlier crease."""
 LOYALTY = 0.25
 """The weight of a vertex's first place in choosing a track, beside that of its present one. At 0 a
 track would drag the mesh after a rolling loop, and at 1 it would change at every tie."""
@@ -49,6 +50,8 @@ class Tracker:
     folded: Bools
     """The hinges that must stay on their lines, and those that are bent beyond 90 degrees."""
     held: Ints
+    following: Bools
+    """The hinges of the tracks that were last found."""
 
     @cached_property
     def side(self) -> float:
@@ -78,6 +81,11 @@ class Tracker:
         return np.asarray(rails)
 
     @cached_property
+    def _on_track(self) -> Bools:
+        """Those that were on a track when they were held. They stay on it, even off the line."""
+        return np.isin(np.arange(len(self.home)), np.intersect1d(self.mesh.hinges[self.following, :2], self.held))
+
+    @cached_property
     def freedom(self) -> Ints:
         """The directions in which each vertex may move: 0, 1 or 2."""
         return np.asarray(2 - np.trace(self.rails, axis1=1, axis2=2).round().astype(np.int64))
@@ -90,17 +98,18 @@ class Tracker:
             corners = mesh.triangles[own]
             if bend := fold_line(mesh.points[corners], positions[corners], mesh.areas[own]):
                 offsets = bend[0].offset(mesh.points[corners])
-                if (depth := min(offsets.max(), -offsets.min())) > NARROWEST * self.side:
+                if (depth := min(offsets.max(), -offsets.min())) > self.side * (
+                    NARROWEST if bend[1] > CLOSING else SHALLOWEST
+                ):
                     bends.append((depth * bend[1], facet, bend[0]))
-        for _, *first in sorted(bends, key=lambda bend: -bend[0]):
-            waiting = [(*first, -1)]
-            while waiting:
-                facet, line, start = waiting.pop()
-                taken = [track.vertices[end] for track in found.values() for end in (0, -1)]
-                if facet not in found and (ends := self._ends(facet, line, start, taken)):
-                    if (vertices := self._path(facet, line, *(end for end, _ in ends))) is not None:
-                        found[facet] = Track(vertices, line)
-                        waiting += [way for end, ways in ends for way in ways if end != start]
+        waiting = [(facet, line, -1) for _, facet, line in sorted(bends, key=lambda bend: bend[0])]
+        while waiting:  # the strongest bend first, and all that it goes on into
+            facet, line, start = waiting.pop()
+            taken = [track.vertices[end] for track in found.values() for end in (0, -1)]
+            ends = [] if facet in found else self._ends(facet, line, start, taken)
+            if ends and (vertices := self._path(facet, line, ends[0][0], ends[1][0])) is not None:
+                found[facet] = Track(vertices, line)
+                waiting += [way for end, ways in ends for way in ways if end != start]
         return list(found.values())
 
     def _ends(
@@ -110,7 +119,9 @@ class Tracker:
         mesh, inside = self.mesh, self.facets[self.mesh.hinge_triangles] == facet
         walls = np.flatnonzero(self.creased & (inside[:, 0] != inside[:, 1]))
         members = np.unique(mesh.triangles[self.facets == facet])
-        edges = np.vstack([mesh.hinges[walls, :2], mesh.border[np.isin(mesh.border, members).all(axis=1)]])
+        edges = np.vstack(
+            [mesh.hinges[walls, :2], mesh.border[np.isin(mesh.border, members).all(axis=1)]]
+        )
         offsets, ends = line.offset(mesh.points[edges]), []
         crossed = np.flatnonzero((offsets[:, 0] > 0) != (offsets[:, 1] > 0))
         for index in crossed if len(crossed) == 2 else ():
@@ -121,15 +132,22 @@ class Tracker:
             away = np.linalg.norm(mesh.points[wall] - point, axis=1)
             costs = (1 - LOYALTY) * away**2 + LOYALTY * ((self.home[wall] - point) ** 2).sum(axis=1)
             costs[self.freedom[wall] == 0] = np.inf
-            costs[(self.freedom[wall] == 0) & (away < SNAP * self.side)] = -1
+            costs[
+                (self.freedom[wall] == 0)
+                & (away < self.side * np.where(self._on_track[wall], 0.5, SNAP))
+            ] = -1
             costs[(wall == start) | (np.isin(wall, taken) & (away < self.side))] = -2
             if np.isinf(costs.min()):
                 return []
             end, onward = int(wall[costs.argmin()]), []
             if index < len(walls):
-                beyond = int(self.facets[mesh.hinge_triangles[walls[index]]][~inside[walls[index]]][0])
+                beyond = int(
+                    self.facets[mesh.hinge_triangles[walls[index]]][~inside[walls[index]]][0]
+                )
                 crease = FoldLine.through(a, b)
-                onward.append((beyond, line.mirrored(crease) if self.folded[walls[index]] else line, end))
+                onward.append(
+                    (beyond, line.mirrored(crease) if self.folded[walls[index]] else line, end)
+                )
             ends.append((end, onward))
         return ends if len({end for end, _ in ends}) == 2 else []
 
@@ -139,10 +157,13 @@ class Tracker:
         usable = np.zeros(len(mesh.points), dtype=bool)
         usable[mesh.triangles[self.facets == facet]] = True
         near = np.abs(line.offset(mesh.points)) < SNAP * self.side
-        usable &= (self.freedom == 2) | (near & np.isin(np.arange(len(usable)), self.held))
+        near &= np.isin(np.arange(len(usable)), self.held)
+        usable &= (self.freedom == 2) | near | self._on_track
         usable[[start, end]] = True
         edges = mesh.hinges[~self.creased & usable[mesh.hinges[:, :2]].all(axis=1), :2]
-        costs = (1 - LOYALTY) * line.offset(mesh.points) ** 2 + LOYALTY * line.offset(self.home) ** 2
+        costs = (1 - LOYALTY) * line.offset(mesh.points) ** 2 + LOYALTY * line.offset(
+            self.home
+        ) ** 2
         costs = costs[edges].sum(axis=1) + (self.side / 10) ** 2
         graph = sparse.csr_array((costs, tuple(edges.T.astype(np.int32))), shape=(len(usable),) * 2)
         before = dijkstra(graph, directed=False, indices=start, return_predecessors=True)[1]
@@ -163,11 +184,13 @@ class Tracker:
         for track in tracks:
             vertices, outward = track.vertices, track.line.outward
             blocks[vertices] += np.sqrt(FIRM) * np.outer(outward, outward)
-            pulls[vertices] -= np.sqrt(FIRM) * np.outer(track.line.offset(points[vertices]), outward)
+            pulls[vertices] -= np.sqrt(FIRM) * np.outer(
+                track.line.offset(points[vertices]), outward
+            )
         a, b = self.mesh.edges.T
         links = sparse.coo_array((np.ones(len(a)), (a, b)), shape=(count, count))
         laplacian = sparse.diags_array(np.bincount(self.mesh.edges.ravel()) * 1.0) - links - links.T
-        # Beside a track vertices seek the middle of their neighbours. Far off, they stay as they are.
+        # Beside a track vertices seek the middle of their neighbours. Far off, they stay put.
         pulls -= laplacian @ points - (anchors / (1 + anchors))[:, None] * (laplacian @ self.home)
         own = sparse.bsr_array((blocks, np.arange(count), np.arange(count + 1)))
         moves = spsolve((sparse.kron(laplacian, sparse.eye_array(2)) + own).tocsc(), pulls.ravel())

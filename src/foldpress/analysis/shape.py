@@ -1,0 +1,62 @@
+"""The ideal shape of a sheet after some moves, and how far a sheet is from it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from foldpress.arrays import Floats
+from foldpress.config.checking import parse
+from foldpress.config.sections import Settings
+from foldpress.config.values import numbers
+from foldpress.errors import SettingsError, expect
+from foldpress.origami.sequence import flat_sheet, motions_of
+from foldpress.origami.state import FoldedSheet
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.sheet import Sheet
+
+
+def ideal_shape(sheet: Sheet, moves: Sequence[Mapping[str, Any] | str]) -> Floats:
+    """Where the sheet's vertices lie after these moves, in metres in its own frame (N x 3).
+
+    `moves` are as in the settings' `folds`. The shape is flat, as it is before any fold is opened.
+    An adaptive mesh changes, so give the sheet as it is now, which is `paper.sheet`.
+    """
+    expect("sheet", sheet, Sheet, "a Sheet, such as paper.sheet")
+    expect("moves", moves, list | tuple, "a list of moves")
+    hull = shapely.multipoints(1000 * sheet.mesh.sharp.points).convex_hull.simplify(1e-3)
+    state = flat_sheet({"outline_mm": shapely.get_coordinates(hull).tolist()})
+    if moves:
+        checked = parse(Settings, {"folds": moves}).folds
+        state = motions_of(state, [move.model_dump() for move in checked])[-1].after
+    return shape_in(sheet.mesh, state)
+
+
+def shape_in(mesh: Mesh, state: FoldedSheet) -> Floats:
+    """Each vertex moves with the facet that it is in, wherever the mesh's edges run."""
+    return np.pad(state.on_table(mesh.points, state.facets_at(mesh.points)), ((0, 0), (0, 1)))
+
+
+def distance_from_ideal(
+    positions_m: ArrayLike, ideal_m: ArrayLike, *, in_place: bool = False
+) -> Floats:
+    """For each vertex, its distance from an ideal shape that is fitted onto the sheet.
+
+    The sheet may lie anywhere and either way up. With `in_place` the ideal shape is not moved, and
+    the distances are those seen from above, as the pipeline's verdict takes them.
+    """
+    actual, ideal = numbers("positions_m", positions_m), numbers("ideal_m", ideal_m)
+    if (
+        actual.shape != ideal.shape
+        or actual.shape[1:] != (3,)
+        or not np.isfinite(actual - ideal).all()
+    ):
+        raise SettingsError("positions_m and ideal_m: need three finite numbers for each vertex")
+    if in_place:
+        return np.asarray(np.linalg.norm((actual - ideal)[:, :2], axis=1))
+    actual, ideal = actual - actual.mean(axis=0), ideal - ideal.mean(axis=0)
+    left, _, right = np.linalg.svd(ideal.T @ actual)
+    left[:, 2] *= np.linalg.det(left @ right)
+    return np.asarray(np.linalg.norm(actual - ideal @ left @ right, axis=1))
