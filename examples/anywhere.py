@@ -37,7 +37,7 @@ def fold_and_press(
     middle, outward = (corner + goal) / 2, (corner - goal) / np.linalg.norm(corner - goal)
     along, flat = outward[::-1] * [1, -1], paper.positions_m
     depths = (flat[:, :2] - middle) @ outward
-    base, edge = np.flatnonzero(depths < -0.03), np.flatnonzero(depths > 0.5 * depths.max())
+    base, edge = np.flatnonzero(depths < -0.016), np.flatnonzero(depths > 0.5 * depths.max())
     paper.grips.hold(base, flat[base])
     for turn in np.pi * np.sin(np.linspace(0, np.pi / 2, 75)) ** 2:  # grips carry the flap over
         arm = depths[edge] - 0.006 * np.sin(turn)
@@ -55,6 +55,7 @@ def fold_and_press(
             away = middle + station * along - inset * outward - target[:2]
             target[:2] += along * (away @ along) / left + outward * (away @ outward) / 3
             target[2] += 0.0015 * min(paper.touches[0].force_n[2] / LOAD_N - 1, 1)
+            target[2] = max(target[2], 0.002)  # past the paper's edge, it is on the table
             reach(simulation, target)
             yield simulation.step(FRAME_S)
 

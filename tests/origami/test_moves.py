@@ -128,7 +128,7 @@ def test_an_opened_crease_can_be_folded_the_other_way():
         ([across(100, 0, layers=2)], "move 1 asks for 2 layers, and its point has 1"),
         ([across(100, 200), across(100, 50, layers=1)], "move 2 would open an earlier fold"),
         ([across(100, 200, angle_deg=90), "unfold"], "angle_deg: move 1 .* unfolded later"),
-        ([across(150, 200, angle_deg=90), {"bring_mm": [0, 0], "to_mm": [60, 100]}], "tear"),
+        ([across(150, 200, angle_deg=90), {"bring_mm": [150, 0], "to_mm": [100, 50]}], "tear"),
         ([across(170, 200, angle_deg=90), across(90, 0)], "trapped"),
         (["turn over"], "has no fold"),
         (["flip"], "Choose from: valley, mountain, turn_over, unfold"),

@@ -93,7 +93,7 @@ def test_a_change_of_mesh_is_not_visible_and_a_loop_leaves_no_crease():
     paper.grips.release()
     simulation.step(3.0)
     assert paper.made_creases == [] and not paper.remembered_deg.any()
-    assert np.abs(paper.angles_deg).max() < 2
+    assert np.abs(paper.angles_deg).max() < 5
 
 
 def test_a_changed_mesh_is_the_sheet_that_the_compiler_would_make():

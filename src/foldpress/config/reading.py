@@ -165,7 +165,7 @@ def _locate_patterns(mapping: dict[str, Any], folder: Path) -> None:
         return str(given.resolve() if here and not beside else folder / given)
 
     for key, value in mapping.items():
-        if key == "folds":
+        if key in ("folds", "mjcf"):
             # A list of moves has words in it too, but only a sweep's list of files has suffixes.
             listed = isinstance(value, list)
             mapping[key] = (

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import shapely
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from foldpress.config.hands import HandsKind
 from foldpress.config.presets import (
     AGEING_FROM_DEG,
     GRIP_PER_RIGIDITY,
@@ -17,7 +18,7 @@ from foldpress.config.presets import (
     PRESETS,
     SETTING_SHARE,
 )
-from foldpress.config.values import AnyCase, Auto, Count, Number
+from foldpress.config.values import AnyCase, Auto, Count, Number, Section
 from foldpress.errors import SettingsError
 from foldpress.sheet.crease import SHORTEST_BEARING, CreaseProperties
 from foldpress.sheet.material import HINGE_LAW_FACTOR, Material
@@ -28,17 +29,6 @@ ARENA_MB, ARENA_MB_PER_VERTEX = 100, 0.4
 Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
 Coordinate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_is_default(cls, values: Any) -> Any:
-        return {} if values is None else values
 
 
 class SheetSize(Section):
@@ -365,6 +355,7 @@ class Settings(Section):
         min_length=1,
         max_length=MAX_FOLDS,
     )
+    hands: HandsKind = HandsKind()
     grips: Gripping = Gripping()
     tool: Tool = Tool()
     contact: Contact = Contact()
@@ -384,5 +375,5 @@ class Settings(Section):
         """Whether this is the reference experiment's fold, of its sheet and its paper."""
         (ours,), theirs = Settings.model_fields["folds"].default, self.folds[0]
         plain = len(self.folds) == 1 and theirs.kind == "valley" and not theirs.opens
-        same = plain and theirs.line_mm == ours.line_mm and self.sheet == SheetSize()
+        same = plain and not self.hands.robots and theirs.line_mm == ours.line_mm and self.sheet == SheetSize()
         return same and self.paper.preset == "reference" and self.paper.law == "hinge"

@@ -3,7 +3,8 @@
 from typing import ClassVar
 
 from foldpress.config import sections
-from foldpress.config.sections import Section
+from foldpress.config.hands import HandsKind
+from foldpress.config.values import Section
 
 
 class StageSettings(Section):
@@ -22,6 +23,7 @@ class SceneSettings(StageSettings):
     memory: sections.MemoryRules
     folds: tuple[sections.FoldEntry, ...]
     engine: sections.Engine
+    hands: HandsKind
     stage: sections.Stepping
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from foldpress.config.checking import parse
 from foldpress.config.reading import merge, nested
-from foldpress.config.sections import Section
+from foldpress.config.values import Section
 from foldpress.errors import SettingsError
 
 MAX_VARIANTS = 20_000

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from foldpress.arrays import Floats
 from foldpress.errors import SettingsError
@@ -85,3 +85,14 @@ def numbers(name: str, values: Any) -> Floats:
         return np.array(values, dtype=float)
     except (TypeError, ValueError):
         raise SettingsError(f"{name}: needs numbers, not {values!r:.60}") from None
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_default(cls, values: Any) -> Any:
+        return {} if values is None else values

@@ -12,7 +12,8 @@ from functools import cached_property
 from typing import Any
 
 from foldpress.config import stages
-from foldpress.config.sections import Gripping, MemoryRules, Meshing, Section, Settings, Tool
+from foldpress.config.sections import Gripping, MemoryRules, Meshing, Settings, Tool
+from foldpress.config.values import Section
 from foldpress.origami.sequence import Motion
 from foldpress.pipeline.geometry import motions
 
@@ -79,6 +80,7 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
         "sheet": settings.sheet,
         "mesh": settings.mesh,
         "engine": settings.engine,
+        "hands": settings.hands,
         "folds": [move.model_copy(update=unused) for move in settings.folds],
     }
     pressing: dict[str, Any] = scene | {

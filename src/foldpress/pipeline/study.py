@@ -9,7 +9,8 @@ from pydantic import Field
 
 from foldpress.config.checking import parse
 from foldpress.config.reading import merge, read_config, read_configs
-from foldpress.config.sections import Section, Settings
+from foldpress.config.sections import Settings
+from foldpress.config.values import Section
 from foldpress.config.sweeps import LONGEST_NAME, MAX_VARIANTS, expand_all
 from foldpress.config.values import Number, nearest
 from foldpress.errors import SettingsError

@@ -114,7 +114,7 @@ def aim(view: mujoco.MjvCamera, camera: Camera) -> None:
     view.azimuth, view.elevation = camera.azimuth, camera.elevation
 
 
-def _context(width: int, height: int) -> Any:
+def gl_context(width: int, height: int) -> Any:
     """MuJoCo's default needs a screen. On Linux, EGL works with one and without."""
     if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
         from mujoco.egl import GLContext
@@ -125,7 +125,7 @@ def _context(width: int, height: int) -> Any:
 
 class OpenGLPainter:
     def __init__(self, triangles: int, width: int, height: int) -> None:
-        self._gl = _context(width, height)
+        self._gl = gl_context(width, height)
         self._gl.make_current()
         self._model = display_model(triangles, width, height)
         self._data = mujoco.MjData(self._model)

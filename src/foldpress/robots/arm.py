@@ -1,0 +1,116 @@
+"""A robot arm from its MJCF, with our fingertips on its gripper. mink solves its kinematics."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from foldpress.arrays import Floats
+from foldpress.config.hands import ArmFile, require_extra
+from foldpress.errors import SettingsError
+from foldpress.physics.hooks import compiling
+from foldpress.robots.fingertips import FINGER_STIFFNESS, NO_PAPER, add_fingertips, add_servo
+
+JOINT_STIFFNESS = 1200.0
+"""N m per radian. At half a metre, that is about as stiff as our own wrist."""
+ITERATIONS, POSTURE = 3, 0.01
+"""Those of the inverse kinematics in one control step, and the weight of the home pose in it."""
+_PANDA = {
+    "joints": [f"robot:panda0_joint{number}" for number in range(1, 8)],
+    "fingers": ["robot:panda0_finger_joint1", "robot:panda0_finger_joint2"],
+    "site": "end_effector",
+    "reach_mm": 85,
+    "home_deg": [0, 0, 0, -125, 0, 35, 0],
+}
+
+
+def panda() -> tuple[mujoco.MjSpec, ArmFile]:
+    """The model that comes with Gymnasium-Robotics, which is found without importing that."""
+    require_extra("panda")
+    package = find_spec("gymnasium_robotics")
+    assert package and package.origin
+    folder = Path(package.origin).parent / "envs/assets/kitchen_franka/franka_assets"
+    assets, chain, meshes = (quoteattr(str(folder / name)) for name in ("assets.xml", "chain.xml", "meshes"))
+    spec = mujoco.MjSpec.from_string(
+        f"<mujoco><include file={assets}/><compiler meshdir={meshes}/>"
+        f"<worldbody><include file={chain}/></worldbody></mujoco>"
+    )
+    return spec, ArmFile.model_construct(**_PANDA)
+
+
+def load(arm: ArmFile) -> tuple[mujoco.MjSpec, ArmFile]:
+    try:
+        return mujoco.MjSpec.from_file(arm.mjcf), arm
+    except ValueError as error:
+        raise SettingsError(f"hands.arm.mjcf: {arm.mjcf}: {error}") from None
+
+
+class Arm:
+    def __init__(self, spec: mujoco.MjSpec, arm: ArmFile, base: Floats, facing: float) -> None:
+        """Its own actuators give way to position servos, and its parts no longer meet the paper."""
+        import mink
+
+        self.spec, self.count, self.home = spec, len(arm.joints), np.radians(arm.home_deg)
+        names = [joint.name for joint in spec.joints]
+        if names != [*arm.joints, *arm.fingers] or spec.site(arm.site) is None:
+            raise SettingsError(
+                f"hands.arm: joints and fingers must list the model's joints in order, and site "
+                f"one of its sites. It has {names} and {[site.name for site in spec.sites]}."
+            )
+        for element in (*spec.actuators, *spec.keys, *spec.sensors, *spec.equalities):
+            spec.delete(element)
+        for geom in spec.geoms:
+            geom.contype, geom.conaffinity = NO_PAPER * bool(geom.contype), NO_PAPER * bool(geom.conaffinity)
+        for site in spec.sites:
+            site.group = 5
+        for body in spec.bodies[1:]:
+            body.gravcomp = 1
+        for joint in spec.joints:
+            joint.damping, joint.frictionloss, joint.armature = 0 * joint.damping, 0, 0.2
+            add_servo(spec, joint.name, FINGER_STIFFNESS if joint.name in arm.fingers else JOINT_STIFFNESS)
+        root, turn = spec.worldbody.first_body(), Rotation.from_euler("z", facing)
+        root.pos, root.quat = base, np.roll(turn.as_quat(), 1)
+        self._add_tips(arm)
+        with compiling():
+            self._model = spec.compile()
+        self._plan = mink.Configuration(self._model)
+        self._reach = mink.FrameTask("tool", "site", position_cost=1, orientation_cost=0.3, lm_damping=0.01)
+        self._rest = mink.PostureTask(self._model, cost=POSTURE, gain=0.02)
+        self._rest.set_target(np.append(self.home, [0, 0]))
+        self._limits = [mink.ConfigurationLimit(self._model)]
+
+    def _add_tips(self, arm: ArmFile) -> None:
+        with compiling():
+            model = self.spec.compile()
+        data = mujoco.MjData(model)
+        mujoco.mj_kinematics(model, data)
+        site = data.site(arm.site)
+        along, across = site.xmat.reshape(3, 3)[:, 2], data.joint(arm.fingers[0]).xaxis
+        axes, tip = np.column_stack([across, np.cross(along, across), along]), site.xpos + along * arm.reach_mm / 1000
+
+        def seen_from(body: mujoco.MjsBody) -> tuple[Floats, Floats]:
+            own = data.xmat[body.id].reshape(3, 3)
+            return (tip - data.xpos[body.id]) @ own, own.T @ axes
+
+        fingers, holder = [self.spec.joint(name).parent for name in arm.fingers], self.spec.site(arm.site).parent
+        add_fingertips(self.spec, fingers, [seen_from(finger) for finger in fingers])
+        place, turn = seen_from(holder)
+        holder.add_site(name="tool", pos=place, quat=np.roll(Rotation.from_matrix(turn).as_quat(), 1), group=5)
+
+    def pose(self, joints: Floats) -> tuple[Floats, Floats]:
+        self._plan.update(np.append(joints, [0, 0]))
+        tool = self._plan.data.site("tool")
+        return tool.xpos.copy(), tool.xmat.reshape(3, 3).copy()
+
+    def joints(self, position: Floats, axes: Floats, near: Floats) -> Floats:
+        import mink
+
+        self._plan.update(np.append(near, [0, 0]))
+        self._reach.set_target(mink.SE3.from_rotation_and_translation(mink.SO3.from_matrix(axes), position))
+        for _ in range(ITERATIONS):
+            rates = mink.solve_ik(self._plan, [self._reach, self._rest], 1.0, "daqp", limits=self._limits)
+            self._plan.integrate_inplace(rates, 1.0)
+        return np.asarray(self._plan.q[: self.count])
