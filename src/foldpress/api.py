@@ -12,8 +12,7 @@ from pydantic import Field
 
 from foldpress.config.checking import parse
 from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, SheetSize
-from foldpress.config.values import Section
-from foldpress.config.values import Count, Number
+from foldpress.config.values import Count, Number, Section
 from foldpress.errors import RecordError, SettingsError, as_path, expect
 from foldpress.origami.checks import NARROWEST, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine

@@ -8,8 +8,7 @@ from scipy.optimize import brentq
 from foldpress.config.checking import parse
 from foldpress.config.presets import GRAVITY, PRESETS
 from foldpress.config.sections import MemoryRules, PaperKind
-from foldpress.config.values import Section
-from foldpress.config.values import AnyCase, Auto, Number
+from foldpress.config.values import AnyCase, Auto, Number, Section
 from foldpress.errors import SettingsError
 from foldpress.sheet.crease import left_after
 from foldpress.sheet.elastica import cantilever

@@ -37,7 +37,9 @@ class ArmFile(Section):
         if not (isinstance(values, dict) and isinstance(values.get("mjcf"), str)):
             return values
         try:
-            return values | {"sha256": hashlib.sha256(Path(values["mjcf"]).read_bytes()).hexdigest()}
+            return values | {
+                "sha256": hashlib.sha256(Path(values["mjcf"]).read_bytes()).hexdigest()
+            }
         except OSError as error:
             raise ValueError(f"{values['mjcf']} cannot be read: {error.strerror}") from None
 

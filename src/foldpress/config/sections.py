@@ -375,5 +375,10 @@ class Settings(Section):
         """Whether this is the reference experiment's fold, of its sheet and its paper."""
         (ours,), theirs = Settings.model_fields["folds"].default, self.folds[0]
         plain = len(self.folds) == 1 and theirs.kind == "valley" and not theirs.opens
-        same = plain and not self.hands.robots and theirs.line_mm == ours.line_mm and self.sheet == SheetSize()
+        same = (
+            plain
+            and not self.hands.robots
+            and theirs.line_mm == ours.line_mm
+            and self.sheet == SheetSize()
+        )
         return same and self.paper.preset == "reference" and self.paper.law == "hinge"

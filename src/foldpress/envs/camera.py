@@ -22,7 +22,9 @@ class Camera:
     def draw(self) -> np.ndarray:
         self._gl.make_current()
         everything, frame = mujoco.mjtCatBit.mjCAT_ALL, mujoco.MjrRect(0, 0, *self._size[::-1])
-        mujoco.mjv_updateScene(self._model, self._data, mujoco.MjvOption(), None, self._view, everything, self._scene)
+        mujoco.mjv_updateScene(
+            self._model, self._data, mujoco.MjvOption(), None, self._view, everything, self._scene
+        )
         pixels = np.empty((*self._size, 3), np.uint8)
         mujoco.mjr_render(frame, self._scene, self._context)
         mujoco.mjr_readPixels(pixels, None, frame, self._context)

@@ -13,10 +13,10 @@ from foldpress.analysis.shape import shape_in
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.checking import parse
 from foldpress.config.sections import Settings
+from foldpress.envs.camera import Camera
 from foldpress.pipeline.geometry import motions
 from foldpress.robots.cell import CONTROL_S, CURL, Cell
 from foldpress.robots.expert import Expert
-from foldpress.envs.camera import Camera
 
 _NOSE = [{"bring_mm": [x, 150], "to_mm": [75, 75]} for x in (0, 150)]
 _WING = {"line_mm": [[75, 150], [120, 0]], "move_mm": [140, 10], "layers": 1}
@@ -61,17 +61,28 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         if not settings.hands.robots:
             raise SettingsError("hands: needs robots. Choose from: grippers, panda, arm.")
         self._motions, self._load = motions(settings.sheet, settings.folds), settings.paper.load
-        sheet = make_sheet(*settings.sheet.extent_mm, paper, mesh="adaptive", spacing_mm=spacing_mm, curl_per_m=CURL)
+        sheet = make_sheet(
+            *settings.sheet.extent_mm,
+            paper,
+            mesh="adaptive",
+            spacing_mm=spacing_mm,
+            curl_per_m=CURL,
+        )
         self.cell, self.render_mode = Cell(sheet, settings.hands, self._motions), render_mode
         self._image, self._renderers = image_px, dict[tuple[int, ...], Camera]()
         creases = self._motions[-1].after.creases
         self._wanted = {
-            sense: shapely.MultiLineString([c.ends for c in creases if c.valley == (sense == "valley")])
+            sense: shapely.MultiLineString(
+                [c.ends for c in creases if c.valley == (sense == "valley")]
+            )
             for sense in ("valley", "mountain")
         }
         self._far = float(self._distances(sheet.lying).mean())
         self.action_space = spaces.Box(-1, 1, (14,), np.float32)
-        boxes = {key: spaces.Box(-LARGEST, LARGEST, v.shape, np.float32) for key, v in self.cell.observe().items()}
+        boxes = {
+            key: spaces.Box(-LARGEST, LARGEST, v.shape, np.float32)
+            for key, v in self.cell.observe().items()
+        }
         if image_px:
             boxes["image"] = spaces.Box(0, 255, (*image_px, 3), np.uint8)
         self.observation_space = spaces.Dict(dict(boxes))
@@ -83,7 +94,9 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         script = Expert(self._motions, self._load)
         return lambda seen: script(seen).astype(np.float32)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Arrays, dict[str, Any]]:
         super().reset(seed=seed)
         random = self.np_random
         self.cell.begin(
@@ -110,7 +123,9 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         return self._observe(), float(reward), info["is_success"], self._fault is not None, info
 
     def _distances(self, positions: Floats) -> Floats:
-        return distance_from_ideal(positions, shape_in(self.cell.paper.sheet.mesh, self._motions[-1].after))
+        return distance_from_ideal(
+            positions, shape_in(self.cell.paper.sheet.mesh, self._motions[-1].after)
+        )
 
     def _judge(self) -> tuple[float, dict[str, Any]]:
         """The score, whose rise is the reward, and the info."""
@@ -130,7 +145,9 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         return min(1.0, right) - wrong - float(distances.mean()) / max(self._far, TOLERANCE), info
 
     def _observe(self) -> Arrays:
-        seen: Arrays = {k: v.clip(-LARGEST, LARGEST).astype(np.float32) for k, v in self.cell.observe().items()}
+        seen: Arrays = {
+            k: v.clip(-LARGEST, LARGEST).astype(np.float32) for k, v in self.cell.observe().items()
+        }
         return seen | ({"image": self._draw(*self._image)} if self._image else {})
 
     def render(self) -> Any:

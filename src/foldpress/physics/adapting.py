@@ -112,7 +112,9 @@ class Adapter:
                 share *= 0.95 * LARGEST_CHANGE / change
                 continue
             slid = share * np.abs(moves).max()
-            yield Change(moved, carried[0], carried[1], max(off) > FAR and slid < 2 * LARGEST_CHANGE)
+            yield Change(
+                moved, carried[0], carried[1], max(off) > FAR and slid < 2 * LARGEST_CHANGE
+            )
             share, tries = share / 3, tries + 1
 
 

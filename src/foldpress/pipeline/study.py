@@ -10,9 +10,8 @@ from pydantic import Field
 from foldpress.config.checking import parse
 from foldpress.config.reading import merge, read_config, read_configs
 from foldpress.config.sections import Settings
-from foldpress.config.values import Section
 from foldpress.config.sweeps import LONGEST_NAME, MAX_VARIANTS, expand_all
-from foldpress.config.values import Number, nearest
+from foldpress.config.values import Number, Section, nearest
 from foldpress.errors import SettingsError
 from foldpress.pipeline.geometry import check_settings
 from foldpress.pipeline.plan import Stage, plan

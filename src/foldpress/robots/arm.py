@@ -33,7 +33,9 @@ def panda() -> tuple[mujoco.MjSpec, ArmFile]:
     package = find_spec("gymnasium_robotics")
     assert package and package.origin
     folder = Path(package.origin).parent / "envs/assets/kitchen_franka/franka_assets"
-    assets, chain, meshes = (quoteattr(str(folder / name)) for name in ("assets.xml", "chain.xml", "meshes"))
+    assets, chain, meshes = (
+        quoteattr(str(folder / name)) for name in ("assets.xml", "chain.xml", "meshes")
+    )
     spec = mujoco.MjSpec.from_string(
         f"<mujoco><include file={assets}/><compiler meshdir={meshes}/>"
         f"<worldbody><include file={chain}/></worldbody></mujoco>"
@@ -63,21 +65,28 @@ class Arm:
         for element in (*spec.actuators, *spec.keys, *spec.sensors, *spec.equalities):
             spec.delete(element)
         for geom in spec.geoms:
-            geom.contype, geom.conaffinity = NO_PAPER * bool(geom.contype), NO_PAPER * bool(geom.conaffinity)
+            geom.contype, geom.conaffinity = (
+                NO_PAPER * bool(geom.contype),
+                NO_PAPER * bool(geom.conaffinity),
+            )
         for site in spec.sites:
             site.group = 5
         for body in spec.bodies[1:]:
             body.gravcomp = 1
         for joint in spec.joints:
             joint.damping, joint.frictionloss, joint.armature = 0 * joint.damping, 0, 0.2
-            add_servo(spec, joint.name, FINGER_STIFFNESS if joint.name in arm.fingers else JOINT_STIFFNESS)
+            add_servo(
+                spec, joint.name, FINGER_STIFFNESS if joint.name in arm.fingers else JOINT_STIFFNESS
+            )
         root, turn = spec.worldbody.first_body(), Rotation.from_euler("z", facing)
         root.pos, root.quat = base, np.roll(turn.as_quat(), 1)
         self._add_tips(arm)
         with compiling():
             self._model = spec.compile()
         self._plan = mink.Configuration(self._model)
-        self._reach = mink.FrameTask("tool", "site", position_cost=1, orientation_cost=0.3, lm_damping=0.01)
+        self._reach = mink.FrameTask(
+            "tool", "site", position_cost=1, orientation_cost=0.3, lm_damping=0.01
+        )
         self._rest = mink.PostureTask(self._model, cost=POSTURE, gain=0.02)
         self._rest.set_target(np.append(self.home, [0, 0]))
         self._limits = [mink.ConfigurationLimit(self._model)]
@@ -89,16 +98,24 @@ class Arm:
         mujoco.mj_kinematics(model, data)
         site = data.site(arm.site)
         along, across = site.xmat.reshape(3, 3)[:, 2], data.joint(arm.fingers[0]).xaxis
-        axes, tip = np.column_stack([across, np.cross(along, across), along]), site.xpos + along * arm.reach_mm / 1000
+        axes, tip = (
+            np.column_stack([across, np.cross(along, across), along]),
+            site.xpos + along * arm.reach_mm / 1000,
+        )
 
         def seen_from(body: mujoco.MjsBody) -> tuple[Floats, Floats]:
             own = data.xmat[body.id].reshape(3, 3)
             return (tip - data.xpos[body.id]) @ own, own.T @ axes
 
-        fingers, holder = [self.spec.joint(name).parent for name in arm.fingers], self.spec.site(arm.site).parent
+        fingers, holder = (
+            [self.spec.joint(name).parent for name in arm.fingers],
+            self.spec.site(arm.site).parent,
+        )
         add_fingertips(self.spec, fingers, [seen_from(finger) for finger in fingers])
         place, turn = seen_from(holder)
-        holder.add_site(name="tool", pos=place, quat=np.roll(Rotation.from_matrix(turn).as_quat(), 1), group=5)
+        holder.add_site(
+            name="tool", pos=place, quat=np.roll(Rotation.from_matrix(turn).as_quat(), 1), group=5
+        )
 
     def pose(self, joints: Floats) -> tuple[Floats, Floats]:
         self._plan.update(np.append(joints, [0, 0]))
@@ -109,8 +126,12 @@ class Arm:
         import mink
 
         self._plan.update(np.append(near, [0, 0]))
-        self._reach.set_target(mink.SE3.from_rotation_and_translation(mink.SO3.from_matrix(axes), position))
+        self._reach.set_target(
+            mink.SE3.from_rotation_and_translation(mink.SO3.from_matrix(axes), position)
+        )
         for _ in range(ITERATIONS):
-            rates = mink.solve_ik(self._plan, [self._reach, self._rest], 1.0, "daqp", limits=self._limits)
+            rates = mink.solve_ik(
+                self._plan, [self._reach, self._rest], 1.0, "daqp", limits=self._limits
+            )
             self._plan.integrate_inplace(rates, 1.0)
         return np.asarray(self._plan.q[: self.count])

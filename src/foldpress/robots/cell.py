@@ -36,26 +36,47 @@ PRESSERS = (*(f"{hand}/{tip}" for hand in NAMES[::-1] for tip in ("pad", "nail")
 def clamp_for(motions: Sequence[Motion]) -> tuple[Floats, float, float]:
     """Its middle, its turn and its length, on the paper that the first valley folds leave in place."""
     folds = [motions[0]]
-    folds += [one for i, one in enumerate(motions[1:]) if all(m.kind == "fold" for m in motions[: i + 2])]
+    folds += [
+        one for i, one in enumerate(motions[1:]) if all(m.kind == "fold" for m in motions[: i + 2])
+    ]
     still = max((f.footprint for f in folds[-1].after.facets if not f.carried_by), key=shapely.area)
     corners = shapely.get_coordinates(still)
     for line in (one.line for one in folds):
         keep = min(CLAMP_CLEARANCE, -0.6 * line.offset(corners).min())
         allowed = line.point(np.array([-9, 9, 9, -9]), np.array([-keep, -keep, -9, -9]))
         still = rest if (rest := still & shapely.Polygon(allowed)).area else still
-    middle, outward = shapely.get_coordinates(still.centroid)[0], sum(one.line.outward for one in folds)
-    turn = np.arctan2(*(outward if np.linalg.norm(outward) > 0.1 else folds[0].line.outward)[::-1]) + np.pi / 2
+    middle, outward = (
+        shapely.get_coordinates(still.centroid)[0],
+        sum(one.line.outward for one in folds),
+    )
+    turn = (
+        np.arctan2(*(outward if np.linalg.norm(outward) > 0.1 else folds[0].line.outward)[::-1])
+        + np.pi / 2
+    )
     along = np.array([np.cos(turn), np.sin(turn)])
-    return middle, float(turn), 0.7 * (still & shapely.LineString([middle - 9 * along, middle + 9 * along])).length
+    return (
+        middle,
+        float(turn),
+        0.7 * (still & shapely.LineString([middle - 9 * along, middle + 9 * along])).length,
+    )
 
 
 def add_clamp(spec: mujoco.MjSpec, motions: Sequence[Motion], height: float) -> None:
     middle, turn, length = clamp_for(motions)
-    mount = spec.worldbody.add_body(name="mount", mocap=True, pos=[*middle, 0], quat=[np.cos(turn / 2), 0, 0, np.sin(turn / 2)])
-    clamp = mount.add_body(pos=[0, 0, height + CLAMP_THICKNESS / 2], mass=CLAMP_FORCE / 9.81, inertia=[1e-4] * 3, explicitinertial=True)
+    mount = spec.worldbody.add_body(
+        name="mount", mocap=True, pos=[*middle, 0], quat=[np.cos(turn / 2), 0, 0, np.sin(turn / 2)]
+    )
+    clamp = mount.add_body(
+        pos=[0, 0, height + CLAMP_THICKNESS / 2],
+        mass=CLAMP_FORCE / 9.81,
+        inertia=[1e-4] * 3,
+        explicitinertial=True,
+    )
     clamp.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 0, 1], damping=20)
     size = np.array([length, CLAMP_WIDTH, CLAMP_THICKNESS]) / 2
-    clamp.add_geom(name="clamp", type=mujoco.mjtGeom.mjGEOM_BOX, size=size, rgba=[0.6, 0.62, 0.66, 1])
+    clamp.add_geom(
+        name="clamp", type=mujoco.mjtGeom.mjGEOM_BOX, size=size, rgba=[0.6, 0.62, 0.66, 1]
+    )
 
 
 class Cell:
@@ -83,21 +104,43 @@ class Cell:
         self.paper, each = self.simulation.papers["paper"], self.hands[0].count + 2
         self._arms = [slice(k * each, (k + 1) * each - 2) for k in range(2)]
         self._tools = [self.simulation.model.site(f"{name}/tool").id for name in NAMES]
-        self._mount = self.simulation.data.mocap_pos[0].copy(), self.simulation.data.mocap_quat[0].copy()
+        self._mount = (
+            self.simulation.data.mocap_pos[0].copy(),
+            self.simulation.data.mocap_quat[0].copy(),
+        )
 
-    def begin(self, random: np.random.Generator, shift: Floats | None = None, turn: float = 0.0, **paper: float) -> None:
+    def begin(
+        self,
+        random: np.random.Generator,
+        shift: Floats | None = None,
+        turn: float = 0.0,
+        **paper: float,
+    ) -> None:
         """Reset the sheet, turned about its middle and shifted, with the hands somewhere above it."""
-        simulation, data, rotation = self.simulation, self.simulation.data, Rotation.from_euler("z", turn)
+        simulation, data, rotation = (
+            self.simulation,
+            self.simulation.data,
+            Rotation.from_euler("z", turn),
+        )
         middle = np.append(self.middle, 0)
-        pos = middle - rotation.apply(middle) + np.append(np.zeros(2) if shift is None else shift, 0)
+        pos = (
+            middle - rotation.apply(middle) + np.append(np.zeros(2) if shift is None else shift, 0)
+        )
         quat = np.roll(rotation.as_quat(), 1)
-        simulation.reset(pos=pos.tolist(), quat=quat.tolist(), seed=int(random.integers(2**31)), **paper)  # type: ignore[arg-type]
+        simulation.reset(
+            pos=pos.tolist(), quat=quat.tolist(), seed=int(random.integers(2**31)), **paper
+        )  # type: ignore[arg-type]
         data.mocap_pos[0] = pos + rotation.apply(self._mount[0])
         mujoco.mju_mulQuat(data.mocap_quat[0], quat, self._mount[1])
         for hand, arm, side in zip(self.hands, self._arms, (-1, 1), strict=True):
-            place, joints = middle + [0.12 * side, 0, 0.07] + random.uniform(-0.01, 0.01, 3), hand.home
+            place, joints = (
+                middle + [0.12 * side, 0, 0.07] + random.uniform(-0.01, 0.01, 3),
+                hand.home,
+            )
             start, axes = hand.pose(joints)
-            wanted = Rotation.from_matrix(np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1.0]]) @ axes.T).as_rotvec()
+            wanted = Rotation.from_matrix(
+                np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1.0]]) @ axes.T
+            ).as_rotvec()
             for share in np.linspace(0, 1, 12)[1:]:
                 turned = Rotation.from_rotvec(share * wanted).as_matrix() @ axes
                 joints = hand.joints(start + share * (place - start), turned, joints)
@@ -111,7 +154,9 @@ class Cell:
         for hand, arm, tool, part in zip(self.hands, self._arms, self._tools, parts, strict=True):
             position, axes = hand.pose(data.ctrl[arm])
             now = data.site_xpos[tool]
-            position = np.clip(position + STRIDE * part[:3], now - LEAD, now + LEAD).clip(self._low, self._high)
+            position = np.clip(position + STRIDE * part[:3], now - LEAD, now + LEAD).clip(
+                self._low, self._high
+            )
             turned = Rotation.from_rotvec(TURN * part[3:6]).as_matrix() @ axes
             if -turned[2, 2] > min(np.cos(STEEPEST), -axes[2, 2]):
                 axes = turned
@@ -125,7 +170,13 @@ class Cell:
         for hand, arm, tool in zip(self.hands, self._arms, self._tools, strict=True):
             position, axes = hand.pose(data.ctrl[arm])
             commanded.append([*position, *axes.ravel(), data.ctrl[arm.stop]])
-            actual.append([*data.site_xpos[tool], *data.site_xmat[tool], data.qpos[arm.stop : arm.stop + 2].mean()])
+            actual.append(
+                [
+                    *data.site_xpos[tool],
+                    *data.site_xmat[tool],
+                    data.qpos[arm.stop : arm.stop + 2].mean(),
+                ]
+            )
         return {
             "hands": np.array(actual),
             "commands": np.array(commanded),
@@ -143,10 +194,28 @@ class Cell:
 
 def _furnish(spec: mujoco.MjSpec, middle: Floats, size: float) -> None:
     bits, world = 1 | NO_PAPER, spec.worldbody
-    world.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[3, 3, 0.1], contype=bits, conaffinity=bits, rgba=[0.45, 0.52, 0.6, 1])
-    world.add_light(type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, dir=[0.3, 0.4, -1], diffuse=[0.4] * 3, specular=[0] * 3, castshadow=False)
+    world.add_geom(
+        name="table",
+        type=mujoco.mjtGeom.mjGEOM_PLANE,
+        size=[3, 3, 0.1],
+        contype=bits,
+        conaffinity=bits,
+        rgba=[0.45, 0.52, 0.6, 1],
+    )
+    world.add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        dir=[0.3, 0.4, -1],
+        diffuse=[0.4] * 3,
+        specular=[0] * 3,
+        castshadow=False,
+    )
     light = spec.visual.headlight
     light.ambient, light.diffuse, light.specular = [0.45] * 3, [0.3] * 3, [0] * 3
     spec.visual.global_.offwidth, spec.visual.global_.offheight = 1280, 960
     spec.stat.extent = 1.0
-    world.add_camera(name="front", pos=[middle[0], middle[1] - 2.6 * size, 2.1 * size], xyaxes=[1, 0, 0, 0, 0.56, 0.83], fovy=38)
+    world.add_camera(
+        name="front",
+        pos=[middle[0], middle[1] - 2.6 * size, 2.1 * size],
+        xyaxes=[1, 0, 0, 0, 0.56, 0.83],
+        fovy=38,
+    )

@@ -39,7 +39,21 @@ PATIENCE_S, RISE, MOST_LOAD = 0.4, 1.4, 16.0
 """The load rises by the second factor after the first time without headway, up to the third times."""
 GIVE_UP_S = 12.0
 """In any one phase."""
-PHASES = ("reach", "lower", "scoop", "pinch", "carry", "settle", "poise", "seat", "to_start", "travel", "lift", "withdraw", "done")
+PHASES = (
+    "reach",
+    "lower",
+    "scoop",
+    "pinch",
+    "carry",
+    "settle",
+    "poise",
+    "seat",
+    "to_start",
+    "travel",
+    "lift",
+    "withdraw",
+    "done",
+)
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -77,7 +91,10 @@ class Expert:
         """That of the pinch, which falls as the verified travel grows."""
         if not 3 <= PHASES.index(self.state.phase) <= PHASES.index("travel"):
             return 0.0
-        return max(0.0, 1 - self.state.travel / (np.ptp(self._folds[self.state.fold].after.spans()) - 4 * END))
+        return max(
+            0.0,
+            1 - self.state.travel / (np.ptp(self._folds[self.state.fold].after.spans()) - 4 * END),
+        )
 
     def __call__(self, seen: Arrays) -> Floats:
         if self.state.phase == "done" and not self.done:
@@ -109,16 +126,29 @@ class Expert:
         axes, nail = scene.leaning(TILT), np.array([WIDEST, 0, 0])
         match state.phase:
             case "reach":
-                return scene.move(0, scene.point(station, reach + RUN_UP, CLEAR), axes, WIDEST, nail)
+                return scene.move(
+                    0, scene.point(station, reach + RUN_UP, CLEAR), axes, WIDEST, nail
+                )
             case "lower":
-                return scene.move(0, scene.point(station, reach + RUN_UP, -5e-4), axes, WIDEST, nail, FAST / 2) and state.elapsed > 0.75
+                return (
+                    scene.move(
+                        0, scene.point(station, reach + RUN_UP, -5e-4), axes, WIDEST, nail, FAST / 2
+                    )
+                    and state.elapsed > 0.75
+                )
             case "scoop":
                 scene.move(0, scene.point(station, 0, -5e-4), axes, WIDEST, nail, SCOOPING)
                 state.pinch = [station, scene.offset_of(0, nail), 0.003, 0.0]
                 return scene.bite > BITE or state.pinch[1] < reach / 3
             case "pinch":
                 opening = float(np.interp(state.elapsed, (0, CLOSE_S), (WIDEST, TIGHTEST)))
-                scene.move(0, scene.point(*state.pinch[:3]), axes, opening, np.array([max(opening, 0), 0, 0]))
+                scene.move(
+                    0,
+                    scene.point(*state.pinch[:3]),
+                    axes,
+                    opening,
+                    np.array([max(opening, 0), 0, 0]),
+                )
                 state.pinch[3] = reach - scene.bite
                 return state.elapsed > CLOSE_S + 0.2
         share = min(1.0, state.elapsed / CARRY_S) if state.phase == "carry" else 1.0
@@ -126,38 +156,69 @@ class Expert:
         first, last = complex(offset, height), complex(SLACK - free, HOVER)
         radius = np.interp(share, (0, 1), np.abs([first, last])) * (1 - BOW * np.sin(np.pi * share))
         place = radius * np.exp(1j * np.interp(share, (0, 1), np.angle([first, last])))
-        there = scene.move(0, scene.point(station, place.real, place.imag), scene.leaning(TILT * (1 - 2 * share)), TIGHTEST)
+        there = scene.move(
+            0,
+            scene.point(station, place.real, place.imag),
+            scene.leaning(TILT * (1 - 2 * share)),
+            TIGHTEST,
+        )
         return there and state.elapsed >= (CARRY_S if state.phase == "carry" else SETTLE_S)
 
     def _press(self, scene: "_Scene") -> bool:
         state, (first, last) = self.state, scene.ends
-        scene.action[0, 6] = np.interp(self.strength * TIGHTEST if self.strength else 0.003, (TIGHTEST, WIDEST), (-1, 1))
+        scene.action[0, 6] = np.interp(
+            self.strength * TIGHTEST if self.strength else 0.003, (TIGHTEST, WIDEST), (-1, 1)
+        )
         if state.phase == "poise":
             state.station, top = scene.middle, scene.points[:, 2].max() + PAD_RADIUS + 0.004
             place = scene.point(state.station, scene.aim(state.station, top - 0.008), top)
             return scene.move(1, place, scene.pressing, 0.0, PAD_CENTRE)
         if state.phase == "lift":
-            return scene.move(1, scene.point(state.station, 0.04, 2 * CLEAR), scene.pressing, 0.0, PAD_CENTRE)
+            return scene.move(
+                1, scene.point(state.station, 0.04, 2 * CLEAR), scene.pressing, 0.0, PAD_CENTRE
+            )
         if state.phase in ("withdraw", "done"):
             # Straight back from the line first, which draws the lower finger from under the flap.
             back = -scene.edge[1] - 0.02
-            height = HOVER if scene.offset_of(0) > back + 0.005 and state.phase == "withdraw" else CLEAR
-            return scene.move(0, scene.point(scene.edge[0], back, height), scene.leaning(-TILT), 0.003) and height == CLEAR
+            height = (
+                HOVER if scene.offset_of(0) > back + 0.005 and state.phase == "withdraw" else CLEAR
+            )
+            return (
+                scene.move(0, scene.point(scene.edge[0], back, height), scene.leaning(-TILT), 0.003)
+                and height == CLEAR
+            )
 
         force, height = float(scene.forces[1, :, 2].sum()), scene.pad_height
-        loaded, down = force > 0.6 * state.load or (height < DOWN / 4 and force == 0), height < DOWN + scene.stack
+        loaded, down = (
+            force > 0.6 * state.load or (height < DOWN / 4 and force == 0),
+            height < DOWN + scene.stack,
+        )
         goal = {"seat": state.station, "to_start": first + END, "travel": last - END}[state.phase]
         pace = 1.0 if loaded and down else 0.25 * loaded
-        step = float(np.clip(goal - state.station, *pace * CREASING * CONTROL_S * np.array([-1, 1])))
+        step = float(
+            np.clip(goal - state.station, *pace * CREASING * CONTROL_S * np.array([-1, 1]))
+        )
         state.station += step
         state.travel += step * (state.phase == "travel" and down)
-        state.idle = state.idle + CONTROL_S if loaded and not down and height > state.lowest - 3e-4 else 0.0
+        state.idle = (
+            state.idle + CONTROL_S if loaded and not down and height > state.lowest - 3e-4 else 0.0
+        )
         state.lowest = height if state.idle == 0 else state.lowest
         if state.idle > PATIENCE_S:
             state.load, state.idle = min(RISE * state.load, MOST_LOAD * self._load), 0.0
-        sink = np.clip(GIVE * (state.load - force), -DESCENT * CONTROL_S, DESCENT * CONTROL_S) if force > 0.05 or down else DESCENT * CONTROL_S
+        sink = (
+            np.clip(GIVE * (state.load - force), -DESCENT * CONTROL_S, DESCENT * CONTROL_S)
+            if force > 0.05 or down
+            else DESCENT * CONTROL_S
+        )
         level = max(scene.commanded(1, PAD_CENTRE)[2] - sink, PAD_RADIUS - 3 * GIVE * state.load)
-        scene.move(1, scene.point(state.station, scene.aim(state.station, height), level), scene.pressing, 0.0, PAD_CENTRE)
+        scene.move(
+            1,
+            scene.point(state.station, scene.aim(state.station, height), level),
+            scene.pressing,
+            0.0,
+            PAD_CENTRE,
+        )
         return loaded and down and abs(goal - state.station) < 1e-6
 
 
@@ -168,9 +229,14 @@ class _Scene:
         self._seen, self.points = seen, seen["points_m"].astype(float)
         self.forces, self.action = seen["forces_n"], np.zeros((2, 7))
         turn = Rotation.from_euler("z", frame[2]).as_matrix()[:2, :2]
-        self._line = FoldLine(frame[:2] + turn @ fold.line.origin, turn @ fold.line.along, turn @ fold.line.outward)
+        self._line = FoldLine(
+            frame[:2] + turn @ fold.line.origin, turn @ fold.line.along, turn @ fold.line.outward
+        )
         self._outward, spans = np.append(self._line.outward, 0), fold.after.spans()
-        self.ends, self.middle = (float(spans.min()), float(spans.max())), float(spans.min() + spans.max()) / 2
+        self.ends, self.middle = (
+            (float(spans.min()), float(spans.max())),
+            float(spans.min() + spans.max()) / 2,
+        )
         self.stack = 4e-4 * (len(spans) - 1)
         corners = fold.after.flap(fold.fold or 0).corners
         reaches = -fold.line.offset(corners)
@@ -218,7 +284,11 @@ class _Scene:
         table, line = before.on_table(flat, before.facets_at(flat)), self._fold.line
         nearest = np.linalg.norm(table - line.point(*self.edge), axis=1).argmin()
         position, axes = self._pose("hands", 0)
-        return float((position - self.points[nearest]) @ axes[:, 2] + self.edge[1] - line.offset(table[nearest]))
+        return float(
+            (position - self.points[nearest]) @ axes[:, 2]
+            + self.edge[1]
+            - line.offset(table[nearest])
+        )
 
     def aim(self, station: float, height: float) -> float:
         """The offset at which the pad belongs, behind the lip as that is now."""
@@ -226,7 +296,15 @@ class _Scene:
         lip = offsets[np.abs(stations - station) < 0.016].max(initial=-0.02)
         return float(min(lip, 0.005) - np.clip(CREST * height, INSET, self.edge[1] / 3))
 
-    def move(self, hand: int, place: Floats, axes: Floats, opening: float, tip: Floats | None = None, speed: float = FAST) -> bool:
+    def move(
+        self,
+        hand: int,
+        place: Floats,
+        axes: Floats,
+        opening: float,
+        tip: Floats | None = None,
+        speed: float = FAST,
+    ) -> bool:
         """Take a point of a hand towards a place, and say whether its command is there."""
         now = self._pose("commands", hand)[1]
         turn = Rotation.from_matrix(axes @ now.T).as_rotvec()
@@ -235,5 +313,9 @@ class _Scene:
         shift = way / max(1, np.linalg.norm(way) / (speed * CONTROL_S))
         if tip is not None:
             shift = shift - (Rotation.from_rotvec(turned).as_matrix() @ now - now) @ tip
-        self.action[hand] = *shift / STRIDE, *turned / TURN, np.interp(opening, (TIGHTEST, WIDEST), (-1, 1))
+        self.action[hand] = (
+            *shift / STRIDE,
+            *turned / TURN,
+            np.interp(opening, (TIGHTEST, WIDEST), (-1, 1)),
+        )
         return bool(np.linalg.norm(way) < 5e-4 and np.linalg.norm(turn) < 0.02)

@@ -16,7 +16,10 @@ from foldpress.arrays import Floats
 
 LENGTH, PAD_RADIUS, PAD_LEAD = 0.04, 0.004, 0.004
 """Metres: that of both tips, the round one's radius, and how much further it reaches."""
-NAIL = np.array([(0, side * 0.004, 0) for side in (1, -1)] + [(x, side * 0.009, -LENGTH) for x in (0, 0.005) for side in (1, -1)])
+NAIL = np.array(
+    [(0, side * 0.004, 0) for side in (1, -1)]
+    + [(x, side * 0.009, -LENGTH) for x in (0, 0.005) for side in (1, -1)]
+)
 NAIL_FRICTION, PAD_FRICTION = 0.4, 0.1
 """The nail holds the paper, but lets its edge ride up. The pad slides along a crease."""
 WIDEST, TIGHTEST, FINGER_STIFFNESS = 0.02, -0.003, 2000.0
@@ -28,20 +31,51 @@ NO_PAPER = 2
 PAD_CENTRE = np.array([-PAD_RADIUS, 0, PAD_LEAD - PAD_RADIUS])
 
 
-def add_fingertips(spec: mujoco.MjSpec, fingers: list[mujoco.MjsBody], frames: list[tuple[Floats, Floats]]) -> None:
+def add_fingertips(
+    spec: mujoco.MjSpec, fingers: list[mujoco.MjsBody], frames: list[tuple[Floats, Floats]]
+) -> None:
     """`frames` are the tool frame's origin and axes in each finger's own, when they are closed."""
     (nail_at, nail_axes), (pad_at, pad_axes) = frames
     spec.add_mesh(name="nail", uservert=(nail_at + NAIL @ nail_axes.T).ravel())
     ends = pad_at + np.array([PAD_CENTRE, PAD_CENTRE - [0, 0, LENGTH]]) @ pad_axes.T
-    shared = {"contype": 1 | NO_PAPER, "conaffinity": 1 | NO_PAPER, "condim": 3, "group": 0, "margin": 0}
+    shared = {
+        "contype": 1 | NO_PAPER,
+        "conaffinity": 1 | NO_PAPER,
+        "condim": 3,
+        "group": 0,
+        "margin": 0,
+    }
     for finger, name, friction, shape in (
-        (fingers[0], "nail", NAIL_FRICTION, {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": "nail"}),
-        (fingers[1], "pad", PAD_FRICTION, {"type": mujoco.mjtGeom.mjGEOM_CAPSULE, "fromto": ends.ravel(), "size": [PAD_RADIUS, 0, 0]}),
+        (
+            fingers[0],
+            "nail",
+            NAIL_FRICTION,
+            {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": "nail"},
+        ),
+        (
+            fingers[1],
+            "pad",
+            PAD_FRICTION,
+            {
+                "type": mujoco.mjtGeom.mjGEOM_CAPSULE,
+                "fromto": ends.ravel(),
+                "size": [PAD_RADIUS, 0, 0],
+            },
+        ),
     ):
         # The higher priority gives it its own friction on the table too.
-        finger.add_geom(name=name, friction=[friction, 0, 0], priority=1, rgba=[0.9, 0.55, 0.1, 1], **shared, **shape)
+        finger.add_geom(
+            name=name,
+            friction=[friction, 0, 0],
+            priority=1,
+            rgba=[0.9, 0.55, 0.1, 1],
+            **shared,
+            **shape,
+        )
 
 
 def add_servo(spec: mujoco.MjSpec, joint: str, stiffness: float) -> None:
-    servo = spec.add_actuator(spec.default, name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    servo = spec.add_actuator(
+        spec.default, name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT
+    )
     servo.set_to_position(kp=stiffness, kv=LAG * stiffness)

@@ -5,7 +5,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats
-from foldpress.robots.fingertips import (FINGER_STIFFNESS, LENGTH, NO_PAPER, WIDEST, add_fingertips, add_servo)
+from foldpress.robots.fingertips import (
+    FINGER_STIFFNESS,
+    LENGTH,
+    NO_PAPER,
+    WIDEST,
+    add_fingertips,
+    add_servo,
+)
 
 DOWN = np.diag([1.0, -1.0, -1.0])
 SLIDE_STIFFNESS, HINGE_STIFFNESS = 2000.0, 50.0
@@ -22,16 +29,30 @@ class Gripper:
         wrist = spec.worldbody.add_body(name="wrist", gravcomp=1)
         for name, axis in (("x", 0), ("y", 1), ("z", 2), ("yaw", 2), ("pitch", 0), ("roll", 1)):
             slides = len(name) == 1
-            wrist.add_joint(name=name, type=kinds.mjJNT_SLIDE if slides else kinds.mjJNT_HINGE, axis=np.eye(3)[axis])
+            wrist.add_joint(
+                name=name,
+                type=kinds.mjJNT_SLIDE if slides else kinds.mjJNT_HINGE,
+                axis=np.eye(3)[axis],
+            )
             add_servo(spec, name, SLIDE_STIFFNESS if slides else HINGE_STIFFNESS)
         tool = wrist.add_body(name="tool", quat=[0, 1, 0, 0], gravcomp=1)
         tool.add_site(name="tool", group=5)
         look = {"contype": NO_PAPER, "conaffinity": NO_PAPER, "rgba": [0.3, 0.33, 0.38, 1]}
-        tool.add_geom(type=geoms.mjGEOM_BOX, size=[0.03, 0.011, 0.008], pos=[0, 0, -0.073], mass=0.2, **look)
-        tool.add_geom(type=geoms.mjGEOM_CYLINDER, size=[0.01, 0.02, 0], pos=[0, 0, -0.1], mass=0.1, **look)
+        tool.add_geom(
+            type=geoms.mjGEOM_BOX, size=[0.03, 0.011, 0.008], pos=[0, 0, -0.073], mass=0.2, **look
+        )
+        tool.add_geom(
+            type=geoms.mjGEOM_CYLINDER, size=[0.01, 0.02, 0], pos=[0, 0, -0.1], mass=0.1, **look
+        )
         fingers = [tool.add_body(name=name, gravcomp=1) for name in ("nail", "pad")]
         for finger, side in zip(fingers, (1, -1), strict=True):
-            finger.add_joint(name=finger.name, type=kinds.mjJNT_SLIDE, axis=[side, 0, 0], range=[0, WIDEST], armature=0.2)
+            finger.add_joint(
+                name=finger.name,
+                type=kinds.mjJNT_SLIDE,
+                axis=[side, 0, 0],
+                range=[0, WIDEST],
+                armature=0.2,
+            )
             size, pos = [0.003, 0.008, 0.013], [side * 0.004, 0, -LENGTH - 0.012]
             finger.add_geom(type=geoms.mjGEOM_BOX, size=size, pos=pos, mass=0.05, **look)
             add_servo(spec, finger.name, FINGER_STIFFNESS)

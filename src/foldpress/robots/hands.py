@@ -36,8 +36,16 @@ def add_hands(spec: mujoco.MjSpec, hands: HandsKind, middle: Floats) -> list[Han
             made.append(Gripper())
         else:
             base = np.array([middle[0] + side * ARM_DISTANCE, middle[1], 0])
-            made.append(arm.Arm(*(arm.load(hands.arm) if hands.arm else arm.panda()), base, np.pi * (side > 0)))
+            made.append(
+                arm.Arm(
+                    *(arm.load(hands.arm) if hands.arm else arm.panda()), base, np.pi * (side > 0)
+                )
+            )
         own = made[-1].spec.copy()
-        own.option.timestep, own.option.integrator, own.memory = spec.option.timestep, spec.option.integrator, spec.memory
+        own.option.timestep, own.option.integrator, own.memory = (
+            spec.option.timestep,
+            spec.option.integrator,
+            spec.memory,
+        )
         spec.attach(own, prefix=f"{name}/", frame=spec.worldbody.add_frame())
     return made

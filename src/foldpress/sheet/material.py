@@ -20,10 +20,9 @@ Layers slide by a band's width when they are folded together. At ten times the f
 band's pull buckles the inner layer and opens the fold. Until it is pressed a band is far stiffer,
 or it would flutter, but at the full stiffness of the membrane its slivers lock the engine's step.
 """
-import os
-CRUSHED_FLANK = float(os.environ.get('CF', 7e5))
+CRUSHED_FLANK = 7e5
 """The same for the triangles beside a crease of an adaptive mesh, which has no bands, once another
-fold crosses it. At three times this the layers open the fold, and at a third the tool tears in."""
+fold crosses it. At twice this the layers open the fold, and at half of it the tool tears in."""
 
 
 @dataclass(frozen=True)

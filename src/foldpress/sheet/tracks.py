@@ -83,7 +83,10 @@ class Tracker:
     @cached_property
     def _on_track(self) -> Bools:
         """Those that were on a track when they were held. They stay on it, even off the line."""
-        return np.isin(np.arange(len(self.home)), np.intersect1d(self.mesh.hinges[self.following, :2], self.held))
+        return np.isin(
+            np.arange(len(self.home)),
+            np.intersect1d(self.mesh.hinges[self.following, :2], self.held),
+        )
 
     @cached_property
     def freedom(self) -> Ints:
