@@ -91,7 +91,7 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
 
     def expert(self) -> Callable[[Arrays], Floats]:
         """A scripted policy for one episode, from observations to actions."""
-        script = Expert(self._motions, self._load)
+        script = Expert(self.cell.layout, self._load)
         return lambda seen: script(seen).astype(np.float32)
 
     def reset(

@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from xml.sax.saxutils import quoteattr
 
 import mujoco
@@ -18,7 +19,7 @@ JOINT_STIFFNESS = 1200.0
 """N m per radian. At half a metre, that is about as stiff as our own wrist."""
 ITERATIONS, POSTURE = 3, 0.01
 """Those of the inverse kinematics in one control step, and the weight of the home pose in it."""
-_PANDA = {
+_PANDA: dict[str, Any] = {
     "joints": [f"robot:panda0_joint{number}" for number in range(1, 8)],
     "fingers": ["robot:panda0_finger_joint1", "robot:panda0_finger_joint2"],
     "site": "end_effector",
@@ -69,6 +70,8 @@ class Arm:
                 NO_PAPER * bool(geom.contype),
                 NO_PAPER * bool(geom.conaffinity),
             )
+        for geom in (geom for name in arm.fingers for geom in spec.joint(name).parent.geoms):
+            geom.contype = geom.conaffinity = 0  # or they would close on each other before the tips
         for site in spec.sites:
             site.group = 5
         for body in spec.bodies[1:]:
@@ -111,8 +114,8 @@ class Arm:
             [self.spec.joint(name).parent for name in arm.fingers],
             self.spec.site(arm.site).parent,
         )
-        add_fingertips(self.spec, fingers, [seen_from(finger) for finger in fingers])
-        place, turn = seen_from(holder)
+        (place, turn), *frames = (seen_from(body) for body in (holder, *fingers))
+        add_fingertips(self.spec, fingers, frames)
         holder.add_site(
             name="tool", pos=place, quat=np.roll(Rotation.from_matrix(turn).as_quat(), 1), group=5
         )

@@ -1,0 +1,75 @@
+"""Where the hands and the clamp stand. That follows from the moves, and not from the sheet's pose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
+import shapely
+
+from foldpress.arrays import Floats
+from foldpress.origami.sequence import Motion
+
+ARM_DISTANCE = 0.54
+"""Metres from the sheet's middle to each arm's base, where a Panda is most dexterous."""
+WAITING, WAITING_HEIGHT = (0.04, 0.17), 0.07
+"""Metres beside the sheet at which the left and the right hand wait, and above the table. The right
+one leaves room for a wide left hand to lean over the flap."""
+CLAMP_CLEARANCE, CLAMP_SPAN = 0.045, 0.7
+"""The clamp keeps the first many metres from the lines if it can, and covers the second share of
+the paper's width."""
+_FAR = 9.0
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    motions: Sequence[Motion]
+
+    @cached_property
+    def folds(self) -> list[Motion]:
+        """The valley folds that the motions begin with."""
+        return list(takewhile(lambda one: one.kind == "fold", self.motions))
+
+    @property
+    def outline(self) -> Floats:
+        return self.motions[0].before.outline
+
+    @property
+    def middle(self) -> Floats:
+        return np.append(self.outline.mean(axis=0), 0)
+
+    @cached_property
+    def rightward(self) -> Floats:
+        """Along the mean of the lines, with the flaps beyond it."""
+        lines = [one.line for one in self.folds or self.motions[:1]]
+        total = np.sum([line.outward for line in lines], axis=0)
+        x, y = total if np.linalg.norm(total) > 0.1 else lines[0].outward
+        return np.asarray(np.array([y, -x, 0]) / np.hypot(x, y))
+
+    def base(self, hand: int) -> tuple[Floats, float]:
+        """An arm's base, and the direction that it faces."""
+        away = (2 * hand - 1) * self.rightward
+        return self.middle + ARM_DISTANCE * away, float(np.arctan2(-away[1], -away[0]))
+
+    def waiting(self, hand: int) -> tuple[Floats, Floats]:
+        """A hand's position and axes. It points down, and opens across the lines."""
+        away, up = (2 * hand - 1) * self.rightward, np.array([0, 0, 1.0])
+        distance = ((self.outline - self.middle[:2]) @ away[:2]).max() + WAITING[hand]
+        across = np.cross(up, self.rightward) if hand == 0 else self.rightward
+        axes = np.column_stack([across, np.cross(-up, across), -up])
+        return self.middle + distance * away + WAITING_HEIGHT * up, axes
+
+    @cached_property
+    def clamp(self) -> tuple[Floats, float]:
+        """Its middle and its length, on paper that the first valley folds leave in place."""
+        state = self.folds[-1].after if self.folds else self.motions[0].before
+        still = max((f.footprint for f in state.facets if not f.carried_by), key=shapely.area)
+        corners = shapely.get_coordinates(still)
+        for line in (one.line for one in self.folds):
+            keep = min(CLAMP_CLEARANCE, -0.6 * line.offset(corners).min())
+            behind = line.point(_FAR * np.array([-1, 1, 1, -1]), -np.repeat([keep, _FAR], 2))
+            still = rest if (rest := still & shapely.Polygon(behind)).area else still
+        middle, way = shapely.get_coordinates(still.centroid)[0], _FAR * self.rightward[:2]
+        width = (still & shapely.LineString([middle - way, middle + way])).length
+        return np.append(middle, 0), CLAMP_SPAN * width
