@@ -55,10 +55,10 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
     shape, worst = survey.measure(positions)
     loop, highest = survey.measure(looped.positions)
     crease = released.material.crease
-    laid = (
-        pressed if crease else released
-    )  # a flap that springs up lies flat only under its weights
-    misplacement = _misplacement(laid, fold.after)
+    # A flap that springs up lies flat only under its weights. Robots leave none on it.
+    weighed = ends["press"].header["settings"]["hands"]["kind"] == "grips"
+    laid, free = pressed if crease else released, bool(crease) and not weighed
+    misplacement = _misplacement(laid, fold.after, base_only=free)
     age = steps["time_s"][-1] - min(press.events_s.values())
     return {
         "angle_deg": np.degrees(shape.angle),
@@ -127,9 +127,10 @@ def handling_metrics(
     }
 
 
-def _misplacement(sheet: Sheet, pile: Pile) -> float:
-    ideal = shape_in(sheet.mesh, pile.state)
-    return float(distance_from_ideal(sheet.positions, ideal, in_place=True).max())
+def _misplacement(sheet: Sheet, pile: Pile, *, base_only: bool = False) -> float:
+    distances = distance_from_ideal(sheet.positions, shape_in(sheet.mesh, pile.state), in_place=True)
+    carried = np.array([bool(facet.carried_by) for facet in pile.state.facets])
+    return float(distances[~(base_only & carried[pile.vertex_facets])].max())
 
 
 def _off_path(folds: list[MeshFold], sheet: Sheet) -> Bools:

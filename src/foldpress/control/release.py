@@ -33,12 +33,15 @@ class Release(Controller):
     def __init__(
         self,
         paper: Paper,
-        hands: Hands,
+        hands: Hands | None,
         stage: ReleaseStage,
         pressed: PressOutcome | None,
         reach: float,
     ) -> None:
-        """`reach` is that of the widest flap. If creases age, its edge never quite stops."""
+        """`reach` is that of the widest flap. If creases age, its edge never quite stops.
+
+        Robots have already let go, so with them there are no `hands`.
+        """
         self._reach = reach
         self.state, self._paper, self._duration = ReleaseState(), paper, stage.free_s
         self._longest = stage.free_s + stage.settle_s
@@ -59,7 +62,8 @@ class Release(Controller):
         return self.state.elapsed / self._duration
 
     def command(self, interval: float) -> None:
-        self._hands.let_go()
+        if self._hands:
+            self._hands.let_go()
 
     def observe(self, step: Step) -> None:
         state = self.state

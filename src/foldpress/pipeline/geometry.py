@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import shapely
 
+from foldpress.config.hands import require_extra
 from foldpress.config.sections import FoldEntry, Meshing, Settings, SheetSize
 from foldpress.errors import SettingsError
 from foldpress.origami.sequence import Motion, flat_sheet, motions_of
@@ -28,8 +29,20 @@ def check_settings(settings: Settings) -> None:
             f"folds[{opened[0]}]: opens a fold, which would snap shut again under memory.law: "
             "reference. Use auto or elastoplastic."
         )
+    if settings.hands.robots:
+        _check_robots(settings)
     settings.paper.check_law(settings.memory, settings.crease_law)
     _check_geometry(settings.sheet, settings.mesh, settings.folds, settings.tool.radius_mm)
+
+
+def _check_robots(settings: Settings) -> None:
+    require_extra(settings.hands.kind)
+    for motion in motions(settings.sheet, settings.folds):
+        if motion.kind != "fold":
+            raise SettingsError(
+                f"folds[{motion.move}]: robot hands make only valley folds, and cannot turn the "
+                "sheet over or open it. Use hands.kind: grips."
+            )
 
 
 @lru_cache(maxsize=1024)

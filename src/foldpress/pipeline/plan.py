@@ -71,14 +71,18 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     guides = not reference if settings.grips.guides == "auto" else settings.grips.guides
     anywhere = not reference if settings.memory.anywhere == "auto" else settings.memory.anywhere
     memory = settings.memory.model_copy(update={"anywhere": anywhere, "law": settings.crease_law})
-    # Nothing presses while a flap is carried, so a law has a part only in creases that it has made.
-    aged = bool(motion.before.creases) and memory.law == "elastoplastic"
+    # Grips do not press as they carry, so a law has a part only in creases that it has made.
+    # A robot's fingers do press.
+    aged = settings.hands.robots or (bool(motion.before.creases) and memory.law == "elastoplastic")
     elastic = MemoryRules(yield_curvature_per_m=memory.yield_curvature_per_m)
     unused = dict.fromkeys(["load_n"] if motion.kind == "open" else ["load_n", "angle_deg"])
+    mesh = settings.mesh
+    if settings.hands.robots and mesh.kind == "auto":  # they miss a line by more than grips do
+        mesh = Meshing(kind="adaptive", spacing_mm=mesh.spacing_mm)
     scene: dict[str, Any] = {
         "index": index,
         "sheet": settings.sheet,
-        "mesh": settings.mesh,
+        "mesh": mesh,
         "engine": settings.engine,
         "hands": settings.hands,
         "folds": [move.model_copy(update=unused) for move in settings.folds],

@@ -1,6 +1,6 @@
 """The rows that a stage logs. docs/results.md describes the columns."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,9 +14,13 @@ from foldpress.records.tables import concatenate, to_columns
 from foldpress.sheet.folding import MeshMotion
 from foldpress.sheet.tools import PARKED
 
+if TYPE_CHECKING:
+    from foldpress.robots.cell import Cell
+
 
 class Recorder:
-    def __init__(self, simulation: Simulation, made: MeshMotion, index: int, stage: str) -> None:
+    def __init__(self, simulation: Simulation, made: MeshMotion, index: int, stage: str, cell: "Cell | None") -> None:
+        self._cell = cell
         self._data, self._paper = simulation.data, simulation.papers["paper"]
         motion = made.motion
         self._order = LayerOrder(made.fold) if motion.kind == "fold" else None
@@ -70,11 +74,12 @@ class Recorder:
                 "held": held,
                 "grip_strength": controller.strength,
                 "travel_m": outcome.travel_m if outcome else 0.0,
+                **(self._cell.record() if self._cell else {}),
             }
         )
 
     def _tool(self) -> Floats:
-        if not self._paper.touches:
+        if self._cell or not self._paper.touches:
             return np.array(PARKED)
         return np.array(self._data.body(TOOL).xpos)
 

@@ -6,7 +6,7 @@ import logging
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 from tqdm import tqdm
@@ -26,6 +26,9 @@ from foldpress.records.result import mesh_header
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import FRAME_RATE, Log
 from foldpress.sheet.folding import MeshMotion
+
+if TYPE_CHECKING:
+    from foldpress.robots.cell import Cell
 
 log = logging.getLogger("foldpress")
 
@@ -59,10 +62,11 @@ class Runner:
         controller: Controller,
         made: MeshMotion,
         start: StageEnd,
+        cell: "Cell | None" = None,
     ) -> None:
         self._task, self._simulation, self._controller = task, simulation, controller
         self._start, self._frame, self._settings = start, start.frame, as_plain(task.settings)
-        self._recorder = Recorder(simulation, made, start.move, start.stage)
+        self._recorder = Recorder(simulation, made, start.move, start.stage, cell)
         self._name = made.motion.name
         self._times: dict[str, list[float]] = {}
         """By phase, the seconds of wall time, and those of them inside `mj_step`."""

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.hands import HandsKind
+from foldpress.config.sections import Engine
 from foldpress.origami.sequence import Motion
 from foldpress.physics.guard import ContactMode
 from foldpress.physics.scene import add_sheet
@@ -16,7 +17,6 @@ from foldpress.physics.simulation import Simulation
 from foldpress.robots.fingertips import NO_PAPER, TIGHTEST, WIDEST
 from foldpress.robots.hands import NAMES, add_clamp, add_hands
 from foldpress.robots.layout import Layout
-from foldpress.config.sections import Engine
 from foldpress.sheet.sheet import Sheet
 
 CONTROL_S, STEP_S = 1 / 30, 1 / 60
@@ -128,6 +128,11 @@ class Cell:
             "points_m": self.paper.positions_m,
             "flat_m": self.paper.sheet.mesh.points.copy(),
         }
+
+    def record(self) -> Arrays:
+        """A row of a log: what is seen of the robots, and the action that led to it."""
+        seen = self.observe() | {"action": self.action}
+        return {key: seen[key].ravel() for key in seen if key not in ("points_m", "flat_m")}
 
     @property
     def touching(self) -> bool:

@@ -35,6 +35,8 @@ lip is that within the third many metres of it."""
 DESCENT, GIVE, TOUCHING = 0.04, 3e-4, 0.05
 """The pad's top speed downward in m/s, the metres that it moves in a step for each newton that it
 lacks (about half of what the wrist gives), and the newtons from which it is on the paper."""
+SOFT = 0.003
+"""Metres. A loop that is higher is soft, so the pad moves further for each newton, in proportion."""
 DOWN, LAYER, END = 0.0012, 4e-4, 0.004
 """Metres. The pad is on a closed fold below the first, with the second more for each further layer
 of the flap. It stops the third short of each end."""
@@ -74,9 +76,15 @@ class ExpertState:
 
 
 class Expert:
-    def __init__(self, layout: Layout, load: float) -> None:
-        """It makes the valley folds that the motions begin with, pressing with `load` at first."""
+    def __init__(
+        self, layout: Layout, load: float, *, rises: bool = True, waits: bool = False
+    ) -> None:
+        """It makes the valley folds that the motions begin with, pressing with `load` at first.
+
+        If it `waits`, it goes no further than the loop.
+        """
         self._layout, self._load, self.state = layout, load, ExpertState(load)
+        self._most_load, self._waits = load * (MOST_LOAD if rises else 1), waits
 
     @property
     def done(self) -> bool:
@@ -96,7 +104,7 @@ class Expert:
             finished = self._press(sight)
         else:
             finished = self._pick(sight) if state.phase in PICKING else self._leave(sight)
-        if state.phase != "done":
+        if state.phase != "done" and not (self._waits and state.phase == "settle"):
             if not finished and state.elapsed > GIVE_UP_S + np.ptp(sight.ends) / CREASING:
                 state.stuck, finished = state.stuck or state.phase, True
             if finished:
@@ -161,19 +169,20 @@ class Expert:
         state.travel += step * (state.phase == "travel" and down)
         state.strength = max(0.0, 1 - state.travel / max(last - first - 4 * END, END))
 
-        if loaded and not down and height > state.lowest - HEADWAY:
+        if force > TOUCHING and not down and height > state.lowest - HEADWAY:
             state.idle += CONTROL_S
         else:
             state.idle, state.lowest = 0.0, float(height)
-        if state.idle > PATIENCE_S:
-            state.load, state.idle = min(RISE * state.load, MOST_LOAD * self._load), 0.0
+        if resting := state.idle > PATIENCE_S:
+            state.load, state.idle = min(RISE * state.load, self._most_load), 0.0
         sink = DESCENT * CONTROL_S
         if force > TOUCHING or down:
-            sink = float(np.clip(GIVE * (state.load - force), -sink, sink))
+            give = GIVE * max(1.0, height / SOFT)
+            sink = float(np.clip(give * (state.load - force), -sink, sink))
         # Beyond the paper's end only the table bears the pad, and no force is felt.
         level = max(sight.tip(RIGHT, PAD_CENTRE)[2] - sink, PAD_RADIUS - 3 * GIVE * state.load)
         self._send_pad(sight, height, level)
-        return bool(loaded and down and abs(goal - state.station) < 1e-9)
+        return bool((resting or (loaded and down)) and abs(goal - state.station) < 1e-9)
 
     def _send_pad(self, sight: Sight, height: float, level: float) -> bool:
         """Behind the lip as that is now, given the loop's height under the pad."""
@@ -188,12 +197,12 @@ class Expert:
         if state.phase == "lift":
             place = sight.point(state.station, 0, CLEAR)
             return sight.move(RIGHT, place, _pressing(sight), PAD_CENTRE)
-        sight.move(RIGHT, *self._layout.waiting(RIGHT))
+        away = sight.move(RIGHT, *self._layout.waiting(RIGHT))
         # Straight back from the line first, which draws the lower finger from under the flap.
         back = -reach - BITE
         low = state.phase == "withdraw" and sight.line.offset(sight.tip(LEFT)) > back + END
         place = sight.point(station, back, HOVER if low else CLEAR)
-        return sight.move(LEFT, place, sight.leaning(-LAST_TILT)) and not low
+        return sight.move(LEFT, place, sight.leaning(-LAST_TILT)) and away and not low
 
 
 def _pressing(sight: Sight) -> Floats:

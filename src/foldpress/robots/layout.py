@@ -16,7 +16,7 @@ ARM_DISTANCE = 0.54
 WAITING, WAITING_HEIGHT = (0.04, 0.17), 0.07
 """Metres beside the sheet at which the left and the right hand wait, and above the table. The right
 one leaves room for a wide left hand to lean over the flap."""
-CLAMP_CLEARANCE, CLAMP_SPAN = 0.045, 0.7
+CLAMP_CLEARANCE, CLAMP_SPAN = 0.025, 0.7
 """The clamp keeps the first many metres from the lines if it can, and covers the second share of
 the paper's width."""
 _FAR = 9.0
@@ -70,6 +70,13 @@ class Layout:
             keep = min(CLAMP_CLEARANCE, -0.6 * line.offset(corners).min())
             behind = line.point(_FAR * np.array([-1, 1, 1, -1]), -np.repeat([keep, _FAR], 2))
             still = rest if (rest := still & shapely.Polygon(behind)).area else still
-        middle, way = shapely.get_coordinates(still.centroid)[0], _FAR * self.rightward[:2]
-        width = (still & shapely.LineString([middle - way, middle + way])).length
-        return np.append(middle, 0), CLAMP_SPAN * width
+        # Of the strips that are long enough, the one that is nearest to the flaps.
+        axes = np.array([self.rightward[:2], self.rightward[1::-1] * [-1, 1]])
+        seen = shapely.get_coordinates(still) @ axes.T
+        strips = [
+            still & shapely.LineString(np.array([[-_FAR, level], [_FAR, level]]) @ axes)
+            for level in np.linspace(seen[:, 1].max(), seen[:, 1].min(), 41)[1:-1]
+        ]
+        enough = CLAMP_SPAN * max(strip.length for strip in strips)
+        strip = next(strip for strip in strips if strip.length >= enough)
+        return np.append(shapely.get_coordinates(strip.centroid)[0], 0), CLAMP_SPAN * strip.length

@@ -18,7 +18,7 @@ def moves_figure(result: Result) -> Figure:
     moves = by_move([one.motion for one in result.motions])
     figure, axes = panels(len(moves), rows_each=2)
     ends = np.cumsum([len(move) for move in moves])
-    with closing(make_painter("auto", len(result.mesh.triangles), _PIXELS, _PIXELS)) as painter:
+    with closing(make_painter("auto", result, _PIXELS, _PIXELS)) as painter:
         for (above, below), move, end in zip(axes, moves, ends, strict=True):
             draw_move(above, move)
             index = int(np.searchsorted(result.motion_indices, end)) - 1

@@ -10,16 +10,31 @@ from PIL import Image
 from scipy.spatial import ConvexHull
 
 from foldpress.arrays import Floats, Ints
+from foldpress.config.hands import HandsKind
 from foldpress.physics.hooks import compiling
+from foldpress.records.result import Film
 from foldpress.viz import style
 from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
 
 _GEOM = mujoco.mjtGeom
 _TOOL_FACES = 32
 _GRIP_RADIUS = 2e-3
+MESHES = 4
+"""The first so many meshes and geoms of a display model change in every frame."""
 
 
-def display_model(triangles: int, width: int, height: int) -> mujoco.MjModel:
+def add_robots(spec: mujoco.MjSpec, film: Film) -> None:
+    """The hands and the clamp, if robots folded. The hands' joints are as in the frames."""
+    if "joints" in film.frames.columns:
+        from foldpress.robots.hands import add_clamp, add_hands
+        from foldpress.robots.layout import Layout
+
+        layout = Layout([made.motion for made in film.motions])
+        add_hands(spec, HandsKind(**film.settings["hands"]), layout)
+        add_clamp(spec, layout, 2 * film.positions_m[0, :, 2].min())
+
+
+def display_model(film: Film, width: int, height: int) -> mujoco.MjModel:
     """A table, and loose triangles for the paper's front, its back, its shadow and a flat tool.
 
     OpenGL draws a triangle from one side only, so the two sides can lie in the same place.
@@ -49,7 +64,7 @@ def display_model(triangles: int, width: int, height: int) -> mujoco.MjModel:
     )
     parts = {"front": style.FRONT, "back": style.BACK, "shadow": style.SHADOW, "tool": style.TOOL}
     for name, colour in parts.items():
-        count = 3 * (_TOOL_FACES if name == "tool" else triangles)
+        count = 3 * (_TOOL_FACES if name == "tool" else len(film.mesh.triangles))
         spec.add_mesh(
             name=name,
             uservert=np.random.default_rng(0).random(3 * count),  # replaced in every frame
@@ -59,14 +74,18 @@ def display_model(triangles: int, width: int, height: int) -> mujoco.MjModel:
         spec.worldbody.add_geom(
             type=_GEOM.mjGEOM_MESH, meshname=name, rgba=style.rgba(colour), contype=0, conaffinity=0
         )
+    add_robots(spec, film)
     with compiling():
         model = spec.compile()
-    model.geom_pos[:], model.geom_quat[:] = 0, [1, 0, 0, 0]
+    model.geom_pos[:MESHES], model.geom_quat[:MESHES] = 0, [1, 0, 0, 0]
     return model
 
 
-def pose(model: mujoco.MjModel, shot: Shot) -> None:
-    """Put a shot's triangles into the display model's four meshes."""
+def pose(model: mujoco.MjModel, data: mujoco.MjData, shot: Shot) -> None:
+    """Put a shot's triangles into the display model's meshes, and its robots in their places."""
+    data.qpos[: len(shot.joints)] = shot.joints
+    mujoco.mj_kinematics(model, data)
+    data.geom_xpos[:MESHES], data.geom_xmat[:MESHES] = 0, np.eye(3).ravel()
     tool, tool_normals = np.zeros((_TOOL_FACES, 3, 3)), np.zeros((_TOOL_FACES, 3))
     if len(shot.tool) and not shot.tool_radius:
         hull = ConvexHull(shot.tool)
@@ -124,24 +143,23 @@ def gl_context(width: int, height: int) -> Any:
 
 
 class OpenGLPainter:
-    def __init__(self, triangles: int, width: int, height: int) -> None:
+    def __init__(self, film: Film, width: int, height: int) -> None:
         self._gl = gl_context(width, height)
         self._gl.make_current()
-        self._model = display_model(triangles, width, height)
+        self._model = display_model(film, width, height)
         self._data = mujoco.MjData(self._model)
         mujoco.mj_forward(self._model, self._data)
-        self._data.geom_xpos[:], self._data.geom_xmat[:] = 0, np.eye(3).ravel()
         self._render = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._render)
-        self._scene = mujoco.MjvScene(self._model, maxgeom=2 * triangles + 100)
+        self._scene = mujoco.MjvScene(self._model, maxgeom=2 * len(film.mesh.triangles) + 500)
         self._size = np.array([width, height])
         self._table = np.asarray(Image.new("RGB", (width, height), style.TABLE))
 
     def paint(self, shot: Shot, camera: Camera) -> np.ndarray:
         model, view = self._model, mujoco.MjvCamera()
         self._gl.make_current()
-        pose(model, shot)
-        for mesh in range(model.nmesh):
+        pose(model, self._data, shot)
+        for mesh in range(MESHES):
             mujoco.mjr_uploadMesh(model, self._render, mesh)
         aim(view, camera)
         everything = mujoco.mjtCatBit.mjCAT_ALL
@@ -165,6 +183,8 @@ class OpenGLPainter:
 
     def _box_around(self, shot: Shot, camera: Camera) -> Ints:
         """The lower left and the upper right pixel of all that there is to see."""
+        if len(shot.joints):
+            return np.array([(0, 0), self._size])
         sheet = np.vstack([shot.corners, shot.shadow]).reshape(-1, 3)
         diagonal = 1.5 * (camera.axes[0] + camera.axes[1])
         padded = [

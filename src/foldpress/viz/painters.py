@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from foldpress.errors import FoldpressError
+from foldpress.records.result import Film
 from foldpress.viz import style
 from foldpress.viz.shot import Camera, Shot
 
@@ -17,12 +18,12 @@ class Painter(Protocol):
     def close(self) -> None: ...
 
 
-def make_painter(renderer: str, triangles: int, width: int, height: int) -> Painter:
+def make_painter(renderer: str, film: Film, width: int, height: int) -> Painter:
     if renderer != "matplotlib":
         try:
             from foldpress.viz.opengl import OpenGLPainter
 
-            return OpenGLPainter(triangles, width, height)
+            return OpenGLPainter(film, width, height)
         except Exception as error:  # a missing driver shows up as any of several kinds
             if renderer == "mujoco":
                 raise FoldpressError(f"video.renderer: no OpenGL ({error}). {_ADVICE}") from None
@@ -48,7 +49,8 @@ class MatplotlibPainter:
         self._shadow = PolyCollection([], color=style.SHADOW, linewidths=0.5, zorder=0)
         self._paper = PolyCollection([], linewidths=0.5, zorder=1)
         self._creases = LineCollection([], colors=style.CREASE, linewidths=2, zorder=2)
-        for collection in (self._shadow, self._paper, self._creases):
+        self._hands = LineCollection([], colors=style.TOOL, linewidths=5, zorder=3)
+        for collection in (self._shadow, self._paper, self._creases, self._hands):
             axes.add_collection(collection)
         (self._base_grips,) = axes.plot([], [], "o", color=style.BASE_GRIP, markersize=3)
         (self._grips,) = axes.plot([], [], "o", color=style.GRIP, markersize=6)
@@ -65,6 +67,7 @@ class MatplotlibPainter:
         self._paper.set_verts(list(screen[order]))
         self._paper.set_color(colours[order].tolist())
         self._creases.set_segments(list(camera.project(shot.creases)))
+        self._hands.set_segments(list(camera.project(shot.hands)))
         self._base_grips.set_data(*camera.project(shot.base_grips).T)
         self._grips.set_data(*camera.project(shot.grips).T)
         self._tool.set_data(*camera.project(shot.tool).T)

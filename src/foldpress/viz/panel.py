@@ -92,15 +92,15 @@ class Panel:
         self._strip = self._height // 4
         self._view = self._height - self._strip - self.HEADER
         self.camera = Camera.framing(result, video, width / self._view)
-        triangles = len(result.mesh.triangles)
-        self._painter = make_painter(video["renderer"], triangles, width, self._view)
+        self._painter = make_painter(video["renderer"], result, width, self._view)
         self._sections = [Cut.of(made) for made in result.motions]
         self._windows = _windows(result, self._sections, width / (self._strip - 26))
         self._drawn: tuple[np.ndarray, Image.Image] | None = None
 
     def draw(self, index: int) -> Image.Image:
         frames, positions = self.result.frames, self.result.positions_m[index]
-        state = [frames[key][index] for key in ("positions_m", "tool_position_m", "held")]
+        shown = ("positions_m", "tool_position_m", "held", "joints")
+        state = [frames[key][index] for key in shown if key in frames.columns]
         now = np.concatenate([*state, self.camera.target, self._windows[index]])
         # A sheet at rest looks the same from frame to frame, so only its clock is drawn again.
         if self._drawn is None or np.abs(now - self._drawn[0]).max() > 1e-5:

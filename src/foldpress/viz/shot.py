@@ -11,6 +11,13 @@ from foldpress.sheet.tools import PARKED, tool_core
 
 FIELD_OF_VIEW = 30.0  # degrees, from top to bottom
 _LIGHT = np.array([0.25, 0.35, -1.0])
+HAND_LENGTH = 0.08
+
+
+def _sticks(hands: Floats) -> Floats:
+    """Each hand's tips and wrist, from the frames' column of their poses."""
+    poses = hands.reshape(-1, 13)
+    return np.stack([poses[:, :3], poses[:, :3] - HAND_LENGTH * poses[:, 5:12:3]], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,9 @@ class Camera:
     ) -> "Camera":
         """Keep some frames in view. Unless told otherwise, look obliquely at the first crease."""
         points = film.positions_m[frames].reshape(-1, 3)
+        if "hands" in film.frames.columns:  # the pinch's whole way, and a hand over the sheet
+            pinch = _sticks(film.frames["hands"][frames])[::2].reshape(-1, 3)
+            points = np.vstack([points, pinch, points + np.array([0, 0, HAND_LENGTH / 2])])
         outward = film.folds[0].line.outward
         facing = np.degrees(np.arctan2(-outward[1], -outward[0])) - 60
         azimuth = facing if video["azimuth_deg"] is None else video["azimuth_deg"]
@@ -68,12 +78,16 @@ class Shot:
     tool: Floats
     """The points of the tool's core. None are there while it is parked."""
     tool_radius: float
+    joints: Floats
+    hands: Floats
+    """The robots' joints, and each hand as a stick from its tips. Grips have neither."""
 
     @classmethod
     def of(cls, film: Film, index: int, *, bare: bool = False) -> "Shot":
         """A `bare` one shows neither the grips nor the tool."""
         frames, positions = film.frames, film.positions_m[index]
         made, held = film.motions[film.motion_indices[index]], frames["held"][index] & (not bare)
+        robots = "joints" in frames.columns
         centre = frames["tool_position_m"][index]
         core, radius = np.empty((0, 3)), 0.0
         if tuple(centre) != PARKED and not bare:
@@ -89,6 +103,8 @@ class Shot:
             positions[held & ~made.moving],
             centre + core,
             radius,
+            frames["joints"][index] if robots else np.empty(0),
+            _sticks(frames["hands"][index]) if robots else np.empty((0, 2, 3)),
         )
 
     @property

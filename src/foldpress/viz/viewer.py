@@ -56,15 +56,16 @@ def _in_a_window(film: Film, path: Path) -> None:
     import mujoco
     import mujoco.viewer
 
-    from foldpress.viz.opengl import aim, decorate, display_model, pose
+    from foldpress.viz.opengl import MESHES, aim, decorate, display_model, pose
 
-    model, playhead = display_model(len(film.mesh.triangles), 640, 480), Playhead(len(film.frames))
-    pose(model, Shot.of(film, 0))
+    model, playhead = display_model(film, 640, 480), Playhead(len(film.frames))
+    data = mujoco.MjData(model)
+    pose(model, data, Shot.of(film, 0))
     others = set(threading.enumerate())
     try:
         window = mujoco.viewer.launch_passive(
             model,
-            mujoco.MjData(model),
+            data,
             key_callback=playhead.press,
             show_left_ui=False,
             show_right_ui=False,
@@ -78,10 +79,10 @@ def _in_a_window(film: Film, path: Path) -> None:
             due, index = time.monotonic() + 1 / FRAME_RATE, playhead.index
             shot = Shot.of(film, index)
             with window.lock():
-                pose(model, shot)
+                pose(model, data, shot)
                 window.user_scn.ngeom = 0
                 decorate(window.user_scn, shot)
-            for mesh in range(model.nmesh):
+            for mesh in range(MESHES):
                 window.update_mesh(mesh)
             clock = f"{film.frames['time_s'][index]:.2f} s"
             window.set_texts((None, None, clock, str(film.frames["phase"][index])))

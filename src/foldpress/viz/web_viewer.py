@@ -14,7 +14,8 @@ from foldpress.records.result import Film
 from foldpress.records.tables import FRAME_RATE
 from foldpress.sheet.sheet import Sheet
 from foldpress.viz import style
-from foldpress.viz.shot import Camera
+from foldpress.viz.opengl import add_robots
+from foldpress.viz.shot import Camera, Shot
 
 
 def replay_model(film: Film, camera: Camera) -> mujoco.MjModel:
@@ -35,6 +36,7 @@ def replay_model(film: Film, camera: Camera) -> mujoco.MjModel:
     world.add_body(mocap=True).add_geom(size=[radius, 0, 0], rgba=style.rgba(style.TOOL))
     material = PaperKind(**film.settings["paper"]).material(MemoryRules())
     add_sheet(spec, Sheet(film.mesh, material), support=None, front=style.FRONT, back=style.BACK)
+    add_robots(spec, film)
     with compiling():
         return spec.compile()
 
@@ -49,7 +51,9 @@ def serve(film: Film, camera: Camera) -> None:
         for index in itertools.cycle(range(len(film.frames))):
             if not viewer.is_running():
                 return
-            data.qpos[:] = (film.positions_m[index] - origins).ravel()
+            joints = Shot.of(film, index).joints
+            places = np.append(film.positions_m[index] - origins, joints)
+            data.qpos[: len(places)] = places
             data.mocap_pos[0] = film.frames["tool_position_m"][index]
             data.time = film.frames["time_s"][index]
             viewer.sync(model, data)

@@ -1,0 +1,80 @@
+"""What a stage begins with: the sheet, its motions, and the checkpoint before it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from foldpress.config import stages
+from foldpress.config.sections import Gripping, Tool
+from foldpress.control.holds import Holds, has_room_for_a_loop
+from foldpress.errors import RecordError
+from foldpress.physics.guard import ContactMode
+from foldpress.physics.simulation import Simulation
+from foldpress.pipeline.geometry import motions
+from foldpress.pipeline.rig import build_scene
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.stage_end import StageEnd
+from foldpress.records.tables import FRAME_RATE
+from foldpress.sheet.folding import MeshMotion, folds_among, on_mesh
+from foldpress.sheet.lattice import SIDE
+from foldpress.sheet.meshing import mesh_for
+from foldpress.sheet.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Start:
+    settings: stages.SceneSettings
+    sheet: Sheet
+    motions: list[MeshMotion]
+    source: Checkpoint | None
+    before: StageEnd
+    """The end of the stage before, with the names and the source of this one."""
+
+    @classmethod
+    def of(cls, settings: stages.SceneSettings, path: Path | None, *after: str) -> "Start":
+        """`after` are the stages that this one may follow."""
+        ideal, meshing = motions(settings.sheet, settings.folds), settings.mesh
+        material, count = settings.paper.material(settings.memory), len(ideal[-1].after.lines)
+        radius = material.collision_radius if meshing.banded(count) else None
+        mesh = mesh_for(ideal, meshing.kind, meshing.spacing_mm / 1000, radius)
+        sheet, source = Sheet(mesh, material, adaptive=meshing.kind == "adaptive"), None
+        before = StageEnd(after[0], 0, 0, 0.0, material.collision_radius, None)
+        if path:
+            source = Checkpoint.read(path)
+            stored = source.sheet
+            slid = stored.adaptive and np.array_equal(stored.mesh.triangles, mesh.triangles)
+            if not (slid or stored.mesh.same_as(mesh)):
+                raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
+            if source.header.get("stage") not in after:
+                raise RecordError(f"{path}: is not the end of a {after[0]} stage")
+            sheet = replace(stored, material=material)
+            before = replace(StageEnd.of(source), source=source.digest)
+        made = on_mesh(sheet.mesh, ideal)
+        if not sheet.adaptive:
+            sheet = replace(sheet, creases=tuple(fold.hinges for fold in folds_among(made)))
+        before = replace(before, stage=settings.stage_name, move=settings.index)
+        return cls(settings, sheet, made, source, before)
+
+    @property
+    def made(self) -> MeshMotion:
+        return self.motions[self.settings.index]
+
+    def holds(self, grips: Gripping) -> Holds:
+        assert grips.force_n is not None, "the plan resolves auto"
+        radius, fold = self.sheet.material.collision_radius, self.made.fold
+        lone = len(self.motions[-1].after.state.lines) == 1 and not self.sheet.adaptive
+        # The vertices that an adaptive mesh will slide onto the line must be free.
+        sliding = self.sheet.adaptive and self.before.stage == "fold"
+        clear = SIDE * self.settings.mesh.spacing_mm / 1000 * sliding
+        return Holds(
+            fold, radius, grips.force_n, loose=lone and has_room_for_a_loop(fold), clear=clear
+        )
+
+    def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
+        along = self.made.motion.line.along
+        simulation = build_scene(self.sheet, step, contact, self.settings.engine, tool, along)
+        simulation.data.time = self.before.frame / FRAME_RATE
+        return simulation
+
+
