@@ -128,7 +128,9 @@ def handling_metrics(
 
 
 def _misplacement(sheet: Sheet, pile: Pile, *, base_only: bool = False) -> float:
-    distances = distance_from_ideal(sheet.positions, shape_in(sheet.mesh, pile.state), in_place=True)
+    distances = distance_from_ideal(
+        sheet.positions, shape_in(sheet.mesh, pile.state), in_place=True
+    )
     carried = np.array([bool(facet.carried_by) for facet in pile.state.facets])
     return float(distances[~(base_only & carried[pile.vertex_facets])].max())
 

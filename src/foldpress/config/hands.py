@@ -17,7 +17,8 @@ def require_extra(what: str) -> None:
     if missing := [name for name in _NEEDS.get(what, ()) if find_spec(name) is None]:
         key = "foldpress.envs" if what == "envs" else f"hands.kind: {what}"
         raise SettingsError(
-            f"{key} needs {' and '.join(missing)}. In foldpress's folder, run: pip install '.[robot]'"
+            f"{key} needs {' and '.join(missing)}. "
+            "In foldpress's folder, run: pip install '.[robot]'"
         )
 
 
@@ -27,6 +28,7 @@ class ArmFile(Section):
     fingers: tuple[str, str]
     site: str
     reach_mm: Number = Field(40, ge=0, le=300)
+    lean_deg: Number = Field(48, ge=10, le=70)
     home_deg: tuple[Number, ...]
     sha256: str = ""
     """Of the file, so that a change in it reruns the stages."""

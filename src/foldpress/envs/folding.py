@@ -1,7 +1,7 @@
 """The environment: a cell, the target of some moves, and a reward."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -60,6 +60,8 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         settings = parse(Settings, values)
         if not settings.hands.robots:
             raise SettingsError("hands: needs robots. Choose from: grippers, panda, arm.")
+        if image_px is not None and (np.shape(image_px) != (2,) or min(image_px) < 1):
+            raise SettingsError(f"image_px: needs a height and a width, not {image_px!r}")
         self._motions, self._load = motions(settings.sheet, settings.folds), settings.paper.load
         sheet = make_sheet(
             *settings.sheet.extent_mm,
@@ -79,19 +81,19 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         }
         self._far = float(self._distances(sheet.lying).mean())
         self.action_space = spaces.Box(-1, 1, (14,), np.float32)
-        boxes = {
+        boxes: dict[str, spaces.Space[Any]] = {
             key: spaces.Box(-LARGEST, LARGEST, v.shape, np.float32)
             for key, v in self.cell.observe().items()
         }
         if image_px:
             boxes["image"] = spaces.Box(0, 255, (*image_px, 3), np.uint8)
-        self.observation_space = spaces.Dict(dict(boxes))
+        self.observation_space = cast(spaces.Space[Arrays], spaces.Dict(boxes))
         self._free, self._score = 0.0, 0.0
         self._fault: str | None = None
 
     def expert(self) -> Callable[[Arrays], Floats]:
         """A scripted policy for one episode, from observations to actions."""
-        script = Expert(self.cell.layout, self._load)
+        script = Expert(self.cell, self._load)
         return lambda seen: script(seen).astype(np.float32)
 
     def reset(

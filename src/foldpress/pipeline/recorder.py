@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 
 class Recorder:
-    def __init__(self, simulation: Simulation, made: MeshMotion, index: int, stage: str, cell: "Cell | None") -> None:
+    def __init__(
+        self, simulation: Simulation, made: MeshMotion, index: int, stage: str, cell: "Cell | None"
+    ) -> None:
         self._cell = cell
         self._data, self._paper = simulation.data, simulation.papers["paper"]
         motion = made.motion

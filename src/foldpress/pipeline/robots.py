@@ -11,7 +11,7 @@ from foldpress.control.release import Release
 from foldpress.control.robotic import RobotCarry, RoboticState, RobotPress
 from foldpress.pipeline.runner import Runner, Task
 from foldpress.pipeline.start import Start
-from foldpress.robots.cell import CURL, STEP_S, Cell
+from foldpress.robots.cell import CURL, Cell
 from foldpress.robots.expert import Expert, ExpertState
 
 
@@ -26,12 +26,12 @@ def run_with_robots(task: Task, settings: stages.SceneSettings) -> None:
         assert isinstance(settings, stages.CarrySettings), "robots only fold"
         contact, load, rises = settings.stage.contact_mode, 0.0, False
     ideal, sheet = [one.motion for one in start.motions], replace(start.sheet, curl=CURL)
-    cell = Cell(sheet, settings.hands, ideal, min(stage.step_s, STEP_S), contact, settings.engine)
+    cell = Cell(sheet, settings.hands, ideal, stage.step_s, contact, settings.engine)
     if start.source:
         cell.simulation.set_state(start.source.run)
     else:
         cell.begin(np.random.default_rng(settings.hands.seed))
-    expert, begun = Expert(cell.layout, load, rises=rises, waits=follows == "release"), start.before
+    expert, begun = Expert(cell, load, rises=rises, waits=follows == "release"), start.before
     controller: Controller
     if isinstance(settings, stages.ReleaseSettings):
         reach = start.made.after.state.reach

@@ -122,5 +122,3 @@ def _release(task: Task, settings: stages.ReleaseSettings) -> None:
     hands = IdealHands(simulation, Gripping(), tool, pressed.load_n if pressed else 0.0)
     controller = Release(paper, hands, stage, pressed, start.made.after.state.reach)
     Runner(task, simulation, controller, start.made, start.before).run()
-
-

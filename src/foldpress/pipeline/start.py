@@ -76,5 +76,3 @@ class Start:
         simulation = build_scene(self.sheet, step, contact, self.settings.engine, tool, along)
         simulation.data.time = self.before.frame / FRAME_RATE
         return simulation
-
-

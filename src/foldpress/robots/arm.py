@@ -21,7 +21,7 @@ ITERATIONS, POSTURE = 3, 0.01
 """Those of the inverse kinematics in one control step, and the weight of the home pose in it."""
 _PANDA: dict[str, Any] = {
     "joints": [f"robot:panda0_joint{number}" for number in range(1, 8)],
-    "fingers": ["robot:panda0_finger_joint1", "robot:panda0_finger_joint2"],
+    "fingers": ["robot:panda0_finger_joint2", "robot:panda0_finger_joint1"],
     "site": "end_effector",
     "reach_mm": 85,
     "home_deg": [0, 0, 0, -125, 0, 35, 0],
@@ -57,8 +57,10 @@ class Arm:
         import mink
 
         self.spec, self.count, self.home = spec, len(arm.joints), np.radians(arm.home_deg)
+        self.lean = float(np.radians(arm.lean_deg))
         names = [joint.name for joint in spec.joints]
-        if names != [*arm.joints, *arm.fingers] or spec.site(arm.site) is None:
+        known = names[:-2] == [*arm.joints] and set(names[-2:]) == set(arm.fingers)
+        if not known or spec.site(arm.site) is None:
             raise SettingsError(
                 f"hands.arm: joints and fingers must list the model's joints in order, and site "
                 f"one of its sites. It has {names} and {[site.name for site in spec.sites]}."

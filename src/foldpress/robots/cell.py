@@ -19,10 +19,10 @@ from foldpress.robots.hands import NAMES, add_clamp, add_hands
 from foldpress.robots.layout import Layout
 from foldpress.sheet.sheet import Sheet
 
-CONTROL_S, STEP_S = 1 / 30, 1 / 60
+CONTROL_S = 1 / 30
 STRIDE, TURN = 0.006, 0.1
 """Metres and radians, along and about each axis, that the largest action moves a hand's command."""
-LEAD, STEEPEST = 0.012, np.radians(60)
+LEAD, STEEPEST = 0.012, np.radians(72)
 """A command stays within these metres of its hand, which bounds the force, and within this angle
 of pointing down."""
 MARGIN, HIGHEST, DEEPEST = 0.2, 0.2, 0.003
@@ -42,7 +42,7 @@ class Cell:
         sheet: Sheet,
         hands: HandsKind,
         motions: Sequence[Motion],
-        step: float = STEP_S,
+        step: float = CONTROL_S,
         contact: ContactMode = "ipc_retry",
         engine: Engine | None = None,
     ) -> None:

@@ -10,23 +10,25 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats
-from foldpress.robots.cell import CONTROL_S
+from foldpress.robots.cell import CONTROL_S, Cell
 from foldpress.robots.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
-from foldpress.robots.layout import Layout
 from foldpress.robots.sight import FAST, LEFT, RIGHT, Sight, locate
 
-TILT, LAST_TILT, TURNED = np.radians(35), np.radians(48), 0.7
-"""A hand leans outward by the first, beyond which a wide one meets the table. The pinch leans
-inward by the second, from the third share of its way on. Any less would crease the paper in it."""
+TILT, TURNED = np.radians(35), 0.7
+"""A hand leans outward by the first, beyond which a wide one meets the table. From the second share
+of its way on, the pinch leans inward as far as it can. Upright, it would crease the paper in it."""
 SCOOPING, CREASING = 0.04, 0.06
 """Speeds in m/s: under the paper's edge, and along a crease."""
 CLEAR, RUN_UP, SCRAPE, BITE = 0.045, 0.012, 5e-4, 0.017
 """Metres: the height at which hands travel, how far from the edge the nail comes down, how far it
 is sent into the table, and how far the edge rides up it before the pinch."""
 LOWER_S, CLOSE_S, CARRY_S, SETTLE_S = 0.75, 0.5, 1.8, 0.5
-HOVER, SLACK, BOW = 0.014, 0.001, 0.12
+HOVER, SLACK, BOW = 0.007, 0.001, 0.12
 """The height in metres at which the pinch waits, and the metres of paper that its bend there takes.
 On the way over, the pinch comes in by the third share, so that the paper is never taut."""
+STEERING, LIP, STEER = (0.005, 0.02), 0.1, 0.3
+"""Between the first heights in metres, the lip lies inside the coming crease by the second share of
+the loop's height. In each step the pinch makes up for the third share of what it is off."""
 AJAR = 0.003
 """Metres. Fingers this far open let the paper go, and do not lift it."""
 INSET, CREST, BESIDE = 0.006, 0.8, 0.016
@@ -36,12 +38,12 @@ DESCENT, GIVE, TOUCHING = 0.04, 3e-4, 0.05
 """The pad's top speed downward in m/s, the metres that it moves in a step for each newton that it
 lacks (about half of what the wrist gives), and the newtons from which it is on the paper."""
 SOFT = 0.003
-"""Metres. A loop that is higher is soft, so the pad moves further for each newton, in proportion."""
+"""Metres. A loop that is higher is soft, so the pad moves that much further for each newton."""
 DOWN, LAYER, END = 0.0012, 4e-4, 0.004
 """Metres. The pad is on a closed fold below the first, with the second more for each further layer
 of the flap. It stops the third short of each end."""
 BEARING, CRAWL = 0.6, 0.25
-"""The pad moves on from the first share of its load, at the second of its speed until it is down."""
+"""The pad moves on from the first share of its load, at the second of its speed until down."""
 PATIENCE_S, HEADWAY, RISE, MOST_LOAD = 0.4, 3e-4, 1.4, 16.0
 """After the first time without the second many metres of descent, the load rises by the third
 factor, up to the fourth."""
@@ -64,6 +66,7 @@ class ExpertState:
     """The station and the offset at which the fingers closed."""
     held: list[float] = field(default_factory=list)
     """The same of the paper between them, as it lay."""
+    slack: float = SLACK
     station: float = 0.0
     travel: float = 0.0
     """Metres along the crease that the pad has gone while it was down and loaded."""
@@ -76,14 +79,13 @@ class ExpertState:
 
 
 class Expert:
-    def __init__(
-        self, layout: Layout, load: float, *, rises: bool = True, waits: bool = False
-    ) -> None:
+    def __init__(self, cell: Cell, load: float, *, rises: bool = True, waits: bool = False) -> None:
         """It makes the valley folds that the motions begin with, pressing with `load` at first.
 
         If it `waits`, it goes no further than the loop.
         """
-        self._layout, self._load, self.state = layout, load, ExpertState(load)
+        self._layout, self._lean = cell.layout, cell.hands[LEFT].lean
+        self._load, self.state = load, ExpertState(load)
         self._most_load, self._waits = load * (MOST_LOAD if rises else 1), waits
 
     @property
@@ -139,20 +141,24 @@ class Expert:
         state = self.state
         share = min(1.0, state.elapsed / CARRY_S) if state.phase == "carry" else 1.0
         share = share * share * (3 - 2 * share)
-        if state.phase == "carry":
-            state.held = list(sight.pinched())  # it may slip
+        state.held = list(sight.pinched())  # it may slip
         station, free = state.held[0], max(state.held[1], PAD_RADIUS)
         hover = min(HOVER, free / 3)
-        ends = [complex(state.start[1], AJAR), complex(SLACK - np.sqrt(free**2 - hover**2), hover)]
+        ends = [
+            complex(state.start[1], AJAR),
+            complex(state.slack - np.sqrt(free**2 - hover**2), hover),
+        ]
         radius = np.interp(share, (0, 1), np.abs(ends)) * (1 - BOW * np.sin(np.pi * share))
         place = radius * np.exp(1j * np.interp(share, (0, 1), np.angle(ends)))
         station = state.start[0] + share * (station - state.start[0])
-        axes = sight.leaning(float(np.interp(share, (0, TURNED), (TILT, -LAST_TILT))))
+        axes = sight.leaning(float(np.interp(share, (0, TURNED), (TILT, -self._lean))))
         there = sight.move(LEFT, sight.point(station, place.real, place.imag), axes)
         return there and state.elapsed >= (CARRY_S if state.phase == "carry" else SETTLE_S)
 
     def _press(self, sight: Sight) -> bool:
         state, (first, last) = self.state, sight.ends
+        if state.phase in ("poise", "seat"):
+            self._carry(sight)
         if state.phase == "poise":
             top = sight.points[:, 2].max()
             state.station = (first + last) / 2
@@ -162,6 +168,8 @@ class Expert:
         height = sight.tip(RIGHT, PAD_CENTRE, "hands")[2] - PAD_RADIUS
         loaded = force > BEARING * state.load or (height < DOWN / 4 and force == 0)
         down = height < DOWN + LAYER * (sight.layers - 1)
+        if state.phase == "seat" and force > TOUCHING and STEERING[0] < height < STEERING[1]:
+            state.slack -= STEER * (sight.lip(state.station, BESIDE) + LIP * height)
         goal = {"seat": state.station, "to_start": first + END, "travel": last - END}[state.phase]
         stride = CREASING * CONTROL_S * loaded * (1.0 if down else CRAWL)
         step = float(np.clip(goal - state.station, -stride, stride))
@@ -197,12 +205,14 @@ class Expert:
         if state.phase == "lift":
             place = sight.point(state.station, 0, CLEAR)
             return sight.move(RIGHT, place, _pressing(sight), PAD_CENTRE)
-        away = sight.move(RIGHT, *self._layout.waiting(RIGHT))
+        waiting = self._layout.waiting(RIGHT)
+        sight.move(RIGHT, *waiting)
+        away = np.linalg.norm(sight.tip(RIGHT) - waiting[0]) < CLEAR
         # Straight back from the line first, which draws the lower finger from under the flap.
         back = -reach - BITE
         low = state.phase == "withdraw" and sight.line.offset(sight.tip(LEFT)) > back + END
         place = sight.point(station, back, HOVER if low else CLEAR)
-        return sight.move(LEFT, place, sight.leaning(-LAST_TILT)) and away and not low
+        return sight.move(LEFT, place, sight.leaning(-self._lean)) and bool(away) and not low
 
 
 def _pressing(sight: Sight) -> Floats:

@@ -20,8 +20,7 @@ SLIDE_STIFFNESS, HINGE_STIFFNESS = 2000.0, 50.0
 
 
 class Gripper:
-    count = 6
-    """Its joints, without the fingers'."""
+    lean, count = np.radians(65), 6
 
     def __init__(self) -> None:
         self.spec = spec = mujoco.MjSpec()

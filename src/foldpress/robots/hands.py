@@ -22,7 +22,10 @@ class Hand(Protocol):
 
     spec: mujoco.MjSpec
     count: int
+    """Its joints, without the fingers'."""
     home: Floats
+    lean: float
+    """How far it can lean sideways with its tips just above the table."""
 
     def pose(self, joints: Floats) -> tuple[Floats, Floats]:
         """The tool frame's origin, and its axes as columns."""

@@ -1,4 +1,4 @@
-"""Where the hands and the clamp stand. That follows from the moves, and not from the sheet's pose."""
+"""Where the hands and the clamp stand. It follows from the moves, not from the sheet's pose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ import shapely
 from foldpress.arrays import Floats
 from foldpress.origami.sequence import Motion
 
-ARM_DISTANCE = 0.54
-"""Metres from the sheet's middle to each arm's base, where a Panda is most dexterous."""
+ARM_DISTANCE = 0.45
+"""Metres from the sheet's edge to each arm's base, where a Panda is most dexterous."""
 WAITING, WAITING_HEIGHT = (0.04, 0.17), 0.07
 """Metres beside the sheet at which the left and the right hand wait, and above the table. The right
 one leaves room for a wide left hand to lean over the flap."""
@@ -47,15 +47,20 @@ class Layout:
         x, y = total if np.linalg.norm(total) > 0.1 else lines[0].outward
         return np.asarray(np.array([y, -x, 0]) / np.hypot(x, y))
 
+    def _extent(self, way: Floats) -> float:
+        return float(((self.outline - self.middle[:2]) @ way[:2]).max())
+
     def base(self, hand: int) -> tuple[Floats, float]:
         """An arm's base, and the direction that it faces."""
         away = (2 * hand - 1) * self.rightward
-        return self.middle + ARM_DISTANCE * away, float(np.arctan2(-away[1], -away[0]))
+        return self.middle + (self._extent(away) + ARM_DISTANCE) * away, float(
+            np.arctan2(-away[1], -away[0])
+        )
 
     def waiting(self, hand: int) -> tuple[Floats, Floats]:
         """A hand's position and axes. It points down, and opens across the lines."""
         away, up = (2 * hand - 1) * self.rightward, np.array([0, 0, 1.0])
-        distance = ((self.outline - self.middle[:2]) @ away[:2]).max() + WAITING[hand]
+        distance = self._extent(away) + WAITING[hand]
         across = np.cross(up, self.rightward) if hand == 0 else self.rightward
         axes = np.column_stack([across, np.cross(-up, across), -up])
         return self.middle + distance * away + WAITING_HEIGHT * up, axes

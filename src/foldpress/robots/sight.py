@@ -66,7 +66,10 @@ class Sight:
     def pinched(self) -> tuple[float, float]:
         """The station and the offset, before folding, of the paper at the left hand's tips."""
         before, line, flat = self._fold.before, self._fold.line, self._seen["flat_m"].astype(float)
-        table, (position, axes) = before.on_table(flat, before.facets_at(flat)), self.pose(LEFT, "hands")
+        table, (position, axes) = (
+            before.on_table(flat, before.facets_at(flat)),
+            self.pose(LEFT, "hands"),
+        )
         away = position - self.points
         nearest = np.where(line.offset(table) > 0, np.linalg.norm(away, axis=1), np.inf).argmin()
         station = line.station(table[nearest]) + away[nearest, :2] @ self.line.along
@@ -75,7 +78,10 @@ class Sight:
     def bite(self) -> float:
         """How far the flap's edge is up the left hand's fingers."""
         before, line, flat = self._fold.before, self._fold.line, self._seen["flat_m"].astype(float)
-        table, (position, axes) = before.on_table(flat, before.facets_at(flat)), self.pose(LEFT, "hands")
+        table, (position, axes) = (
+            before.on_table(flat, before.facets_at(flat)),
+            self.pose(LEFT, "hands"),
+        )
         nearest = np.linalg.norm(table - line.point(*self.edge), axis=1).argmin()
         inside = self.edge[1] - line.offset(table[nearest])
         return float((position - self.points[nearest]) @ axes[:, 2] + inside)

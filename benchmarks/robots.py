@@ -1,0 +1,124 @@
+"""The environments: the expert's success, policies that must fail, random actions, and speed."""
+
+import argparse
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from typing import Any
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import gymnasium
+import numpy as np
+from running import print_table
+
+from foldpress.collision.proximity import Proximity
+from foldpress.envs import FoldingEnv
+from foldpress.robots.expert import Expert
+
+RATE, SEEDS = FoldingEnv.metadata["render_fps"], 20
+TRIALS = [(task, "grippers") for task in ("Corner", "Half", "Nose")]
+TRIALS += [(task, "panda") for task in ("Corner", "Half")]
+Policy = Callable[[Any], Any]
+
+
+def make(task: str, hands: str = "grippers") -> Any:
+    return gymnasium.make(f"foldpress.envs:foldpress/{task}-v0", hands=hands)
+
+
+def expert(env: Any, seed: int) -> Policy:
+    return env.unwrapped.expert()  # type: ignore[no-any-return]
+
+
+def nothing(env: Any, seed: int) -> Policy:
+    return lambda seen: np.zeros(14, np.float32)
+
+
+def random_actions(env: Any, seed: int) -> Policy:
+    env.action_space.seed(seed)
+    return lambda seen: env.action_space.sample()
+
+
+def flailing(env: Any, seed: int) -> Policy:
+    """White noise seldom reaches the paper. This draws the hands to random points on it."""
+    random, aims = np.random.default_rng(seed), np.zeros((2, 3))
+
+    def act(seen: Any) -> Any:
+        if not aims.any() or random.random() < 1 / RATE:
+            aims[:] = random.choice(seen["points_m"], 2) + random.normal(0, 0.01, (2, 3))
+        action = random.uniform(-1, 1, (2, 7))
+        action[:, :3] += (aims - seen["hands"][:, :3]) / 0.02
+        return action.ravel().clip(-1, 1).astype(np.float32)
+
+    return act
+
+
+def holding(env: Any, seed: int) -> Policy:
+    """Carry the flap over, and hold it there."""
+    return Expert(env.unwrapped.cell, 0.0, waits=True)
+
+
+def episode(task: str, hands: str, policy: Callable[..., Policy], seed: int) -> dict[str, Any]:
+    env = make(task, hands)
+    (seen, info), paper = env.reset(seed=seed), env.unwrapped.cell.paper
+    act, steps, seconds, crossed, ended = policy(env, seed), 0, 0.0, 0, False
+    proximity = Proximity(paper.sheet.mesh.triangles, paper.sheet.mesh.flat)
+    while not ended:
+        started = time.process_time()
+        seen, _, won, cut, info = env.step(act(seen))
+        seconds, steps, ended = seconds + time.process_time() - started, steps + 1, won or cut
+        crossed += bool(proximity.measure(paper.positions_m, paper.positions_m)[0])
+    return dict(info, steps=steps, seconds=seconds, crossed=crossed, creases=paper.made_creases)
+
+
+def row(task: str, hands: str, policy: Callable[..., Policy], count: int) -> list[str]:
+    with ProcessPoolExecutor() as pool:
+        runs = list(pool.map(partial(episode, task, hands, policy), range(count)))
+    total = {key: sum(run[key] for run in runs) for key in ("steps", "seconds", "crossed")}
+    return [
+        *(task, hands, policy.__name__.replace("_", " ")),
+        f"{sum(run['is_success'] for run in runs)} of {count}",
+        *(f"{total['steps']:,}", str(total["crossed"])),
+        str(sum(run["fault"] is not None for run in runs)),
+        f"{total['steps'] / RATE / total['seconds']:.1f}",
+    ]
+
+
+def steps_per_second(count: int) -> float:
+    """Through Gymnasium's own processes, with the same actions in each."""
+    envs = gymnasium.vector.AsyncVectorEnv([partial(make, "Corner")] * count)
+    actions = np.random.default_rng(0).uniform(-1, 1, (700, 1, 14)).repeat(count, axis=1)
+    envs.reset(seed=[0] * count)
+    envs.step(actions[0])
+    started = time.perf_counter()
+    for action in actions:
+        envs.step(action)
+    seconds = time.perf_counter() - started
+    envs.close()
+    return count * len(actions) / seconds
+
+
+def main() -> None:
+    parts = ("expert", "failing", "plane", "processes")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    only = parser.parse_args().only
+    heads = ["Task", "Hands", "Policy", "Successes", "Actions", "Crossed", "Faults", "× real time"]
+    if "expert" in only:
+        print_table("The expert", heads, [row(*trial, expert, SEEDS) for trial in TRIALS])
+    if "failing" in only:
+        counts = {nothing: 2, holding: 4, random_actions: 27, flailing: 8}
+        rows = [row("Corner", "grippers", policy, count) for policy, count in counts.items()]
+        print_table("Policies that must fail", heads, rows)
+    if "plane" in only:
+        run = episode("Plane", "grippers", expert, 0)
+        print(f"\nPlane: {run['creased']:.0%} of the creases' length is made, in these creases:")
+        print(*(f"{c.sense} {c.ends_mm.round().tolist()}" for c in run["creases"]), sep="\n")
+    if "processes" in only:
+        print(f"\nTwo processes over one: {steps_per_second(2) / steps_per_second(1):.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""The environments, as a learner meets them."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from scenes import ROOT
+
+from foldpress import SettingsError, SimulationError
+from foldpress.robots.expert import Expert
+
+SIX_AXES = {
+    "mjcf": str(ROOT / "examples/six_axes.xml"),
+    "joints": ["waist", "shoulder", "elbow", "forearm", "wrist", "flange"],
+    "fingers": ["finger_a", "finger_b"],
+    "site": "between_fingers",
+    "home_deg": [0, 20, 80, 0, 80, 0],
+}
+
+
+def make(task="Corner", **options):
+    return gymnasium.make(f"foldpress.envs:foldpress/{task}-v0", **options)
+
+
+@pytest.mark.parametrize("task", ["Corner", "Half", "Nose", "Plane"])
+def test_gymnasium_accepts_it(task):
+    check_env(make(task).unwrapped, skip_render_check=True)
+
+
+def test_a_seed_and_its_actions_give_one_episode_in_any_process():
+    actions = np.random.default_rng(0).uniform(-1, 1, (8, 14))
+    env, envs = make(), gymnasium.vector.AsyncVectorEnv([make] * 2, context="spawn")
+    env.reset(seed=9), env.step(actions[0])
+    model = env.unwrapped.cell.simulation.model
+    env.reset(seed=3), envs.reset(seed=[3, 4])
+    for action in actions:
+        alone, together = env.step(action)[0], envs.step(np.array([action] * 2))[0]
+    envs.close()
+    assert all(np.array_equal(alone[key], together[key][0]) for key in alone)
+    assert np.abs(together["points_m"][0] - together["points_m"][1]).max() > 0.002
+    assert env.unwrapped.cell.simulation.model is model
+
+
+def test_the_expert_creases_the_line_that_no_one_declared():
+    env = make()
+    (seen, _), expert, rewards = env.reset(seed=0), env.unwrapped.expert(), []
+    paper = env.unwrapped.cell.paper
+    assert not any(len(hinges) for hinges in paper.sheet.creases)
+    for _ in range(env.spec.max_episode_steps):
+        assert env.action_space.contains(action := expert(seen))
+        seen, reward, won, _, info = env.step(action)
+        rewards.append(reward)
+        assert not len(paper.grips.held)
+        if won:
+            break
+    (crease,) = paper.made_creases
+    assert info["is_success"] and info["fault"] is None and not seen["forces_n"].any()
+    assert np.abs(crease.ends_mm[:, 1] - crease.ends_mm[:, 0] - 75).max() < 2.5
+    assert crease.remembered_deg > 170 and 6.8 < sum(rewards) < 7
+
+
+def test_a_loop_that_is_held_is_no_success():
+    env = make()
+    (seen, first), expert = env.reset(seed=1), Expert(env.unwrapped.cell, 0.0, waits=True)
+    for _ in range(190):
+        seen, _, won, _, info = env.step(expert(seen))
+        assert not won
+    assert info["distance_m"] < first["distance_m"] / 4 and info["creased"] == 0
+
+
+def test_no_action_raises_and_a_fault_ends_the_episode(monkeypatch):
+    env = make()
+    env.reset(seed=0)
+    for value in (np.nan, np.inf, -1e30):
+        assert env.observation_space.contains(env.step(np.full(14, value))[0])
+
+    def fail(duration):
+        raise SimulationError("retry limit")
+
+    monkeypatch.setattr(env.unwrapped.cell.simulation, "step", fail)
+    *_, won, cut, info = env.step(np.zeros(14))
+    assert (won, cut, info["fault"]) == (False, True, "retry limit")
+    assert env.reset()[1]["fault"] is None
+
+
+@pytest.mark.parametrize("hands", ["grippers", "panda", {"kind": "arm", "arm": SIX_AXES}])
+def test_a_hand_goes_where_it_is_sent(hands):
+    env, action = make(hands=hands), np.zeros((2, 7))
+    start = env.reset(seed=0)[0]["hands"]
+    action[:, :3], action[:, 6] = [[0.5, 0, 0.25], [0, -0.5, 0]], 1
+    for share in [1] * 6 + [0] * 10:
+        end = env.step((action * ([share] * 6 + [1])).ravel())[0]["hands"]
+    assert end[:, :3] - start[:, :3] == pytest.approx(6 * 0.006 * action[:, :3], abs=1e-3)
+    assert end[:, 12] == pytest.approx(0.02, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"hands": "grips"}, "needs robots"),
+        ({"hands": "claws"}, "hands.kind"),
+        ({"hands": {"kind": "arm", "arm": SIX_AXES | {"site": "x"}}}, "between_fingers"),
+        ({"hands": {"kind": "arm", "arm": SIX_AXES | {"mjcf": "no.xml"}}}, "no.xml"),
+        ({"image_px": (0, 64)}, "image_px"),
+    ],
+)
+def test_bad_options_are_named(options, words):
+    with pytest.raises(SettingsError, match=words):
+        make(**options)
