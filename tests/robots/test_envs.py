@@ -47,7 +47,8 @@ def test_the_expert_creases_the_line_that_no_one_declared():
     paper = env.unwrapped.cell.paper
     assert not any(len(hinges) for hinges in paper.sheet.creases)
     for _ in range(env.spec.max_episode_steps):
-        assert env.action_space.contains(action := expert(seen))
+        action = expert(seen)
+        assert env.action_space.contains(action)
         seen, reward, won, _, info = env.step(action)
         rewards.append(reward)
         assert not len(paper.grips.held)

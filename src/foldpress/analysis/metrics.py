@@ -56,9 +56,8 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
     loop, highest = survey.measure(looped.positions)
     crease = released.material.crease
     # A flap that springs up lies flat only under its weights. Robots leave none on it.
-    weighed = ends["press"].header["settings"]["hands"]["kind"] == "grips"
-    laid, free = pressed if crease else released, bool(crease) and not weighed
-    misplacement = _misplacement(laid, fold.after, base_only=free)
+    free = bool(crease) and StageEnd.by_robots(ends["press"])
+    misplacement = _misplacement(pressed if crease else released, fold.after, base_only=free)
     age = steps["time_s"][-1] - min(press.events_s.values())
     return {
         "angle_deg": np.degrees(shape.angle),

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from foldpress.control.carry import SETTLED_SPEED
 from foldpress.control.controller import Controller
 from foldpress.errors import SimulationError
 from foldpress.physics.laws import DEEP
@@ -13,9 +12,6 @@ from foldpress.records.stage_end import PressOutcome
 from foldpress.robots.cell import CONTROL_S, Cell
 from foldpress.robots.expert import PHASES, SETTLE_S, Expert, ExpertState
 from foldpress.sheet.folding import on_mesh
-
-LONGEST_WAIT_S = 5.0
-"""A loop that still moves after this long is left to the seal, which refuses it."""
 
 
 @dataclass
@@ -52,13 +48,11 @@ class Robotic(Controller):
 
 
 class RobotCarry(Robotic):
-    """It ends when the loop is at rest. Its expert must be one that waits there."""
+    """It ends where the expert would go on to press. Its expert must be one that waits there."""
 
     @property
     def done(self) -> bool:
-        speed = np.linalg.norm(self._cell.paper.velocities_m_s, axis=1).max()
-        waited = self.state.expert.elapsed if self.state.phase == "settle" else 0.0
-        return waited >= (SETTLE_S if speed < SETTLED_SPEED else LONGEST_WAIT_S)
+        return self.state.phase == "settle" and self.state.expert.elapsed >= SETTLE_S
 
     def observe(self, step: Step) -> None:
         if stuck := self.state.expert.stuck:
