@@ -43,5 +43,9 @@ include: "workflow/rules/vbd.smk"
 graph.judge_by_stamps(workflow.rules)
 
 
+onsuccess:
+    graph.terminal.conclude()
+
+
 onerror:
     graph.on_error(workflow)

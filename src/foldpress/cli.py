@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import subprocess
 import sys
 from collections.abc import Sequence
 from functools import reduce
@@ -89,6 +87,7 @@ def _init() -> None:
     if target.exists():
         raise SettingsError(f"{target}: is here already, and was left as it is")
     settings = (_pipeline() / "config.yaml").read_text(encoding="utf-8").split("# Each variant")[0]
+    settings = settings.replace("mesh: {kind: auto,", "mesh: {kind: graded,")  # the fast one
     write_text(target, settings + _STARTER_VARIANTS)
     print(f"Wrote {target}. Edit it, then run: foldpress")
 
@@ -120,16 +119,20 @@ def _plan(arguments: list[str]) -> None:
 
 
 def _run(arguments: list[str]) -> int:
+    from foldpress.pipeline.workers import warm_up
+
+    warm_up()
     pipeline = _pipeline()
     rest, _, merged = _study(arguments)
-    command = [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(pipeline / "Snakefile")]
+    command = [*rest, "--snakefile", str(pipeline / "Snakefile")]
     if not any(argument.startswith("--workflow-profile") for argument in rest):
         command += ["--workflow-profile", str(pipeline / "profiles" / "default")]
     if merged:
         command += ["--configfile", str(_stored(merged))]
-    if os.name == "posix":  # so that signals reach Snakemake itself
-        os.execv(sys.executable, command)
-    return subprocess.call(command)
+    import snakemake.cli
+
+    sys.argv = ["snakemake", *command]
+    return int(snakemake.cli.main(command) or 0)
 
 
 def _take(flags: tuple[str, ...], arguments: list[str]) -> tuple[list[str], list[str]]:

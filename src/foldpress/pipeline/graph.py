@@ -17,6 +17,8 @@ from foldpress.pipeline.plan import Stage, as_plain
 from foldpress.pipeline.provenance import script_digest
 from foldpress.pipeline.stamps import is_current
 from foldpress.pipeline.study import Study
+from foldpress.pipeline.terminal import Terminal
+from foldpress.pipeline.workers import serve_scripts, warm_up
 from foldpress.records.files import write_text
 
 BASE_MB, MB_PER_VERTEX = 800, 0.4
@@ -24,7 +26,6 @@ BASE_MB, MB_PER_VERTEX = 800, 0.4
 BASE_MINUTES, MINUTES_PER_RATE = 10, 3e-6
 """The second is per step in a simulated second, and per vertex to the power of 1.5, as a sparse
 factorisation grows. It is about ten times what the reference takes."""
-_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "LP_NUM_THREADS")
 
 
 class Graph:
@@ -32,6 +33,7 @@ class Graph:
 
     def __init__(self, workflow: Any) -> None:
         """Validate the settings, or end the process with the reason."""
+        warm_up()
         given = workflow.config_settings
         try:
             # Snakemake has read the same files, but its reader lets duplicate keys through.
@@ -46,11 +48,10 @@ class Graph:
         }:
             print(f"foldpress: {notice}", file=sys.stderr)
         self.outline = cache(self._outline)
-        for name in _ONE_THREAD:
-            os.environ.setdefault(name, "1")
         self._scripts = Path(workflow.basedir, "workflow", "scripts")
         self._is_main = bool(workflow.is_main_process)
-        _quote_the_interpreter()
+        self.terminal = Terminal(workflow)
+        serve_scripts()
 
     def code(self, *scripts: str) -> list[str]:
         """The digests of some scripts, each with all that it imports."""
@@ -178,19 +179,11 @@ class Graph:
                 page = Path(job.output[0])
                 publish.report_despite_failures(self.outline(job.wildcards.page), page)
                 print(f"foldpress: {page} lists what finished and what did not", file=sys.stderr)
-
-
-def _quote_the_interpreter() -> None:
-    """Snakemake leaves Python's path unquoted when it runs a script, so a space in it fails."""
-    from snakemake.script import PythonScript
-
-    run = PythonScript._execute_cmd
-    PythonScript._execute_cmd = lambda script, command, **values: run(
-        script, command.replace("{py_exec}", "{py_exec:q}"), **values
-    )
+        self.terminal.conclude()
 
 
 def stop(error: SettingsError) -> NoReturn:
     """Snakemake wraps any exception from a Snakefile in a traceback, even SystemExit."""
     print(f"foldpress: {error}", file=sys.stderr, flush=True)
+    atexit._run_exitfuncs()
     os._exit(2)

@@ -7,7 +7,8 @@ from typing import Any
 from foldpress.analysis import table
 from foldpress.errors import RecordError
 from foldpress.pipeline.job import failure_in
-from foldpress.records.result import load_result, read_summary
+from foldpress.records.files import read_summary
+from foldpress.records.result import load_result
 
 RESULTS = Path("results")
 _PRODUCTS = (

@@ -10,8 +10,8 @@ from foldpress.analysis.verdict import judge, judge_handling
 from foldpress.errors import RecordError
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.exchange import write_fold, write_obj
-from foldpress.records.files import file_sha256
-from foldpress.records.result import Film, mesh_header, write_summary
+from foldpress.records.files import file_sha256, write_summary
+from foldpress.records.result import Film, mesh_header
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import Log, concatenate
 from foldpress.sheet.folding import folds_among, on_mesh

@@ -92,3 +92,17 @@ def _digest(header: Header, arrays: Arrays) -> str:
 
 def file_sha256(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def write_summary(path: Path, summary: Header) -> None:
+    write_text(path, json.dumps(seal("summary", summary, {}), indent=2, allow_nan=False) + "\n")
+
+
+def read_summary(path: Path) -> Header:
+    try:
+        summary: Header = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        raise damaged(path) from None
+    check_format(path, summary, "summary")
+    verify(path, summary, {})
+    return summary

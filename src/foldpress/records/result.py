@@ -1,6 +1,5 @@
 """A variant's folder under results/, read back."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,24 +10,10 @@ import numpy as np
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.errors import RecordError, as_path
 from foldpress.origami.sequence import flat_sheet, motions_of
-from foldpress.records.files import Header, check_format, damaged, seal, verify, write_text
+from foldpress.records.files import Header, read_summary
 from foldpress.records.tables import Log
 from foldpress.sheet.folding import MeshFold, MeshMotion, folds_among, on_mesh
 from foldpress.sheet.mesh import Mesh
-
-
-def write_summary(path: Path, summary: Header) -> None:
-    write_text(path, json.dumps(seal("summary", summary, {}), indent=2, allow_nan=False) + "\n")
-
-
-def read_summary(path: Path) -> Header:
-    try:
-        summary: Header = json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        raise damaged(path) from None
-    check_format(path, summary, "summary")
-    verify(path, summary, {})
-    return summary
 
 
 def mesh_header(mesh: Mesh) -> Header:
