@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from foldpress.config import stages
 from foldpress.config.sections import Gripping, Tool
 from foldpress.control.holds import Holds, has_room_for_a_loop
@@ -12,6 +10,7 @@ from foldpress.errors import RecordError
 from foldpress.physics.guard import ContactMode
 from foldpress.physics.simulation import Simulation
 from foldpress.pipeline.geometry import motions
+from foldpress.pipeline.plan import as_plain
 from foldpress.pipeline.rig import build_scene
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
@@ -36,20 +35,21 @@ class Start:
         """`after` are the stages that this one may follow."""
         ideal, meshing = motions(settings.sheet, settings.folds), settings.mesh
         material, count = settings.paper.material(settings.memory), len(ideal[-1].after.lines)
-        radius = material.collision_radius if meshing.banded(count) else None
-        mesh = mesh_for(ideal, meshing.kind, meshing.spacing_mm / 1000, radius)
-        sheet, source = Sheet(mesh, material, adaptive=meshing.kind == "adaptive"), None
-        before = StageEnd(after[0], 0, 0, 0.0, material.collision_radius, None)
-        if path:
-            source = Checkpoint.read(path)
-            stored = source.sheet
-            slid = stored.adaptive and np.array_equal(stored.mesh.triangles, mesh.triangles)
-            if not (slid or stored.mesh.same_as(mesh)):
-                raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
+        radius, source = material.collision_radius, Checkpoint.read(path) if path else None
+        if source:
             if source.header.get("stage") not in after:
                 raise RecordError(f"{path}: is not the end of a {after[0]} stage")
-            sheet = replace(stored, material=material)
+            ours, theirs = as_plain(settings), source.header.get("settings", {})
+            same = all(ours[key] == theirs.get(key) for key in ("sheet", "mesh", "folds"))
+            if not (same and source.sheet.material.collision_radius == radius):
+                raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
+            sheet = replace(source.sheet, material=material)
             before = replace(StageEnd.of(source), source=source.digest)
+        else:
+            band_radius = radius if meshing.banded(count) else None
+            mesh = mesh_for(ideal, meshing.kind, meshing.spacing_mm / 1000, band_radius)
+            sheet = Sheet(mesh, material, adaptive=meshing.kind == "adaptive")
+            before = StageEnd(after[0], 0, 0, 0.0, radius, None)
         made = on_mesh(sheet.mesh, ideal)
         if not sheet.adaptive:
             sheet = replace(sheet, creases=tuple(fold.hinges for fold in folds_among(made)))

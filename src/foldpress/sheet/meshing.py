@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from foldpress.errors import SettingsError
 from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
@@ -13,9 +15,10 @@ from foldpress.sheet.mesh import Mesh
 MAX_VERTICES = 50_000
 WELD = 8
 """Collision radii. Creases that meet within this are made to meet in one point."""
-STACK_COARSENING = 2
-"""A step costs more than in proportion to the vertices that lie on each other, so a graded mesh
-with bands is this much coarser along its creases and away from them."""
+STACK_COARSENING, COARSENING_PER_METRE = (2, 4), 20
+"""A step costs more than in proportion to the vertices that lie on each other. So a graded mesh
+with bands is coarser along its creases and away from them, by the second times the sheet's length,
+within the first range. At 6, the wing of the A4 dart folds beside its line."""
 
 
 def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
@@ -60,7 +63,7 @@ def mesh_for(
     """The mesh on which these motions are made, with bands if they are given a radius."""
     if band_radius is None:
         return build_mesh(motions[-1].after, kind, spacing)
-    mesh = welded(
-        build_mesh(motions[-1].after, kind, spacing, STACK_COARSENING), WELD * band_radius
-    )
+    pattern = motions[-1].after
+    coarsening = float(np.clip(COARSENING_PER_METRE * max(pattern.size), *STACK_COARSENING))
+    mesh = welded(build_mesh(pattern, kind, spacing, coarsening), WELD * band_radius)
     return with_bands(mesh, folds_among(on_mesh(mesh, motions)), band_radius)

@@ -6,7 +6,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 from scipy.spatial import ConvexHull
 
 from foldpress.arrays import Floats, Ints
@@ -17,6 +17,7 @@ from foldpress.viz import style
 from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
 
 _GEOM = mujoco.mjtGeom
+_SMOOTH = ImageFilter.Kernel((3, 3), (1, 3, 1, 3, 9, 3, 1, 3, 1))
 _TOOL_FACES = 32
 _GRIP_RADIUS = 2e-3
 MESHES = 4
@@ -143,11 +144,13 @@ def gl_context(width: int, height: int) -> Any:
 
 
 class OpenGLPainter:
-    def __init__(self, film: Film, width: int, height: int) -> None:
+    def __init__(self, film: Film, width: int, height: int, *, quick: bool) -> None:
+        """A `quick` one smooths its edges afterwards, for half the cost of sampling them."""
         self._gl = gl_context(width, height)
         self._gl.make_current()
         self._model = display_model(film, width, height)
-        self._data = mujoco.MjData(self._model)
+        self._quick, self._data = quick, mujoco.MjData(self._model)
+        self._model.vis.quality.offsamples *= not quick
         mujoco.mj_forward(self._model, self._data)
         self._render = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._render)
@@ -177,6 +180,8 @@ class OpenGLPainter:
         frame, part = mujoco.MjrRect(0, 0, columns, rows), np.empty((rows, columns, 3), np.uint8)
         mujoco.mjr_render(frame, self._scene, self._render)
         mujoco.mjr_readPixels(part, None, frame, self._render)
+        if self._quick:
+            part = np.asarray(Image.fromarray(part).filter(_SMOOTH))
         pixels = self._table.copy()
         pixels[low[1] : high[1], low[0] : high[0]] = part
         return pixels[::-1]

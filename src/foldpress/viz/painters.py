@@ -18,12 +18,14 @@ class Painter(Protocol):
     def close(self) -> None: ...
 
 
-def make_painter(renderer: str, film: Film, width: int, height: int) -> Painter:
+def make_painter(
+    renderer: str, film: Film, width: int, height: int, *, quick: bool = False
+) -> Painter:
     if renderer != "matplotlib":
         try:
             from foldpress.viz.opengl import OpenGLPainter
 
-            return OpenGLPainter(film, width, height)
+            return OpenGLPainter(film, width, height, quick=quick)
         except Exception as error:  # a missing driver shows up as any of several kinds
             if renderer == "mujoco":
                 raise FoldpressError(f"video.renderer: no OpenGL ({error}). {_ADVICE}") from None

@@ -1,6 +1,6 @@
 """One variant's part of a video frame: the view, the clock, the grips and the cross-section."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,29 @@ Window = tuple[float, float]
 LOWEST_SECTION, EASING = 0.036, 21
 """A cross-section has room for at least the first many metres of height, which the reference's loop
 needs. It changes its scale over the second many frames."""
+UNSEEN = 0.25
+"""Pixels of the cross-section. A frame in which nothing has moved further is not drawn again."""
 
 
 @cache
 def font(size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
+
+
+@lru_cache(maxsize=256)
+def _lettering(text: str, size: int, anchor: str) -> tuple[Image.Image, int, int]:
+    left, top, right, bottom = map(int, font(size).getbbox(text, anchor=anchor))
+    mask = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(mask).text((-left, -top), text, 255, font(size), anchor)
+    return mask, left, top
+
+
+def _write(
+    image: Image.Image, x: float, y: int, text: str, colour: str, size: int, anchor: str
+) -> None:
+    """Most of a frame's words are the last frame's, so their shapes are kept."""
+    mask, left, top = _lettering(text, size, anchor)
+    image.paste(colour, (round(x) + left, y + top), mask)
 
 
 def draw_section(
@@ -44,11 +62,9 @@ def draw_section(
     bar = 0.01 if window[1] - window[0] > 0.04 else 0.001
     pen.line([width - 24 - bar * scale, floor + 24, width - 24, floor + 24], style.FAINT, 4)
     image = image.reduce(2)
-    pen, row = ImageDraw.Draw(image), size[1] - 10
-    pen.text((10, row), "Cross-section, equal scale", style.FAINT, font(11), "lm")
-    pen.text(
-        (size[0] - 18 - bar * scale / 2, row), f"{bar * 1000:g} mm", style.FAINT, font(11), "rm"
-    )
+    row = size[1] - 10
+    _write(image, 10, row, "Cross-section, equal scale", style.FAINT, 11, "lm")
+    _write(image, size[0] - 18 - bar * scale / 2, row, f"{bar * 1000:g} mm", style.FAINT, 11, "rm")
     return image
 
 
@@ -59,11 +75,11 @@ def draw_header(result: Result, index: int, width: int, note: str = "") -> Image
     name = result.motions[result.motion_indices[index]].motion.name
     fold = f"{name}: " if len(result.motions) > 1 else ""
     phase = fold + str(frames["phase"][index]).replace("_", " ")
-    pen.text((10, 14), result.name[: (width - 90) // 9], style.INK, font(15), "lm")
-    pen.text((width - 10, 14), f"{frames['time_s'][index]:.2f} s", style.INK, font(15), "rm")
-    pen.text((10, 35), note or phase, style.FAINT, font(12), "lm")
+    _write(image, 10, 14, result.name[: (width - 90) // 9], style.INK, 15, "lm")
+    _write(image, width - 10, 14, f"{frames['time_s'][index]:.2f} s", style.INK, 15, "rm")
+    _write(image, 10, 35, note or phase, style.FAINT, 12, "lm")
     label = f"travel {frames['travel_m'][index] * 1000:.0f} mm   grip {strength:.0%}"
-    pen.text((width - 76, 35), label, style.FAINT, font(12), "rm")
+    _write(image, width - 76, 35, label, style.FAINT, 12, "rm")
     pen.rectangle((width - 70, 30, width - 10, 40), style.TABLE)
     if strength:
         pen.rectangle((width - 70, 30, width - 70 + 60 * strength, 40), style.GRIP)
@@ -92,9 +108,10 @@ class Panel:
         self._strip = self._height // 4
         self._view = self._height - self._strip - self.HEADER
         self.camera = Camera.framing(result, video, width / self._view)
-        self._painter = make_painter(video["renderer"], result, width, self._view)
+        self._painter = make_painter(video["renderer"], result, width, self._view, quick=True)
         self._sections = [Cut.of(made) for made in result.motions]
         self._windows = _windows(result, self._sections, width / (self._strip - 26))
+        self._unseen = UNSEEN * min(right - left for left, right in self._windows) / width
         self._drawn: tuple[np.ndarray, Image.Image] | None = None
 
     def draw(self, index: int) -> Image.Image:
@@ -103,7 +120,7 @@ class Panel:
         state = [frames[key][index] for key in shown if key in frames.columns]
         now = np.concatenate([*state, self.camera.target, self._windows[index]])
         # A sheet at rest looks the same from frame to frame, so only its clock is drawn again.
-        if self._drawn is None or np.abs(now - self._drawn[0]).max() > 1e-5:
+        if self._drawn is None or np.abs(now - self._drawn[0]).max() > self._unseen:
             image = Image.new("RGB", (self._width, self._height))
             view = self._painter.paint(Shot.of(self.result, index), self.camera)
             image.paste(Image.fromarray(view), (0, self.HEADER))

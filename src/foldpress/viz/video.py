@@ -1,6 +1,8 @@
 """Videos of one variant, and of several side by side."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -20,23 +22,32 @@ from foldpress.viz import style
 from foldpress.viz.panel import Panel, draw_header, draw_section
 
 _COLUMN = 440  # pixels
+_AHEAD = 8  # frames that may be drawn before the encoder has taken them
 
 
 def write_video(path: Path, frames: Sequence[int], draw: Callable[[int], Image.Image]) -> None:
     """H.264, which every browser plays."""
-    options = ["-preset", "veryfast", "-crf", "21", "-movflags", "+faststart", "-threads", "1"]
+    options = ["-preset", "superfast", "-crf", "23", "-movflags", "+faststart", "-threads", "1"]
     with writing(path) as temporary:
-        with imageio.get_writer(
-            temporary,
-            fps=FRAME_RATE,
-            codec="libx264",
-            quality=None,
-            macro_block_size=2,
-            output_params=options,
-            ffmpeg_log_level="quiet",
-        ) as writer:
+        with (
+            imageio.get_writer(
+                temporary,
+                fps=FRAME_RATE,
+                codec="libx264",
+                quality=None,
+                macro_block_size=2,
+                output_params=options,
+                ffmpeg_log_level="quiet",
+            ) as writer,
+            ThreadPoolExecutor(1) as feeder,
+        ):
+            fed: deque[Future[None]] = deque()
             for index in tqdm(frames, desc=f"render {path}", disable=None, leave=False):
-                writer.append_data(np.asarray(draw(index)))
+                fed.append(feeder.submit(writer.append_data, np.asarray(draw(index))))
+                if len(fed) > _AHEAD:
+                    fed.popleft().result()
+            while fed:
+                fed.popleft().result()
         # The encoder's exit status is not passed on. Its index goes to the front only at the end.
         with temporary.open("rb") as file:
             if b"moov" not in file.read(64):
