@@ -7,11 +7,13 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+from foldpress.config.reading import read_config
 from foldpress.pipeline.direct import run_variant
 from foldpress.records.tables import Log
 
+ROOT = Path(__file__).resolve().parents[1]
 PRESSING = ("press", "release")
-_WARM_UP = {
+WARM_UP = {
     "sheet": {"width_mm": 40, "height_mm": 80},
     "folds": [{"line_mm": [[0, 40], [40, 40]], "move_mm": [0, 80]}],
     "stages": {"release": {"free_s": 0.1}},
@@ -59,13 +61,17 @@ def settings(kind: str, step: float | None = None, spacing_mm: float = 10) -> di
     return {"mesh": {"kind": kind, "spacing_mm": spacing_mm}, "stages": stages}
 
 
+def example(name: str) -> dict[str, Any]:
+    return dict(read_config(ROOT / "examples" / f"{name}.yaml")["variants"][name])
+
+
 def _run(root: Path, number: int, values: dict[str, Any]) -> Run:
     # Loads the kernels, which a long run would not notice and a short one would.
-    run_variant(root / f"warm-{number}", "run", _WARM_UP | {"paper": values.get("paper", {})})
+    run_variant(root / f"warm-{number}", "run", WARM_UP | {"paper": values.get("paper", {})})
     result = run_variant(root, f"run-{number}", values)
     phases: dict[str, list[float]] = {}
     summary, steps = result.summary, result.steps
-    for folder in summary["stage_folders"][2:]:
+    for folder in summary["stage_folders"][-2:]:
         phases |= Log.read(Path(folder, "steps.parquet"), "steps").header["phases_s"]
     began = float(steps["time_s"][steps["stage"] == "fold"][-1])
     return Run(summary, phases, _peak_mb(), began)

@@ -1,49 +1,71 @@
-"""Time per step and memory on a grid with ten times the vertices."""
+"""How a step's time and memory grow with the vertices of a sheet and the contacts of a stack."""
 
-import shutil
-import tracemalloc
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from running import Bench, print_table, settings
+from running import Bench, example, print_table, settings
 
-from foldpress.pipeline.direct import run_stages
+from foldpress.collision import kernels
+from foldpress.collision.proximity import box_tree
+from foldpress.config.sections import Engine
+from foldpress.pipeline.rig import build_scene
+from foldpress.records.checkpoint import Checkpoint
+from foldpress.records.tables import Log
 
-# The same corner of a larger sheet, so that the fold and the load stay the same.
-LARGE = settings("grid") | {
-    "sheet": {"width_mm": 580, "height_mm": 730},
-    "folds": [{"line_mm": [[0, 640], [90, 730]], "move_mm": [0, 730]}],
-}
-_TITLES = (
-    *("Vertices", "Engine, ms per step", "Our code, ms per step"),
-    *("Our arrays, MB", "Whole process, MB"),
-)
+_TITLES = ("Engine, ms per step", "Our code, ms per step", "The engine's arena, MB")
+
+
+def square(side: float) -> dict[str, Any]:
+    """The same corner of any sheet, so that the fold and the load stay the same."""
+    return settings("grid", spacing_mm=20) | {
+        "sheet": {"width_mm": side, "height_mm": side},
+        "folds": [{"line_mm": [[0, side - 160], [160, side]], "move_mm": [0, side]}],
+    }
 
 
 def report(bench: Bench) -> None:
-    small, large = (_measure(bench, values) for values in (settings("grid"), LARGE))
-    exponents = np.log(large / small) / np.log(large[0] / small[0])
-    rows = [
-        [title, f"{one:.4g}", f"{other:.4g}", f"{exponent:.2f}"]
-        for title, one, other, exponent in zip(_TITLES, small, large, exponents, strict=True)
+    runs = [bench.run(square(side)) for side in (320, 1000)]
+    sheets = [
+        [run.summary["vertices"], *_costs(run.summary["stage_folders"]), run.peak_mb]
+        for run in runs
     ]
-    print_table("Scaling, over fold, press and release", ["", "Small", "Large", "Exponent"], rows)
-    print("The large sheet:", " ".join(bench.run(LARGE).summary["failures"]) or "passed")
+    _show("Squares of 0.32 m and 1 m", ["Vertices", *_TITLES, "The process, MB"], sheets)
+    runs.append(bench.run(example("sixteenth")))
+    folders = runs[-1].summary["stage_folders"]
+    stacks = [[_contacts(one[-1]), *_costs(one)] for one in (folders[2:4], folders[-2:])]
+    _show("Pressing and releasing 2 and 16 layers", ["Contacts", *_TITLES], stacks)
+    print("Verdicts:", [run.summary["failures"] or "passed" for run in runs])
 
 
-def _measure(bench: Bench, values: dict[str, Any]) -> np.ndarray:
-    summary, peak = bench.run(values).summary, bench.run(values).peak_mb
-    wall, engine = (sum(summary[key].values()) for key in ("wall_s", "engine_s"))
-    per_step = 1000 * np.array([engine, wall - engine]) / summary["steps"]
-    return np.array([summary["vertices"], *per_step, _own_memory(bench, values), peak])
+def _show(title: str, names: list[str], both: list[list[float]]) -> None:
+    growth = np.log(np.divide(both[1], both[0]))
+    rows = [
+        [name, f"{one:.4g}", f"{other:.4g}", f"{exponent:.2f}"]
+        for name, one, other, exponent in zip(names, *both, growth / growth[0], strict=True)
+    ]
+    print_table(title, ["", "Small", "Large", "Exponent"], rows)
 
 
-def _own_memory(bench: Bench, values: dict[str, Any]) -> float:
-    """The peak of what Python, NumPy and Numba allocate in a short release, in MB."""
-    short = values | {"stages": {"release": {"free_s": 0.2}}}
-    shutil.rmtree(run_stages(bench.root, short)[-1])  # this first time loads the kernels
-    tracemalloc.start()
-    run_stages(bench.root, short)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 2**20
+def _costs(folders: list[str]) -> list[float]:
+    """Over some stages. The arena is that of a step of the sheet that they leave."""
+    logs = [Log.read(p, "steps") for f in folders if (p := Path(f, "steps.parquet")).exists()]
+    wall, engine = (sum(log.header[key] for log in logs) for key in ("wall_s", "engine_s"))
+    steps = sum(map(len, logs))
+    sheet = Checkpoint.read(Path(folders[-1], "state.npz")).sheet
+    simulation = build_scene(sheet, 1 / 30, "ipc", Engine())
+    simulation.step()
+    arena = simulation.data.maxuse_arena / 2**20
+    return [1000 * engine / steps, 1000 * (wall - engine) / steps, arena]
+
+
+def _contacts(folder: str) -> int:
+    """The pairs of triangles whose boxes meet in the folded sheet, beyond those in the flat one."""
+    sheet = Checkpoint.read(Path(folder, "state.npz")).sheet
+    triangles, reach = sheet.mesh.triangles, 2 * sheet.material.collision_radius
+    tree = box_tree(sheet.lying[triangles].mean(axis=1))
+    folded, flat = (
+        len(kernels.near_pairs(tree, kernels.refit(tree, triangles, shape, shape), reach))
+        for shape in (sheet.positions, sheet.lying)
+    )
+    return folded - flat

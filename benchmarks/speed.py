@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PARTS = ("press", "convergence", "vbd", "scaling", "waiting")
+PARTS = ("release", "models", "scaling", "press", "convergence", "vbd")
 
 
 def main() -> None:
@@ -14,25 +14,25 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, default=Path("results/_benchmarks/convergence.png"))
     arguments = parser.parse_args()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy is imported
+    import against_release
     import against_vbd
     import convergence
+    import models
     import pressing
     import scaling
-    import waiting
     from running import Bench
 
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
+        for name, part in (("release", against_release), ("models", models), ("scaling", scaling)):
+            if name in arguments.only:
+                part.report(bench)
         if "press" in arguments.only:
             pressing.report(bench)
         if "convergence" in arguments.only:
             convergence.report(bench, arguments.plot)
         if "vbd" in arguments.only:
             against_vbd.report()
-        if "scaling" in arguments.only:
-            scaling.report(bench)
-        if "waiting" in arguments.only:
-            waiting.report(bench)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,79 @@
+"""Whole commands, beside the same commands of the released commit."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil  # Snakemake brings it
+import yaml
+from running import ROOT, WARM_UP, Bench, print_table
+
+RELEASE = "adc4e58"
+GRADED = {"variants": {"one": {"mesh": {"kind": "graded"}}}}
+SUMMARY = "results/one/summary.json"
+
+
+def install_release(folder: Path) -> Path:
+    """It shares our libraries, and is found before our own package."""
+    source, target = folder / "source", folder / "package"
+    subprocess.run(["git", "clone", "-q", ROOT, source], check=True)
+    subprocess.run(["git", "-C", source, "checkout", "-q", RELEASE], check=True)
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target"]
+    subprocess.run([*pip, target, source], check=True, capture_output=True)
+    return target
+
+
+def command(package: Path, folder: Path, settings: Any, *targets: str) -> tuple[float, float]:
+    """The seconds that it takes on all cores, and the MB of its largest process."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if settings:
+        (folder / "config.yaml").write_text(json.dumps(settings))
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(
+        [sys.executable, "-m", "foldpress", *targets],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(package)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    while True:
+        with suppress(psutil.TimeoutExpired):
+            if process.wait(0.25):
+                raise RuntimeError(f"the command failed in {folder}")
+            return time.perf_counter() - started, peak / 2**20
+        with suppress(psutil.NoSuchProcess):
+            peak = max([peak, *(one.memory_info().rss for one in process.children(recursive=True))])
+
+
+def report(bench: Bench) -> None:
+    packages = {"release": install_release(bench.root), "ours": ROOT / "src"}
+    examples = bench.root / "source" / "examples"
+    dart, sweep = (yaml.safe_load((examples / f"{n}.yaml").read_text()) for n in ("dart", "sweep"))
+    works: dict[str, tuple[str, Any, list[str]]] = {
+        "One graded fold": ("graded", GRADED, [SUMMARY]),
+        "Its video, for each frame": ("graded", GRADED, ["results/one/video.mp4"]),
+        "The dart's first four folds": ("dart", dart, ["results/dart/summary.json"]),
+        "A bare build": ("bare", None, []),
+        "The 24-point sweep": ("sweep", sweep, []),
+    }
+    for side, package in packages.items():  # compiles the kernels
+        command(package, bench.root / side / "warm", {"variants": {"one": WARM_UP}})
+    rows = []
+    for title, (name, settings, targets) in works.items():
+        cells, costs = [], []
+        for side, package in packages.items():
+            seconds, peak = command(package, folder := bench.root / side / name, settings, *targets)
+            summaries = [json.loads(p.read_text()) for p in folder.glob("results/*/summary.json")]
+            simulated = sum(summary["simulated_s"] for summary in summaries)
+            passed = f"{sum(summary['passed'] for summary in summaries)} of {len(summaries)}"
+            cells += [f"{seconds:.1f}", f"{simulated:.0f}", passed, f"{peak:.0f}"]
+            costs.append(seconds / simulated if "frame" in title else seconds)
+        rows.append([title, f"{costs[0] / costs[1]:.2f}", *cells])
+    columns = ("wall, s", "simulated, s", "passed", "MB")
+    heads = [f"{side.title()}: {column}" for side in packages for column in columns]
+    print_table(f"Against the release {RELEASE}", ["Work", "× as fast", *heads], rows)

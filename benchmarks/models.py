@@ -1,0 +1,42 @@
+"""Stepping on one core against real time, and the same runs at a quarter of every step."""
+
+from typing import Any
+
+import numpy as np
+from running import Bench, example, print_table, settings
+
+from foldpress.config.reading import merge
+from foldpress.config.sections import Settings
+from foldpress.records.checkpoint import Checkpoint
+
+
+def quartered(values: dict[str, Any]) -> dict[str, Any]:
+    stages = Settings(**values).stages.model_dump()
+    steps = {name: {"step_s": stage["step_s"] / 4} for name, stage in stages.items()}
+    return merge(values, {"stages": steps})
+
+
+def report(bench: Bench) -> None:
+    dart = example("dart")
+    works = {
+        "One graded fold": settings("graded"),
+        "The dart's first four folds": dart | {"folds": dart["folds"][:4]},
+        "The five-fold plane": example("plane"),
+        "The whole dart": dart,
+    }
+    rows = []
+    for title, values in works.items():
+        run = bench.run(values)
+        summaries = run.summary, bench.run(quartered(values)).summary
+        angles = [[fold["angle_deg"] for fold in one["folds"]] for one in summaries]
+        ends = [
+            Checkpoint.read(bench.root / s["stage_folders"][-1] / "state.npz") for s in summaries
+        ]
+        apart = np.linalg.norm(ends[0].sheet.positions - ends[1].sheet.positions, axis=1).max()
+        simulated, wall = run.summary["simulated_s"], sum(run.summary["wall_s"].values())
+        figures = simulated, wall, simulated / wall, np.ptp(angles, axis=0).max(), 1000 * apart
+        verdicts = " and ".join("passed" if one["passed"] else "failed" for one in summaries)
+        sizes = run.summary["vertices"], round(run.peak_mb)
+        rows.append([title, *map(str, sizes), *(f"{one:.2f}" for one in figures), verdicts])
+    heads = ["Work", "Vertices", "MB", "Simulated, s", "Stepping, s", "× real time"]
+    print_table("Models", [*heads, "From a quarter step, °", "and mm", "Verdicts"], rows)
