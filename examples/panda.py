@@ -137,12 +137,12 @@ def fold_and_press(simulation: foldpress.Simulation) -> Iterator[list[foldpress.
 
     yield from press(0, 0.02, 0.045, 0.7)
     yield from press(0, -0.016, 0.03, 0.3)
-    yield from press(0, -0.006, -0.001, 1.0)
+    yield from press(0, -0.006, -0.002, 1.0)
     for end in (-0.105, 0.105):
-        yield from press(end, -0.006, -0.001, 1.8)
+        yield from press(end, -0.006, -0.002, 1.8)
         yield from press(end, -0.006, 0.03, 0.2)
         yield from press(0, -0.006, 0.03, 0.4)
-        yield from press(0, -0.006, -0.001 if end < 0 else 0.04, 0.3)
+        yield from press(0, -0.006, -0.002 if end < 0 else 0.04, 0.3)
     yield from press(0, 0.2, 0.06, 0.6)
     yield from picker.go([0, -0.11, 0.03, 0.45, 0.015], 0.6)
     yield from picker.go([0, -0.2, 0.1, 0.45, 0.015], 1.2)

@@ -19,6 +19,8 @@ FLAP_SPACING, BASE_SPACING = 2 / 3, 8 / 9
 between grips that are further apart than that."""
 HOVER = 0.12
 """The gripped part waits for the tool this share of the free length above the base."""
+LOW_HOVER = 0.25
+"""The share of that on an adaptive mesh, which finds the line from where the flap is laid."""
 ARC = 1.6
 """The flap is carried as if this many free lengths bent into an arc. There are two, so the paper
 always has some slack."""
@@ -87,6 +89,7 @@ class Holds:
         )
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
         if clear:
+            self._hover = LOW_HOVER * self._hover
             row = ~moving & (offsets < 0) & (offsets > -2 * clear)
             behind = np.setdiff1d(np.flatnonzero(row), base)
             flap, base, behind, rim = (

@@ -31,7 +31,7 @@ GRIP_RAMP_S = 0.2
 GUIDE_SHARE, GUIDE_RAMP_S = 0.2, 1.0
 """The holds behind the line and on the rim have this share of the tool's load, so
 they guide the crease and leave the closing to the tool. They come on as the tool comes down."""
-WEIGHT_SHARE = 0.03
+WEIGHT_SHARE = 0.08
 """A flap that would spring up is weighed down with this share of the load, where its grips were,
 and so is the base at the end. Nothing holds them sideways, so only the crease places them."""
 HEADWAY = 5e-4

@@ -20,6 +20,10 @@ from foldpress.sheet.lattice import SIDE
 from foldpress.sheet.meshing import mesh_for
 from foldpress.sheet.sheet import Sheet
 
+SLIDING_ROOM = 0.6
+"""Sides of a triangle. The vertices that an adaptive mesh slides onto a line are within this of it,
+and must be free. With more room, the tip of a narrow wedge has nothing to hold it."""
+
 
 @dataclass(frozen=True)
 class Start:
@@ -64,9 +68,7 @@ class Start:
         assert grips.force_n is not None, "the plan resolves auto"
         radius, fold = self.sheet.material.collision_radius, self.made.fold
         lone = len(self.motions[-1].after.state.lines) == 1 and not self.sheet.adaptive
-        # The vertices that an adaptive mesh will slide onto the line must be free.
-        sliding = self.sheet.adaptive and self.before.stage == "fold"
-        clear = SIDE * self.settings.mesh.spacing_mm / 1000 * sliding
+        clear = SLIDING_ROOM * SIDE * self.settings.mesh.spacing_mm / 1000 * self.sheet.adaptive
         return Holds(
             fold, radius, grips.force_n, loose=lone and has_room_for_a_loop(fold), clear=clear
         )
