@@ -29,7 +29,7 @@ contact: {mode: ipc_retry}
 # The longest time step of each stage.
 stages:
   fold: {step_s: 1/30}
-  # press: {step_s: 1/60}  # unless it is given, 1/30 for several folds
+  press: {step_s: 1/60}
   release: {step_s: 1/30, free_s: 3}
 
 # What a fold must meet to pass.

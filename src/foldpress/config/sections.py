@@ -370,16 +370,6 @@ class Settings(Section):
             return self.memory.law
         return "elastoplastic" if any(move.opens for move in self.folds) else "reference"
 
-    @model_validator(mode="after")
-    def _press_stacks_in_long_steps(self) -> Self:
-        """Unless the step is given. Only a lone crease's bulge needs the shorter one."""
-        press = self.stages.press
-        stacked = self.mesh.banded(sum(move.is_fold for move in self.folds))
-        if stacked and not self.hands.robots and "step_s" not in press.model_fields_set:
-            press = press.model_copy(update={"step_s": CarryStage().step_s})
-            object.__setattr__(self, "stages", self.stages.model_copy(update={"press": press}))
-        return self
-
     @property
     def is_reference_fold(self) -> bool:
         """Whether this is the reference experiment's fold, of its sheet and its paper."""
