@@ -89,7 +89,7 @@ class Holds:
         )
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
         if clear:
-            self._hover = LOW_HOVER * self._hover
+            self._hover = self._hover * (LOW_HOVER if fold.layers == 1 else 1)
             row = ~moving & (offsets < 0) & (offsets > -2 * clear)
             behind = np.setdiff1d(np.flatnonzero(row), base)
             flap, base, behind, rim = (

@@ -9,6 +9,9 @@ from foldpress.sheet.folding import MeshFold
 INSET_SHARE = 0.6
 """The tool runs this share of the way from the crease to the first row of vertices. Nearer the
 crease it has no lever and slips off the lip. Beyond the row it would crease the row instead."""
+FARTHEST_ROW = 1.5
+"""Spacings. A coarse mesh may have no row that near, and the tool then runs as if it had. Further
+in, it would miss the triangles at the crease's ends."""
 CREST = 0.8
 """While the loop stands, the tool is this share of its own height inside the lip. That is just
 behind the crest, so it squeezes the loop out towards the line and not back over itself."""
@@ -31,7 +34,7 @@ PROBES = 81
 class ToolPath:
     """Positions are metres along the crease, from its starting endpoint in the material."""
 
-    def __init__(self, fold: MeshFold, radius: float) -> None:
+    def __init__(self, fold: MeshFold, radius: float, spacing: float) -> None:
         self._line, (first, last) = fold.line, fold.extent
         sharp = fold.sharp
         self.length = last - first
@@ -54,7 +57,8 @@ class ToolPath:
         # Aim inside the lower of each segment's two triangles, which has paper on both sides.
         heights = np.abs(sharp.offsets[hinges[:, 2:]])
         tips = hinges[np.arange(len(hinges)), 2 + heights.argmin(axis=1)]
-        self._insets = INSET_SHARE * np.minimum(heights.min(axis=1), np.median(heights))
+        usual = min(float(np.median(heights)), FARTHEST_ROW * spacing)
+        self._insets = INSET_SHARE * np.minimum(heights.min(axis=1), usual)
         self._widest, middles = self._insets.max(), self.spans.mean(axis=1)
         lean = self._insets / heights.min(axis=1) * (stations[tips] - middles)
         self.aims: Floats = middles + lean

@@ -102,7 +102,7 @@ class Press(Controller):
         final = stage.collision_radius_mm
         usual = self._paper.sheet.material.collision_radius
         self._radii = self._paper.collision_radius_m, final / 1000 if final else usual
-        self._path = path = ToolPath(fold, self._radius)
+        self._path = path = ToolPath(fold, self._radius, settings.mesh.spacing_mm / 1000)
         self._clear = fold.reach + CLEARANCE
 
         self._rim = np.array([path.on_paper(path.places[v]) for v in holds.rim.vertices])

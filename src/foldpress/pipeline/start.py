@@ -20,9 +20,10 @@ from foldpress.sheet.lattice import SIDE
 from foldpress.sheet.meshing import mesh_for
 from foldpress.sheet.sheet import Sheet
 
-SLIDING_ROOM = 0.6
-"""Sides of a triangle. The vertices that an adaptive mesh slides onto a line are within this of it,
-and must be free. With more room, the tip of a narrow wedge has nothing to hold it."""
+SLIDING_ROOM, CROSSING_ROOM = 0.8, 1.0
+"""Sides of a triangle. The vertices that an adaptive mesh slides onto a line are within the first
+of it, and are left free. With more room, the tip of a narrow wedge has nothing to hold it. A fold
+through layers needs the second while it is carried, and is then held on its line."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class Start:
         assert grips.force_n is not None, "the plan resolves auto"
         radius, fold = self.sheet.material.collision_radius, self.made.fold
         lone = len(self.motions[-1].after.state.lines) == 1 and not self.sheet.adaptive
-        clear = SLIDING_ROOM * SIDE * self.settings.mesh.spacing_mm / 1000 * self.sheet.adaptive
+        room = CROSSING_ROOM * (self.before.stage == "fold") if fold.layers > 1 else SLIDING_ROOM
+        clear = room * SIDE * self.settings.mesh.spacing_mm / 1000 * self.sheet.adaptive
         return Holds(
             fold, radius, grips.force_n, loose=lone and has_room_for_a_loop(fold), clear=clear
         )
