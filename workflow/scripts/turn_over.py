@@ -3,12 +3,11 @@
 from foldpress.config.stages import TurnSettings
 from foldpress.pipeline import simulate
 from foldpress.pipeline.job import Job, reporting
-from foldpress.pipeline.runner import Task
 
 
 def main(job: Job) -> None:
     with reporting(job):
-        simulate.run_stage(Task.of(job, TurnSettings))
+        simulate.run_job(job, TurnSettings)
 
 
 main(globals()["snakemake"])

@@ -1,5 +1,7 @@
 """What the process that jobs are forked from loads, once for them all."""
 
+import gc
+
 import numpy as np
 import pyarrow
 import snakemake.iocontainers
@@ -12,3 +14,4 @@ from foldpress.sheet import graded  # noqa: F401
 # Numba takes a third of a second to set itself up for its first kernel.
 Proximity(np.array([[0, 1, 2]]), np.eye(3)).measure(np.eye(3), np.eye(3))
 pyarrow.array(np.zeros(1))  # this imports pandas, if that is installed
+gc.freeze()

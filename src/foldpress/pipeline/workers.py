@@ -4,6 +4,7 @@ A fresh Python takes two seconds to load them, which is longer than most stages 
 """
 
 import atexit
+import gc
 import multiprocessing
 import os
 import runpy
@@ -25,6 +26,9 @@ def warm_up() -> None:
     """Start loading the libraries, while Snakemake is still starting."""
     for name in _ONE_THREAD:
         os.environ.setdefault(name, "1")
+    # Nearly all that is loaded stays, and searching it for garbage takes a fifth of a short build.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if CAN_FORK:
         from multiprocessing import forkserver
 
