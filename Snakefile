@@ -44,7 +44,7 @@ graph.judge_by_stamps(workflow.rules)
 
 
 onsuccess:
-    graph.terminal.conclude()
+    graph.on_success()
 
 
 onerror:

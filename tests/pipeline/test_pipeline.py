@@ -15,6 +15,8 @@ import pyarrow.parquet as pq
 import pytest
 from scenes import ROOT, SMALL, foldpress_in, write_config
 
+from foldpress.pipeline.study import Study
+
 VARIANTS = {
     "guarded": {},
     "unguarded": {"contact": {"mode": "default"}},
@@ -220,3 +222,20 @@ def test_the_wheel_runs_the_pipeline_in_any_folder(tmp_path):
     output = foldpress_in(work, "-n", **installed)
     assert "results/my_fold/video.mp4" in output
     assert str(tmp_path / "site/foldpress/_workflow/profiles") in output
+
+
+def test_a_build_prints_verdicts_and_a_flag_gives_the_jobs(built, tmp_path):
+    folder = shutil.copytree(built, tmp_path / "copy")
+    output = foldpress_in(folder, "-R", "compare")
+    assert re.search(r"^guarded +passed$", output, re.MULTILINE)
+    assert re.search(r"^feeble +failed: The press stalled", output, re.MULTILINE)
+    assert "jobs done" in output and "The report is results/report/index.html" in output
+    assert "jobid" not in output and len(output.splitlines()) < 20
+    assert "jobid" in foldpress_in(folder, "-R", "report", "-p")
+    assert "1 of 3 variants passed" in foldpress_in(folder)
+
+
+def test_init_starts_on_the_graded_mesh(tmp_path):
+    foldpress_in(tmp_path, "init")
+    study = Study.load(ROOT / "config.yaml", [tmp_path / "config.yaml"])
+    assert study.settings["my_fold"].mesh.kind == "graded"

@@ -54,6 +54,16 @@ def test_a_sample_of_every_format_opens(version):
     assert paper.crease_angles_deg[0] > 170
 
 
+def test_a_stored_adaptive_sheet_keeps_its_crease_and_goes_on_ageing():
+    spec, sheet = table(), foldpress.load_sheet(SAMPLES / "format-2/adaptive_elastoplastic.npz")
+    (crease,) = sheet.made_creases
+    assert crease.ends_mm == pytest.approx(np.array([[0, 52], [60, 64]]), abs=1)
+    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
+    simulation.step(0.2)
+    (later,) = simulation.papers["paper"].made_creases
+    assert 0 < crease.remembered_deg - later.remembered_deg < 1
+
+
 @pytest.mark.parametrize("name", ["final.npz", "frames.parquet", "steps.parquet", "summary.json"])
 @pytest.mark.parametrize("kept", [0, 0.5, 0.99])
 def test_a_truncated_file_is_named(result, name, kept):

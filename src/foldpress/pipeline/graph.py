@@ -4,6 +4,7 @@ import atexit
 import math
 import os
 import sys
+import threading
 from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
@@ -165,6 +166,12 @@ class Graph:
             for file in ("video.mp4", "model.glb")
         ]
         return own + [f"results/_comparisons/{page}/{kind}.mp4" for kind in shown["comparisons"]]
+
+    def on_success(self) -> None:
+        self.terminal.conclude()
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):  # the scheduler's last one would delay the exit
+                thread.cancel()
 
     def on_error(self, workflow: Any) -> None:
         """Withdraw outdated results, and write the reports that a failure made Snakemake skip."""
