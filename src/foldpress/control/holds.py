@@ -64,13 +64,20 @@ class Holds:
     """
 
     def __init__(
-        self, fold: MeshFold, radius: float, force: float, *, loose: bool, clear: float = 0.0
+        self,
+        fold: MeshFold,
+        radius: float,
+        force: float,
+        *,
+        loose: bool,
+        clear: float = 0.0,
+        low: bool = False,
     ) -> None:
         """`radius` is the paper's collision radius, and `force` that of a grip on one layer.
 
         A `loose` fold is carried into a wide loop. That takes room, and rows of edges parallel to
         the line, which other creases break up. Any other is held at the line from the start.
-        Nothing is held within `clear` of the line.
+        Nothing is held within `clear` of the line. A `low` flap waits nearer to the base.
         """
         self._fold, self._radius, self.force = fold, radius, force * fold.layers
         self.guide_force = 0.0 if loose else self.force
@@ -81,7 +88,8 @@ class Holds:
         base_free = min(flap_free, -FREE_SHARE * offsets.min())
         beneath = fold.before.layers_below[moving & outer].max()  # layers that stay
         self._arc = ARC * base_free if loose else 2 * np.pi * radius * (fold.layers + beneath)
-        self._hover = HOVER * (np.minimum(offsets, flap_free) if loose else offsets)
+        hover = HOVER * (LOW_HOVER if low else 1)
+        self._hover = hover * (np.minimum(offsets, flap_free) if loose else offsets)
         flap = spread(fold.before, offsets * moving, flap_free, FLAP_SPACING)
         base = spread(fold.before, np.abs(offsets) * ~moving, base_free, BASE_SPACING)
         behind = np.setdiff1d(
@@ -89,7 +97,6 @@ class Holds:
         )
         rim = np.setdiff1d(_rim(fold, flap_free), flap)
         if clear:
-            self._hover = self._hover * (LOW_HOVER if fold.layers == 1 else 1)
             row = ~moving & (offsets < 0) & (offsets > -2 * clear)
             behind = np.setdiff1d(np.flatnonzero(row), base)
             flap, base, behind, rim = (

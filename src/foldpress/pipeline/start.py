@@ -22,8 +22,8 @@ from foldpress.sheet.sheet import Sheet
 
 SLIDING_ROOM, CROSSING_ROOM = 0.8, 1.0
 """Sides of a triangle. The vertices that an adaptive mesh slides onto a line are within the first
-of it, and are left free. With more room, the tip of a narrow wedge has nothing to hold it. A fold
-through layers needs the second while it is carried, and is then held on its line."""
+of it, and are left free. With more room, the tip of a narrow wedge has nothing to hold it. One of
+several folds needs the second while it is carried, and is then held on its line."""
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,15 @@ class Start:
     def holds(self, grips: Gripping) -> Holds:
         assert grips.force_n is not None, "the plan resolves auto"
         radius, fold = self.sheet.material.collision_radius, self.made.fold
-        lone = len(self.motions[-1].after.state.lines) == 1 and not self.sheet.adaptive
-        room = CROSSING_ROOM * (self.before.stage == "fold") if fold.layers > 1 else SLIDING_ROOM
-        clear = room * SIDE * self.settings.mesh.spacing_mm / 1000 * self.sheet.adaptive
+        single, adaptive = len(self.motions[-1].after.state.lines) == 1, self.sheet.adaptive
+        room = SLIDING_ROOM if single else CROSSING_ROOM * (self.before.stage == "fold")
         return Holds(
-            fold, radius, grips.force_n, loose=lone and has_room_for_a_loop(fold), clear=clear
+            fold,
+            radius,
+            grips.force_n,
+            loose=single and not adaptive and has_room_for_a_loop(fold),
+            clear=room * SIDE * self.settings.mesh.spacing_mm / 1000 * adaptive,
+            low=single and adaptive,
         )
 
     def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
