@@ -9,54 +9,71 @@ import imageio.v2 as imageio
 import numpy as np
 from PIL import Image
 
-from foldpress import load_result
+from foldpress import Result, load_result
 from foldpress.config.sections import Video
+from foldpress.viz.painters import make_painter
 from foldpress.viz.panel import Panel
+from foldpress.viz.shot import Camera, Shot
 from foldpress.viz.video import in_a_row
 
 IMAGES, RESULTS = Path(__file__).with_name("images"), Path("results")
-EXAMPLES = ("oblique", "nose", "letter", "quarter", "dart", "sixteenth")
+MODELS = ("plane", "plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
+EXAMPLES = ("oblique", "nose", "letter", "quarter", "sixteenth")
 FIGURES = {
     "sections.png": "report/index/sections.png",
     "vbd.png": "report/vbd/sections.png",
     "exact.png": "report/physics/exact.png",
     "creases.png": "report/physics/creases.png",
     "loads.png": "report/physics/loads.png",
+    "plan.png": "_plans/plane.png",
     "convergence.png": "_benchmarks/convergence.png",
 }
 
 
 def animation(folder: Path) -> None:
-    """The video's frames at their own pace, without most of the rest at the end."""
+    """The video's frames at four times their pace."""
     result = load_result(folder)
-    with closing(Panel(result, Video(height_px=400).model_dump(), 640)) as panel:
-        small = [panel.draw(index) for index in range(0, len(result.frames) - 60, 4)]
-    palette = in_a_row(small[::12]).quantize(255, Image.Quantize.FASTOCTREE)
+    with closing(Panel(result, Video(height_px=340).model_dump(), 520)) as panel:
+        small = [panel.draw(index) for index in range(0, len(result.frames), 14)]
+    palette = in_a_row(small[::12]).quantize(63, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
-    first.save(IMAGES / "fold.gif", save_all=True, append_images=rest, duration=133, loop=0)
+    first.save(IMAGES / "fold.gif", save_all=True, append_images=rest, duration=117, loop=0)
+
+
+def still(result: Result, index: int, size: tuple[int, int], **video: Any) -> Image.Image:
+    camera = Camera.framing(result, Video(**video).model_dump(), size[0] / size[1], [index])
+    with closing(make_painter("auto", result, *size)) as painter:
+        return Image.fromarray(painter.paint(Shot.of(result, index), camera))
+
+
+def middle(result: Result, phase: str) -> int:
+    """The frame halfway through a phase of the last fold."""
+    indices = np.flatnonzero(result.frames_of(-1) & (result.frames["phase"] == phase))
+    return int(indices[len(indices) // 2])
 
 
 def example(folder: Path) -> None:
     """The last fold while it is carried, while it is pressed, and at the end."""
     result = load_result(folder)
-    last = result.frames["fold"] == len(result.folds)
-    during = [np.flatnonzero(last & (result.frames["phase"] == p)) for p in ("carry", "travel")]
-    moments = [*(int(indices[len(indices) // 2]) for indices in during), len(result.frames) - 1]
-    with closing(Panel(result, Video(height_px=340, elevation_deg=-45).model_dump(), 330)) as panel:
-        row = in_a_row([panel.draw(index) for index in moments])
+    moments = [middle(result, "carry"), middle(result, "travel"), len(result.frames) - 1]
+    row = in_a_row([still(result, index, (270, 190), elevation_deg=-45) for index in moments])
     row.quantize(128, Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{folder.name}.png")
 
 
 def main() -> None:
     """Pictures whose source has not been built stay as they are."""
-    if (RESULTS / "ipc_retry").exists():
-        animation(RESULTS / "ipc_retry")
+    if (RESULTS / "plane_opened").exists():
+        animation(RESULTS / "plane_opened")
+    if (RESULTS / "robots_panda").exists():
+        result = load_result(RESULTS / "robots_panda")
+        picture = still(result, middle(result, "travel"), (800, 450), zoom=0.5, elevation_deg=-25)
+        picture.quantize(255, Image.Quantize.MAXCOVERAGE).save(IMAGES / "robots.png")
     reader: Any
-    for name, frame in (("arm", 190), ("panda", 340)):
+    for name, frame in (("arm", 190), ("panda", 340), ("anywhere", 190)):
         if (video := Path(f"{name}.mp4")).exists():
             with imageio.get_reader(video) as reader:
                 Image.fromarray(reader.get_data(frame)).quantize(128).save(IMAGES / f"{name}.png")
-    for name in EXAMPLES:
+    for name in (*MODELS, *EXAMPLES):
         if (RESULTS / name).exists():
             example(RESULTS / name)
     for name, source in FIGURES.items():

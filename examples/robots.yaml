@@ -4,6 +4,6 @@ paper: {preset: copy}
 folds:
   - {bring_mm: [0, 150], to_mm: [75, 75]}
 variants:
-  grippers: {hands: {kind: grippers}}
-  panda: {hands: {kind: panda}}
-  grips: {}
+  robots_grippers: {hands: {kind: grippers}}
+  robots_panda: {hands: {kind: panda}}
+  robots_none: {}

@@ -11,7 +11,7 @@ import foldpress
 from foldpress.physics import hooks
 from foldpress.physics.laws import DeepPress
 from foldpress.physics.memory import Memory
-from foldpress.studies.physics import elastica
+from foldpress.sheet import elastica
 
 LENGTH, LINES = 0.12, [[(x, 0), (x, 30)] for x in (15, 45)]
 

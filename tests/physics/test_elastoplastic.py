@@ -138,8 +138,10 @@ def test_cantilevers_at_any_angle_to_the_grain_match_beam_theory():
     assert largest_error(log_of(crease_cases.grain(24))) < 0.03
 
 
-@pytest.mark.parametrize(("law", "mesh"), [("plate", "graded"), ("hinge", "grid")])
-def test_the_grain_works_wherever_a_law_bends_as_a_plate(law, mesh):
+@pytest.mark.parametrize(
+    ("law", "mesh"), [("plate", "graded"), ("hinge", "grid"), ("hinge", "graded")]
+)
+def test_the_grain_works_under_both_laws_and_on_any_mesh(law, mesh):
     def drop(grain_deg):
         paper = strips.PAPER | {"grain_deg": grain_deg, "bending_law": law}
         lines = [[(4, 0), (4, 20)], [(60, 0), (60, 20)]]

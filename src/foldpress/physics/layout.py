@@ -77,7 +77,7 @@ class SheetLayout:
         if (tiny := ~np.isfinite(self._compiled).all(axis=1)).any():  # under about 0.03 mm^2
             forms = material.membrane_matrices(self._side_vectors()[tiny], self._mesh.areas[tiny])
             self._membranes[tiny] = self._compiled[tiny] = forms[:, *np.triu_indices(3)]
-        if material.law == "hinge":
+        if material.law == "hinge" and (not material.grain or material.forces == "external"):
             self._bending[:] = 0
             self._bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
         elif material.grain:

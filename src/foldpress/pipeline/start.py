@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from foldpress.config import stages
 from foldpress.config.sections import Gripping, Tool
@@ -44,8 +45,7 @@ class Start:
         if source:
             if source.header.get("stage") not in after:
                 raise RecordError(f"{path}: is not the end of a {after[0]} stage")
-            ours, theirs = as_plain(settings), source.header.get("settings", {})
-            same = all(ours[key] == theirs.get(key) for key in ("sheet", "mesh", "folds"))
+            same = _meshed_by(as_plain(settings)) == _meshed_by(source.header.get("settings", {}))
             if not (same and source.sheet.material.collision_radius == radius):
                 raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
             sheet = replace(source.sheet, material=material)
@@ -84,3 +84,9 @@ class Start:
         simulation = build_scene(self.sheet, step, contact, self.settings.engine, tool, along)
         simulation.data.time = self.before.frame / FRAME_RATE
         return simulation
+
+
+def _meshed_by(settings: dict[str, Any]) -> list[Any]:
+    """The part of a stage's settings that shapes its mesh."""
+    moves = [move | {"angle_deg": None} for move in settings.get("folds", [])]
+    return [settings.get("sheet"), settings.get("mesh"), moves]

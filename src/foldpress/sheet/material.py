@@ -106,7 +106,7 @@ class Material:
         dots = normals @ normals.transpose(0, 2, 1)
         traces = (normals**2).sum(axis=2)
         form = self.poisson * traces[:, :, None] * traces[:, None] + (1 - self.poisson) * dots**2
-        scales = np.sqrt(self.rigidity * areas[:, None]) / widths
+        scales = np.sqrt(self.plate_rigidity * areas[:, None]) / widths
         return np.asarray(form * scales[:, :, None] * scales[:, None])
 
     def membrane_matrices(self, sides: Floats, areas: Floats) -> Floats:
