@@ -16,7 +16,10 @@ from foldpress.robots.sight import FAST, LEFT, RIGHT, Sight, locate
 
 TILT, TURNED = np.radians(35), 0.7
 """A hand leans outward by the first, beyond which a wide one meets the table. From the second share
-of its way on, the pinch leans inward as far as it can. Upright, it would crease the paper in it."""
+of its way on, the pinch leans inward."""
+REACHES, LEANS = (0.055, 0.075), (np.radians(65), np.radians(48))
+"""How far it leans, if it can, for flaps that reach so many metres. More upright, it would crease a
+short flap at the fingers. Flatter, it would buckle a long one, which has room to bend anyway."""
 SCOOPING, CREASING = 0.04, 0.06
 """Speeds in m/s: under the paper's edge, and along a crease."""
 CLEAR, RUN_UP, SCRAPE, BITE = 0.045, 0.012, 5e-4, 0.017
@@ -84,7 +87,7 @@ class Expert:
 
         If it `waits`, it goes no further than the loop.
         """
-        self._layout, self._lean = cell.layout, cell.hands[LEFT].lean
+        self._layout, self._most_lean = cell.layout, cell.hands[LEFT].lean
         self._load, self.state = load, ExpertState(load)
         self._most_load, self._waits = load * (MOST_LOAD if rises else 1), waits
 
@@ -151,9 +154,12 @@ class Expert:
         radius = np.interp(share, (0, 1), np.abs(ends)) * (1 - BOW * np.sin(np.pi * share))
         place = radius * np.exp(1j * np.interp(share, (0, 1), np.angle(ends)))
         station = state.start[0] + share * (station - state.start[0])
-        axes = sight.leaning(float(np.interp(share, (0, TURNED), (TILT, -self._lean))))
+        axes = sight.leaning(float(np.interp(share, (0, TURNED), (TILT, -self._lean(sight)))))
         there = sight.move(LEFT, sight.point(station, place.real, place.imag), axes)
         return there and state.elapsed >= (CARRY_S if state.phase == "carry" else SETTLE_S)
+
+    def _lean(self, sight: Sight) -> float:
+        return min(self._most_lean, float(np.interp(sight.edge[1], REACHES, LEANS)))
 
     def _press(self, sight: Sight) -> bool:
         state, (first, last) = self.state, sight.ends
@@ -212,7 +218,7 @@ class Expert:
         back = -reach - BITE
         low = state.phase == "withdraw" and sight.line.offset(sight.tip(LEFT)) > back + END
         place = sight.point(station, back, HOVER if low else CLEAR)
-        return sight.move(LEFT, place, sight.leaning(-self._lean)) and bool(away) and not low
+        return sight.move(LEFT, place, sight.leaning(-self._lean(sight))) and bool(away) and not low
 
 
 def _pressing(sight: Sight) -> Floats:
