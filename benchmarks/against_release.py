@@ -56,8 +56,8 @@ def report(bench: Bench) -> None:
     dart, sweep = (yaml.safe_load((examples / f"{n}.yaml").read_text()) for n in ("dart", "sweep"))
     works: dict[str, tuple[str, Any, list[str]]] = {
         "One graded fold": ("graded", GRADED, [SUMMARY]),
-        "Its video, for each frame": ("graded", GRADED, ["results/one/video.mp4"]),
         "The dart's first four folds": ("dart", dart, ["results/dart/summary.json"]),
+        "Their video, for each frame": ("dart", dart, ["results/dart/video.mp4"]),
         "A bare build": ("bare", None, []),
         "The 24-point sweep": ("sweep", sweep, []),
     }

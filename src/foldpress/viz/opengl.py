@@ -6,7 +6,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 from scipy.spatial import ConvexHull
 
 from foldpress.arrays import Floats, Ints
@@ -17,7 +17,6 @@ from foldpress.viz import style
 from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
 
 _GEOM = mujoco.mjtGeom
-_SMOOTH = ImageFilter.Kernel((3, 3), (1, 3, 1, 3, 9, 3, 1, 3, 1))
 _TOOL_FACES = 32
 _GRIP_RADIUS = 2e-3
 MESHES = 4
@@ -143,6 +142,13 @@ def gl_context(width: int, height: int) -> Any:
     return mujoco.GLContext(width, height)
 
 
+def _smoothed(pixels: np.ndarray) -> np.ndarray:
+    """Each pixel becomes the mean of four. Done bitwise, that needs no wider type."""
+    for one, other in ((pixels[:-1], pixels[1:]), (pixels[:, :-1], pixels[:, 1:])):
+        one[:] = (one & other) + ((one ^ other) >> 1)
+    return pixels
+
+
 class OpenGLPainter:
     def __init__(self, film: Film, width: int, height: int, *, quick: bool) -> None:
         """A `quick` one smooths its edges afterwards, for half the cost of sampling them."""
@@ -181,10 +187,10 @@ class OpenGLPainter:
         mujoco.mjr_render(frame, self._scene, self._render)
         mujoco.mjr_readPixels(part, None, frame, self._render)
         if self._quick:
-            part = np.asarray(Image.fromarray(part).filter(_SMOOTH))
+            part = _smoothed(part)
         pixels = self._table.copy()
-        pixels[low[1] : high[1], low[0] : high[0]] = part
-        return pixels[::-1]
+        pixels[::-1][low[1] : high[1], low[0] : high[0]] = part
+        return pixels
 
     def _box_around(self, shot: Shot, camera: Camera) -> Ints:
         """The lower left and the upper right pixel of all that there is to see."""

@@ -49,22 +49,21 @@ def draw_section(
     section: Cut, positions: np.ndarray, size: tuple[int, int], window: Window
 ) -> Image.Image:
     """The cross-section at equal scale, drawn at twice the size to smooth its lines."""
-    width, height = 2 * size[0], 2 * size[1]
-    scale, floor = width / (window[1] - window[0]), height - 44
-    image = Image.new("RGB", (width, height), style.PANEL)
-    pen = ImageDraw.Draw(image)
-    pen.line([0, floor + 2, width, floor + 2], fill=style.SHADOW, width=2)
+    scale, floor = size[0] / (window[1] - window[0]), size[1] - 22
     points = section.segments(positions) * [scale, -scale] + [-window[0] * scale, floor]
-    for segment, flap in sorted(
-        zip(points.tolist(), section.flap, strict=True), key=lambda s: s[1]
-    ):
-        pen.line([*segment[0], *segment[1]], fill=style.BACK if flap else style.INK, width=3)
+    top = int(np.clip(points[..., 1].min() - 2, 0, floor))  # above this there is nothing to draw
+    lines = Image.new("RGB", (2 * size[0], 2 * (floor + 4 - top)), style.PANEL)
+    pen, level = ImageDraw.Draw(lines), 2 * (floor - top) + 2
+    pen.line([0, level, lines.width, level], fill=style.SHADOW, width=2)
+    segments = (2 * (points - [0, top])).reshape(-1, 4).tolist()
+    for segment, flap in sorted(zip(segments, section.flap, strict=True), key=lambda s: s[1]):
+        pen.line(segment, fill=style.BACK if flap else style.INK, width=3)
+    image, row = Image.new("RGB", size, style.PANEL), size[1] - 10
+    image.paste(lines.reduce(2), (0, top))
     bar = 0.01 if window[1] - window[0] > 0.04 else 0.001
-    pen.line([width - 24 - bar * scale, floor + 24, width - 24, floor + 24], style.FAINT, 4)
-    image = image.reduce(2)
-    row = size[1] - 10
+    ImageDraw.Draw(image).line([size[0] - 12 - bar * scale, row, size[0] - 12, row], style.FAINT, 2)
     _write(image, 10, row, "Cross-section, equal scale", style.FAINT, 11, "lm")
-    _write(image, size[0] - 18 - bar * scale / 2, row, f"{bar * 1000:g} mm", style.FAINT, 11, "rm")
+    _write(image, size[0] - 18 - bar * scale, row, f"{bar * 1000:g} mm", style.FAINT, 11, "rm")
     return image
 
 
@@ -121,7 +120,7 @@ class Panel:
         now = np.concatenate([*state, self.camera.target, self._windows[index]])
         # A sheet at rest looks the same from frame to frame, so only its clock is drawn again.
         if self._drawn is None or np.abs(now - self._drawn[0]).max() > self._unseen:
-            image = Image.new("RGB", (self._width, self._height))
+            image = self._drawn[1] if self._drawn else Image.new("RGB", (self._width, self._height))
             view = self._painter.paint(Shot.of(self.result, index), self.camera)
             image.paste(Image.fromarray(view), (0, self.HEADER))
             section, window = (
