@@ -34,6 +34,9 @@ they guide the crease and leave the closing to the tool. They come on as the too
 WEIGHT_SHARE = 0.08
 """A flap that would spring up is weighed down with this share of the load, where its grips were,
 and so is the base at the end. Nothing holds them sideways, so only the crease places them."""
+LOST = 1.5
+"""Tool radii. Further than this ahead of its verified travel, the tool turns back. It must come well
+within the two from which a contact counts, since it touches the paper a little off its command."""
 HEADWAY = 5e-4
 """Metres that the tool must get lower or further, to count as getting anywhere."""
 RISE_AFTER_S, RISE = 0.3, 1.5
@@ -203,7 +206,7 @@ class Press(Controller):
         if state.phase == "to_start":
             return float(path.aims[path.first[0]])
         if state.phase == "travel" and not (at_end and handoff.strength == 0):
-            lost = path.on_paper(state.position) > handoff.furthest + 2 * self._radius
+            lost = path.on_paper(state.position) > handoff.furthest + LOST * self._radius
             return state.position - self._radius if lost else path.length
         return self._next_aim()
 
