@@ -43,7 +43,7 @@ def animation(folder: Path) -> None:
 def still(result: Result, index: int, size: tuple[int, int], **video: Any) -> Image.Image:
     camera = Camera.framing(result, Video(**video).model_dump(), size[0] / size[1], [index])
     with closing(make_painter("auto", result, *size)) as painter:
-        return Image.fromarray(painter.paint(Shot.of(result, index), camera))
+        return Image.fromarray(painter.paint(Shot.of(result, index, bare=index < 0), camera))
 
 
 def middle(result: Result, phase: str) -> int:
@@ -55,9 +55,9 @@ def middle(result: Result, phase: str) -> int:
 def example(folder: Path) -> None:
     """The last fold while it is carried, while it is pressed, and at the end."""
     result = load_result(folder)
-    moments = [middle(result, "carry"), middle(result, "travel"), len(result.frames) - 1]
+    moments = [middle(result, "carry"), middle(result, "travel"), -1]
     row = in_a_row([still(result, index, (270, 190), elevation_deg=-45) for index in moments])
-    row.quantize(128, Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{folder.name}.png")
+    row.quantize(128, Image.Quantize.FASTOCTREE).save(IMAGES / f"{folder.name}.png")
 
 
 def main() -> None:
@@ -67,7 +67,7 @@ def main() -> None:
     if (RESULTS / "robots_panda").exists():
         result = load_result(RESULTS / "robots_panda")
         picture = still(result, middle(result, "travel"), (800, 450), zoom=0.5, elevation_deg=-25)
-        picture.quantize(255, Image.Quantize.MAXCOVERAGE).save(IMAGES / "robots.png")
+        picture.quantize(255).save(IMAGES / "robots.png")
     reader: Any
     for name, frame in (("arm", 190), ("panda", 340), ("anywhere", 190)):
         if (video := Path(f"{name}.mp4")).exists():
