@@ -73,4 +73,3 @@ build:
   - early_release
   - distributed_plasticity
   - external_material
-  - elastoplastic
