@@ -35,7 +35,7 @@ WEIGHT_SHARE = 0.08
 """A flap that would spring up is weighed down with this share of the load, where its grips were,
 and so is the base at the end. Nothing holds them sideways, so only the crease places them."""
 LOST = 1.5
-"""Tool radii. Further than this ahead of its verified travel, the tool turns back. It must come well
+"""Tool radii. This far ahead of its verified travel, the tool turns back. It must come well
 within the two from which a contact counts, since it touches the paper a little off its command."""
 HEADWAY = 5e-4
 """Metres that the tool must get lower or further, to count as getting anywhere."""
