@@ -74,7 +74,7 @@ class RobotPress(Robotic):
     def observe(self, step: Step) -> None:
         state, paper = self.state, self._cell.paper
         mesh, pad = paper.sheet.mesh, step.touches["paper"][0]
-        angles = np.abs(mesh.by_segment(np.radians(paper.angles_deg)))
+        angles = np.abs(paper.memory.segment_angles)
         for segment in mesh.segments[pad.hinges].tolist() if pad.squeezing else ():
             if segment >= 0:
                 state.deepest[segment] = max(state.deepest[segment], float(angles[segment]))

@@ -26,7 +26,7 @@ def warm_up() -> None:
     """Start loading the libraries, while Snakemake is still starting."""
     for name in _ONE_THREAD:
         os.environ.setdefault(name, "1")
-    # Nearly all that is loaded stays, and searching it for garbage takes a fifth of a short build.
+    # Nearly all that is loaded stays, so searching it for garbage only delays the build.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     if CAN_FORK:

@@ -67,8 +67,6 @@ class ExpertState:
     """Where the sheet's frame is: x, y and a turn."""
     start: list[float] = field(default_factory=list)
     """The station and the offset at which the fingers closed."""
-    held: list[float] = field(default_factory=list)
-    """The same of the paper between them, as it lay."""
     slack: float = SLACK
     station: float = 0.0
     travel: float = 0.0
@@ -136,7 +134,7 @@ class Expert:
                 state.start = [station, float(sight.line.offset(sight.tip(LEFT, nail)))]
                 return sight.bite() > BITE or state.start[1] < reach / 3
         sight.move(LEFT, sight.point(station, state.start[1], AJAR), axes, nail)
-        state.held, state.strength = list(sight.pinched()), closed
+        state.strength = closed
         return state.elapsed > 1.4 * CLOSE_S
 
     def _carry(self, sight: Sight) -> bool:
@@ -144,8 +142,8 @@ class Expert:
         state = self.state
         share = min(1.0, state.elapsed / CARRY_S) if state.phase == "carry" else 1.0
         share = share * share * (3 - 2 * share)
-        state.held = list(sight.pinched())  # it may slip
-        station, free = state.held[0], max(state.held[1], PAD_RADIUS)
+        station, free = sight.pinched()  # anew each time, since it may slip
+        free = max(free, PAD_RADIUS)
         hover = min(HOVER, free / 3)
         ends = [
             complex(state.start[1], AJAR),

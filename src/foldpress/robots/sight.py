@@ -63,13 +63,14 @@ class Sight:
         position, axes = self.pose(hand, key)
         return position + axes @ tip
 
+    def _lay(self) -> Floats:
+        """Where each vertex ideally lay before this fold."""
+        before, flat = self._fold.before, self._seen["flat_m"].astype(float)
+        return before.on_table(flat, before.facets_at(flat))
+
     def pinched(self) -> tuple[float, float]:
         """The station and the offset, before folding, of the paper at the left hand's tips."""
-        before, line, flat = self._fold.before, self._fold.line, self._seen["flat_m"].astype(float)
-        table, (position, axes) = (
-            before.on_table(flat, before.facets_at(flat)),
-            self.pose(LEFT, "hands"),
-        )
+        line, table, (position, axes) = self._fold.line, self._lay(), self.pose(LEFT, "hands")
         away = position - self.points
         nearest = np.where(line.offset(table) > 0, np.linalg.norm(away, axis=1), np.inf).argmin()
         station = line.station(table[nearest]) + away[nearest, :2] @ self.line.along
@@ -77,11 +78,7 @@ class Sight:
 
     def bite(self) -> float:
         """How far the flap's edge is up the left hand's fingers."""
-        before, line, flat = self._fold.before, self._fold.line, self._seen["flat_m"].astype(float)
-        table, (position, axes) = (
-            before.on_table(flat, before.facets_at(flat)),
-            self.pose(LEFT, "hands"),
-        )
+        line, table, (position, axes) = self._fold.line, self._lay(), self.pose(LEFT, "hands")
         nearest = np.linalg.norm(table - line.point(*self.edge), axis=1).argmin()
         inside = self.edge[1] - line.offset(table[nearest])
         return float((position - self.points[nearest]) @ axes[:, 2] + inside)
