@@ -11,7 +11,8 @@ mesh: {kind: auto, spacing_mm: 10}
 # thickness_mm, grammage_gsm, bending_rigidity_n_m, friction, crease_retention, ...
 paper: {preset: reference}
 
-# reference (a crease stays as it was pressed) | elastoplastic (it springs back, yields and ages)
+# reference (a crease stays as it was pressed) | elastoplastic (it springs back, yields and ages) |
+# auto (the first for the reference paper, and the second for the real ones)
 memory: {law: auto}
 
 # The moves, in order, in table coordinates of the ideally folded sheet. docs/folding.md has them
@@ -37,25 +38,34 @@ verdict: {min_angle_deg: 170, max_bulge_mm: 2, max_misplacement_mm: 3}
 
 video: {azimuth_deg: auto, elevation_deg: -32, zoom: 1}
 
-# Each variant is a set of overrides of any setting above.
+# Each variant is a set of overrides of any setting above. A control is meant to end as a bad fold.
 variants:
-  ipc_retry: {}
-  default_contact:  # nothing is retried, so layers can pass through each other
-    contact: {mode: default}
+  ipc_retry:
+    memory: &published {anywhere: false}  # only the tool's supported contact makes a crease
+  default_contact:  # the engine's own contacts, with no retry, so layers pass through each other
+    control: true
+    memory: *published
+    contact: &unguarded {mode: default, stiffened: false}
+    stages: {press: {step_s: 1/600}, release: {step_s: 1/600}}
   ipc:
+    memory: *published
     contact: {mode: ipc}
   early_release:  # elastic paper, let go on a timer
+    control: true
     memory: {deep_press: false}
     grips: {let_go: timer, timer_start_s: 4}
   distributed_plasticity:  # any edge that bends far enough yields, pressed or not
-    memory: {yield_curvature_per_m: 30}
+    control: true
+    memory: {<<: *published, yield_curvature_per_m: 30}
   elastoplastic:  # the crease springs back and ages, as a real one does
     memory: {law: elastoplastic}
   external_material:  # forces from Numba kernels, through a passive callback
+    memory: *published
     paper: {forces: external, bending_law: hinge}
 
   # These two are the published experiment's own schedule, for `snakemake reference`.
   reference_ipc_retry: &reference
+    memory: *published
     paper: {forces: external, bending_law: hinge}
     stages:
       fold: {collision_radius_mm: 0.10}
@@ -63,7 +73,8 @@ variants:
       release: {step_s: 1/2400}
   reference_default_contact:
     <<: *reference
-    contact: {mode: default}
+    control: true
+    contact: *unguarded
 
 # What a bare `snakemake` builds and compares. The first one leads the report.
 build:

@@ -1,3 +1,5 @@
+from .analysis.judge import Verdict as Verdict
+from .analysis.judge import judge as judge
 from .analysis.shape import distance_from_ideal as distance_from_ideal
 from .analysis.shape import ideal_shape as ideal_shape
 from .api import export_fold as export_fold

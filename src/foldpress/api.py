@@ -24,6 +24,7 @@ from foldpress.physics.simulation import Simulation
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.exchange import write_made
 from foldpress.records.files import write_text, writing
+from foldpress.records.migrations import keep_stored_law
 from foldpress.sheet.bands import band_width, bevelled
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.meshing import build_mesh, check_size
@@ -63,7 +64,6 @@ def make_sheet(
     meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
     kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")
     rules = parse(MemoryRules, memory, "memory.")
-    kind.check_law(rules, rules.law)
     material = kind.material(rules)
     if kind.notice:
         warnings.warn(kind.notice, stacklevel=2)
@@ -136,10 +136,14 @@ def load_run(simulation: Simulation, path: str | Path) -> None:
     """Put a scene back in a state from `save_run`. It continues bit for bit."""
     stored = Checkpoint.read(as_path("path", path), "run")
     then, now = stored.header["scene"], _identity(simulation)
+    kept = keep_stored_law(stored, dict(zip(simulation.papers, now["papers"], strict=True)))
     for key, what in _DIFFERENCES.items():
         if then.get(key, now[key]) != now[key]:  # format 1 has no papers and no poses
             raise RecordError(f"{path}: was saved from another {what}")
     simulation.set_state(stored.arrays)
+    for name in kept:
+        message = f"{path}: has the reference's crease law, which {name!r} follows until a reset"
+        warnings.warn(message, stacklevel=2)
 
 
 _DIFFERENCES = {

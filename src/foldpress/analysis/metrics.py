@@ -4,16 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from foldpress.analysis.shape import distance_from_ideal, shape_in
+from foldpress.analysis.judge import Inspection, Verdict
 from foldpress.arrays import Bools
-from foldpress.config.presets import GRAVITY
 from foldpress.records.checkpoint import Checkpoint
-from foldpress.records.stage_end import PressOutcome, StageEnd
+from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import Log
-from foldpress.sheet.crease import SHORTEST_BEARING, left_after
 from foldpress.sheet.cross_section import Survey
-from foldpress.sheet.folding import MeshFold, MeshMotion, Pile
-from foldpress.sheet.material import Material
+from foldpress.sheet.folding import MeshFold, MeshMotion
 from foldpress.sheet.sheet import Sheet
 
 
@@ -44,7 +41,9 @@ def contact_metrics(steps: Log, thickness: float) -> dict[str, Any]:
     }
 
 
-def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log) -> dict[str, Any]:
+def fold_metrics(
+    folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log, seen: Inspection
+) -> dict[str, Any]:
     """The last of `folds`, from the checkpoints that end its stages, by the stages' names."""
     fold, survey = folds[-1], Survey(folds[-1])
     looped, pressed, released = (ends[name].sheet for name in ("checkpoint", "press", "release"))
@@ -55,10 +54,6 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
     shape, worst = survey.measure(positions)
     loop, highest = survey.measure(looped.positions)
     crease = released.material.crease
-    # A flap that springs up lies flat only under its weights. Robots leave none on it.
-    free = bool(crease) and StageEnd.by_robots(ends["press"])
-    misplacement = _misplacement(pressed if crease else released, fold.after, base_only=free)
-    age = steps["time_s"][-1] - min(press.events_s.values())
     return {
         "angle_deg": np.degrees(shape.angle),
         "crease_angle_deg": np.degrees(np.median(released.angles[fold.crease] * fold.senses)),
@@ -71,10 +66,9 @@ def fold_metrics(folds: list[MeshFold], ends: dict[str, Checkpoint], steps: Log)
         "layers": fold.layers,
         "memories": int(np.count_nonzero(remembered[fold.crease])),
         "memories_off_path": int(np.count_nonzero(remembered[_off_path(folds, released)])),
-        "misplacement_mm": 1000 * misplacement,
         "law": "elastoplastic" if crease else "reference",
         "closed_angle_deg": np.degrees(press.closed),
-        "rest_range_deg": _rest_range(fold, released.material, press, age) if crease else None,
+        "rest_range_deg": _rest_range(fold, seen) if crease else None,
         "spring_back_deg": np.degrees(crease.spring_back)
         if crease
         else 180 * (1 - released.material.retention),
@@ -100,14 +94,12 @@ def handling_metrics(
     """A motion that makes no fold. `folds` are those before it."""
     motion, sheets = made.motion, [end.sheet for end in ends.values()]
     last, released = sheets[-1], "release" in ends
-    laid = sheets[-2] if released and last.material.crease else last
     opened = {one.number: one.angle for one in motion.openings}
     if motion.kind == "unfold":
         opened = {made.fold.number: 0.0}
     return {
         "kind": motion.kind,
         "move": motion.move + 1,
-        "misplacement_mm": None if motion.openings else 1000 * _misplacement(laid, made.after),
         "openings": [
             {
                 "fold": number + 1,
@@ -126,12 +118,19 @@ def handling_metrics(
     }
 
 
-def _misplacement(sheet: Sheet, pile: Pile, *, base_only: bool = False) -> float:
-    distances = distance_from_ideal(
-        sheet.positions, shape_in(sheet.mesh, pile.state), in_place=True
-    )
-    carried = np.array([bool(facet.carried_by) for facet in pile.state.facets])
-    return float(distances[~(base_only & carried[pile.vertex_facets])].max())
+def judged_metrics(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "coverage": _finite(verdict.coverage),
+        "stray": _finite(verdict.stray),
+        "misplacement_mm": _finite(1000 * verdict.shape_error_m),
+        "strain": _finite(verdict.strain),
+    }
+
+
+def _rest_range(fold: MeshFold, seen: Inspection) -> list[float] | None:
+    """That of the fold's longest seam, if it has a crease."""
+    rest = next((rest for rest in seen.rests if rest.seam.fold == fold.number), None)
+    return np.degrees([rest.least, min(rest.most, np.pi)]).tolist() if rest else None
 
 
 def _off_path(folds: list[MeshFold], sheet: Sheet) -> Bools:
@@ -149,24 +148,3 @@ def _after_release(held: Sheet, released: Sheet, steps: Log, reach: float) -> di
         "speed_mm_s": 1000 * np.linalg.norm(released.velocities, axis=1).max(),
         "drift_mm_s": 1000 * crease.drift(reach, np.ptp(free["time_s"])) if crease else 0.0,
     }
-
-
-def _rest_range(fold: MeshFold, material: Material, press: PressOutcome, age: float) -> list[float]:
-    """The least and the most degrees at which the elastoplastic law lets this crease lie.
-
-    The least is that of a crease that has been free since its press, and the most that of one
-    that has been held, with the flap's weight on it. Other folds can hold it shut, and a flap
-    that springs up inside it can push it open by as much as that flap springs.
-    """
-    crease = material.crease
-    assert crease is not None
-    own = crease.origami_length / material.plate_rigidity
-    paper = np.median(material.hinge_compliance(fold.mesh.sharp)[fold.crease])
-    squeeze = np.array(press.load_n / SHORTEST_BEARING)
-    sprung = crease.elastic_range(np.array(np.pi), squeeze, np.array(paper / own))
-    least = float((press.closed - sprung) * left_after(crease.ageing, 0, age))
-    sag = material.areal_density * GRAVITY * fold.reach**2 / 2 * (own + paper)
-    most = float(np.pi - crease.spring_back * left_after(crease.creep, 0, age) + sag)
-    if fold.before.state.creases:
-        least, most = least - crease.spring_back, np.pi
-    return [float(np.degrees(least)), float(np.degrees(min(most, np.pi)))]

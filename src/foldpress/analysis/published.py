@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
+from foldpress.origami.sequence import flat_sheet, motions_of
+
 SOURCE = (
     "“Paper Folding and Pressing in MuJoCo 4.0: Forming a Curve, Remembering a Crease” "
     "(11 November 2026)"
@@ -9,12 +13,14 @@ SOURCE = (
 
 
 def is_reference_setup(settings: dict[str, Any]) -> bool:
-    """Whether a run folds the reference's sheet along the reference's line."""
-    return bool(
-        [size for size in settings["sheet"].values() if size] == [180, 220]
-        and settings["paper"]["preset"] == "reference"
-        and [fold["line_mm"] for fold in settings["folds"]] == [[[0, 130], [90, 220]]]
-    )
+    """Whether a run's one move folds a corner of the published size on the published sheet."""
+    flat = flat_sheet(settings["sheet"])
+    first, *later = motions_of(flat, settings["folds"])
+    if later or first.kind != "fold" or settings["paper"]["preset"] != "reference":
+        return False
+    flap = first.after.facets[-1].flat
+    sizes = 1000 * np.array([*sorted(flat.size), *np.ptp(flap, axis=0)])
+    return len(flap) == 3 and np.allclose(sizes, [180, 220, 90, 90], atol=0.1)
 
 
 def comparison(

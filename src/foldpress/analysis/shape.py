@@ -12,7 +12,7 @@ from foldpress.config.checking import parse
 from foldpress.config.sections import Settings
 from foldpress.config.values import numbers
 from foldpress.errors import SettingsError, expect
-from foldpress.origami.sequence import flat_sheet, motions_of
+from foldpress.origami.sequence import Motion, flat_sheet, motions_of
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
@@ -24,14 +24,18 @@ def ideal_shape(sheet: Sheet, moves: Sequence[Mapping[str, Any] | str]) -> Float
     `moves` are as in the settings' `folds`. The shape is flat, as it is before any fold is opened.
     An adaptive mesh changes, so give the sheet as it is now, which is `paper.sheet`.
     """
-    expect("sheet", sheet, Sheet, "a Sheet, such as paper.sheet")
+    motions = motions_on(sheet, moves)
+    return shape_in(sheet.mesh, motions[-1].after) if motions else sheet.mesh.flat.copy()
+
+
+def motions_on(sheet: Sheet, moves: Sequence[Mapping[str, Any] | str]) -> tuple[Motion, ...]:
+    """The motions that make a user's moves, on the outline of their sheet."""
+    expect("sheet", sheet, Sheet, "a Sheet, such as Paper.as_sheet() gives")
     expect("moves", moves, list | tuple, "a list of moves")
     hull = shapely.multipoints(1000 * sheet.mesh.sharp.points).convex_hull.simplify(1e-3)
-    state = flat_sheet({"outline_mm": shapely.get_coordinates(hull).tolist()})
-    if moves:
-        checked = parse(Settings, {"folds": moves}).folds
-        state = motions_of(state, [move.model_dump() for move in checked])[-1].after
-    return shape_in(sheet.mesh, state)
+    flat = flat_sheet({"outline_mm": shapely.get_coordinates(hull).tolist()})
+    checked = parse(Settings, {"folds": moves}).folds if moves else ()
+    return motions_of(flat, [move.model_dump() for move in checked])
 
 
 def shape_in(mesh: Mesh, state: FoldedSheet) -> Floats:
@@ -45,7 +49,7 @@ def distance_from_ideal(
     """For each vertex, its distance from an ideal shape that is fitted onto the sheet.
 
     The sheet may lie anywhere and either way up. With `in_place` the ideal shape is not moved, and
-    the distances are those seen from above, as the pipeline's verdict takes them.
+    the distances are those seen from above.
     """
     actual, ideal = numbers("positions_m", positions_m), numbers("ideal_m", ideal_m)
     if (

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from foldpress.analysis.outcome import Outcome
 from foldpress.records.files import writing
 
 _OF_LAST_FOLD = ("angle_deg", "crease_angle_deg", "bulge_mm", "memories", "memories_off_path")
@@ -41,6 +42,7 @@ def row(
     return {
         "variant": name,
         "status": status,
+        "outcome": Outcome.of(summary or None).value,
         **{key: flat[key] for key in keys},
         **{key: last.get(key) for key in _OF_LAST_FOLD},
         **{key: summary.get(key) for key in _OF_RUN},

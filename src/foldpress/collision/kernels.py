@@ -463,27 +463,34 @@ def farthest(a: Floats, b: Floats) -> float:
 
 
 @njit(cache=True)
-def covered(children: Ints, triangles: Ints, positions: Floats, points: Floats) -> Bools:
-    """Which of the points have one of a tree's triangles straight above them."""
+def lines_meeting(
+    children: Ints, triangles: Ints, positions: Floats, points: Floats, directions: Floats
+) -> tuple[Ints, Ints, Floats]:
+    """Wherever the line through a point meets a tree's triangle: both, and the signed distance."""
     boxes = refit(children, triangles, positions, positions)
     stack = np.empty(256, dtype=np.int64)
-    found = np.zeros(len(points), dtype=np.bool_)
+    lines, met, lengths = [0][:0], [0][:0], [0.0][:0]
     for i in range(len(points)):
-        x, y, z = point = _at(points, i)
+        point, direction = _at(points, i), _at(directions, i)
         stack[0], depth = len(boxes) - 1, 1
         while depth:
             depth -= 1
-            n = stack[depth]
-            beside = x < boxes[n, 0] or x > boxes[n, 3] or y < boxes[n, 1] or y > boxes[n, 4]
-            if beside or z > boxes[n, 5]:
+            n, enters, leaves = stack[depth], -np.inf, np.inf
+            for k in range(3):
+                rate = direction[k] or 1e-30
+                low, high = boxes[n, k] - 1e-9 - point[k], boxes[n, k + 3] + 1e-9 - point[k]
+                enters = max(enters, min(low / rate, high / rate))
+                leaves = min(leaves, max(low / rate, high / rate))
+            if enters > leaves:
                 continue
             if n >= len(triangles):
                 stack[depth] = children[n - len(triangles), 0]
                 stack[depth + 1] = children[n - len(triangles), 1]
                 depth += 2
-            elif (
-                0 < _ray_length(point, (0.0, 0.0, 1.0), _corners(positions, triangles, n)) < np.inf
-            ):
-                found[i] = True
-                break
-    return found
+                continue
+            length = _ray_length(point, direction, _corners(positions, triangles, n))
+            if length < np.inf:
+                lines.append(i)
+                met.append(n)
+                lengths.append(length)
+    return np.array(lines), np.array(met), np.array(lengths)

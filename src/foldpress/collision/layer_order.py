@@ -1,27 +1,51 @@
-"""Whether the layers of a fold are in their order."""
+"""Whether the layers of a pile are in their order, wherever it lies and whichever way up."""
 
 import numpy as np
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Floats, Ints
 from foldpress.collision import kernels
 from foldpress.collision.proximity import box_tree
-from foldpress.sheet.folding import MeshFold
+from foldpress.origami.state import FoldedSheet, overlaps
+from foldpress.sheet.mesh import Mesh
+
+INSET = 0.1
+"""A vertex is looked from this share of the way into its triangle, clear of the facet's edge."""
+PARALLEL = 0.5
+"""Layers lie on each other while the cosine between their upward normals is above this."""
 
 
 class LayerOrder:
-    """Counts the vertices of a fold's flap that have got underneath its base."""
+    """Looks from each vertex along the paper's normal, both ways, at the layers that it meets.
 
-    def __init__(self, fold: MeshFold) -> None:
-        triangles, flat, ranks = fold.mesh.triangles, fold.mesh.flat, fold.before.facets
-        # An earlier flap beside this one may spring up and overhang it, which reverses nothing.
-        flap, raised = triangles[fold.flap], np.pad(fold.after.table, ((0, 0), (0, 1)))
-        below = raised[triangles].mean(axis=1) - [0, 0, 1]
-        beneath = kernels.covered(box_tree(flat[flap].mean(axis=1)), flap, raised, below)
-        base = ~fold.flap & ~fold.after.standing
-        self._base = triangles[base & (beneath | (ranks == ranks[~fold.flap].min()))]
-        self._children = box_tree(flat[self._base].mean(axis=1))
-        self._flap = np.flatnonzero(fold.sharp.moving[fold.mesh.sharp_vertices])
+    Only facets that lie on each other in the ideal pile have an order, and only while they face
+    the way that they do there. So flaps that spring up or swing past each other reverse nothing.
+    """
 
-    def reversed(self, positions: Floats) -> int:
-        flap = positions[self._flap]
-        return int(kernels.covered(self._children, self._base, positions, flap).sum())
+    def __init__(self, mesh: Mesh, state: FoldedSheet, triangle_facets: Ints) -> None:
+        paper, facets = ~mesh.in_band, state.facets
+        self._triangles, self._facets = mesh.triangles[paper], triangle_facets[paper]
+        self._sharp = mesh.sharp_vertices[self._triangles]
+        self._children = box_tree(mesh.flat[self._triangles].mean(axis=1))
+        self._fronts = np.array([1.0 if facet.face_up else -1.0 for facet in facets])
+        lower, upper = overlaps(facets)
+        self._above = np.zeros((len(facets), len(facets)), dtype=np.int8)
+        self._above[lower, upper], self._above[upper, lower] = 1, -1
+        corners = np.column_stack([self._triangles.ravel(), self._facets.repeat(3)])
+        self._corners = np.unique(corners, axis=0, return_index=True)[1]
+
+    def reversed(self, positions: Floats) -> Ints:
+        """The vertices that have a layer on their wrong side."""
+        corners = positions[self._triangles]
+        ups = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        ups *= (self._fronts[self._facets] / np.linalg.norm(ups, axis=1).clip(1e-30))[:, None]
+        own = self._corners // 3
+        eyes = corners.reshape(-1, 3)[self._corners] * (1 - INSET) + INSET * corners[own].mean(1)
+        rays, met, lengths = kernels.lines_meeting(
+            self._children, self._triangles, positions, eyes, ups[own]
+        )
+        own = own[rays]
+        wrong = self._above[self._facets[own], self._facets[met]] * lengths < 0
+        wrong &= (ups[own] * ups[met]).sum(axis=1) > PARALLEL
+        # The two sides of a crease meet at its vertices, where a squeeze leaves them no order.
+        wrong &= ~(self._sharp[own][:, :, None] == self._sharp[met][:, None]).any(axis=(1, 2))
+        return np.unique(self._triangles.ravel()[self._corners[rays[wrong]]])

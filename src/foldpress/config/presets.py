@@ -14,6 +14,10 @@ class Preset(NamedTuple):
     load_n: float
     """A load at which the default tool creases it."""
     grip_force_n: float
+    crease_law: str = "elastoplastic"
+    guides: bool = True
+    patience_s: float = 0.3
+    """Ten times what the tool's force control takes to settle."""
 
 
 LOAD_PER_RIGIDITY, GRIP_PER_RIGIDITY, MEMBRANE_PER_RIGIDITY = 4650, 1750, 7.75e7
@@ -21,7 +25,8 @@ LOAD_PER_RIGIDITY, GRIP_PER_RIGIDITY, MEMBRANE_PER_RIGIDITY = 4650, 1750, 7.75e7
 of `copy`: forces that bend a paper into the same shape go with its rigidity."""
 LEAST_FORCE = 0.1
 """Newtons. Tissue gets no less, which is ten times the least reaction that counts as pressing."""
-
+STALL_S = 2.0
+"""A press gives up after this long without getting lower, further, or pressing a new segment."""
 
 GRAVITY = 9.81  # m/s^2
 ORIGAMI_THICKNESSES = 165
@@ -47,7 +52,15 @@ def _paper(
 
 PRESETS = {
     # The published paper has no grain, so one that is given it gets the ratio of data sheets.
-    "reference": Preset(_paper(160, 0.2, 2e-4, 2e-4, 1e4) | {"grain_ratio": 2.2}, 1.0, 0.45),
+    # It is pressed as published: with no guides, and at 1 N for as long as that gets anywhere.
+    "reference": Preset(
+        _paper(160, 0.2, 2e-4, 2e-4, 1e4) | {"grain_ratio": 2.2},
+        load_n=1.0,
+        grip_force_n=0.45,
+        crease_law="reference",
+        guides=False,
+        patience_s=STALL_S,
+    ),
     "copy": Preset(_paper(80, 0.105, 0.37e-3, 0.18e-3, 20_000), 1.2, 0.45),
     "kami": Preset(_paper(63, 0.072, 0.17e-3, 0.078e-3, 9000), 0.6, 0.45),
     "card": Preset(_paper(160, 0.2, 3.3e-3, 1.5e-3, 250_000), 10.0, 3.0),

@@ -17,6 +17,8 @@ from foldpress.config.presets import (
     ORIGAMI_THICKNESSES,
     PRESETS,
     SETTING_SHARE,
+    STALL_S,
+    Preset,
 )
 from foldpress.config.values import AnyCase, Auto, Count, Number, Section
 from foldpress.errors import SettingsError
@@ -106,20 +108,23 @@ class PaperKind(Section):
             raise ValueError("forces: external has only the hinge law, so set bending_law: hinge")
         return self
 
-    def check_law(self, memory: "MemoryRules", law: str) -> None:
-        """Refuse what only the reference's rule can do, if creases follow the other law."""
+    def crease_law(self, memory: "MemoryRules") -> str:
+        """`auto` is the preset's own law, unless a key is given that only the reference's has."""
         only_reference = {
             "paper.forces: external": self.forces == "external",
             "paper.crease_retention": self.crease_retention != 1,
             "memory.deep_press: false": not memory.deep_press,
             "memory.yield_curvature_per_m": memory.yield_curvature_per_m,
         }
-        for key, given in only_reference.items():
-            if given and law == "elastoplastic":
-                raise SettingsError(
-                    f"{key} goes with the reference's rule, and cannot be used with memory.law: "
-                    "elastoplastic, which opening a fold needs too"
-                )
+        given = next(filter(only_reference.get, only_reference), None)
+        if given and memory.law == "elastoplastic":
+            raise SettingsError(
+                f"{given} goes with the reference's rule, and cannot be used with memory.law: "
+                "elastoplastic"
+            )
+        if memory.law != "auto":
+            return memory.law
+        return "reference" if given else PRESETS[self.preset].crease_law
 
     def without_creases(self) -> "PaperKind":
         """The same paper, for a stage in which it has no crease and gets none."""
@@ -177,6 +182,11 @@ class PaperKind(Section):
         return max(LEAST_FORCE, self._suited(PRESETS[self.preset].load_n, LOAD_PER_RIGIDITY))
 
     @property
+    def pressing(self) -> Preset:
+        """The preset whose guides and patience suit it."""
+        return PRESETS["copy" if self.own_stiffness else self.preset]
+
+    @property
     def grip_force(self) -> float:
         return max(LEAST_FORCE, self._suited(PRESETS[self.preset].grip_force_n, GRIP_PER_RIGIDITY))
 
@@ -210,7 +220,7 @@ class PaperKind(Section):
             creases_anywhere=bool(memory.anywhere),
             retention=self.crease_retention,
             yield_curvature=memory.yield_curvature_per_m,
-            crease=self._crease if memory.law == "elastoplastic" else None,
+            crease=self._crease if self.crease_law(memory) == "elastoplastic" else None,
             grain=None
             if self.grain_deg is None
             else (math.radians(self.grain_deg), self._value("grain_ratio")),
@@ -220,7 +230,7 @@ class PaperKind(Section):
 class MemoryRules(Section):
     law: Annotated[Literal["auto", "reference", "elastoplastic"], AnyCase] = "auto"
     deep_press: bool = True
-    anywhere: Annotated[Literal["auto", True, False], AnyCase] = "auto"
+    anywhere: Annotated[Literal["auto", True, False], AnyCase] = True
     yield_curvature_per_m: Auto = Field(None, ge=1, le=1e4)
 
 
@@ -278,12 +288,14 @@ class Tool(Section):
     shape: Annotated[Literal["sphere", "roller", "folder"], AnyCase] = "sphere"
     radius_mm: Number = Field(6, ge=1, le=30)
     load_n: Auto = Field(None, ge=0.001, le=200)
+    patience_s: Auto = Field(None, ge=0.05, le=STALL_S)
     speed_mm_s: Number = Field(60, ge=5, le=300)
     friction: Number = Field(0, ge=0, le=2)
 
 
 class Contact(Section):
     mode: Mode = "ipc_retry"
+    stiffened: bool = True
 
 
 class Stepping(Section):
@@ -322,7 +334,9 @@ class Engine(Section):
         return self.memory_mb or ARENA_MB + ARENA_MB_PER_VERTEX * vertices
 
 
-class Verdict(Section):
+class Limits(Section):
+    """What the judge allows a released sheet."""
+
     min_angle_deg: Number = Field(170, ge=0, le=180)
     min_layered_angle_deg: Number = Field(160, ge=0, le=180)
     min_closed_angle_deg: Number = Field(160, ge=0, le=180)
@@ -330,6 +344,12 @@ class Verdict(Section):
     max_opening_error_deg: Number = Field(10, ge=0)
     max_bulge_mm: Number = Field(2, ge=0)
     max_misplacement_mm: Number = Field(3, ge=0)
+    max_strain: Number = Field(0.01, ge=0)
+
+
+class RunLimits(Limits):
+    """With those on what happened during a run."""
+
     min_gap_share: Number = Field(0.9, ge=0, le=1)
     max_final_speed_mm_s: Number = Field(1, ge=0)
 
@@ -361,24 +381,6 @@ class Settings(Section):
     contact: Contact = Contact()
     stages: Stages = Stages()
     engine: Engine = Engine()
-    verdict: Verdict = Verdict()
+    verdict: RunLimits = RunLimits()
     video: Video = Video()
-
-    @property
-    def crease_law(self) -> str:
-        if self.memory.law != "auto":
-            return self.memory.law
-        return "elastoplastic" if any(move.opens for move in self.folds) else "reference"
-
-    @property
-    def is_reference_fold(self) -> bool:
-        """Whether this is the reference experiment's fold, of its sheet and its paper."""
-        (ours,), theirs = Settings.model_fields["folds"].default, self.folds[0]
-        plain = len(self.folds) == 1 and theirs.kind == "valley" and not theirs.opens
-        same = (
-            plain
-            and not self.hands.robots
-            and theirs.line_mm == ours.line_mm
-            and self.sheet == SheetSize()
-        )
-        return same and self.paper.preset == "reference" and self.paper.law == "hinge"
+    control: bool = False

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldpress.config.presets import STALL_S
 from foldpress.config.stages import PressSettings
 from foldpress.control.controller import Controller
 from foldpress.control.hands import Hands
@@ -14,7 +15,6 @@ from foldpress.control.press import (
     CLEARANCE,
     POISE,
     SLOWEST_PACE,
-    STALL_S,
     WEIGHT_SHARE,
     lift,
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from foldpress.arrays import Floats
+from foldpress.config.presets import STALL_S
 from foldpress.config.stages import PressSettings
 from foldpress.control.controller import Controller
 from foldpress.control.handoff import Handoff
@@ -39,13 +40,10 @@ LOST = 1.5
 within the two from which a contact counts, since it touches the paper a little off its command."""
 HEADWAY = 5e-4
 """Metres that the tool must get lower or further, to count as getting anywhere."""
-RISE_AFTER_S, RISE = 0.3, 1.5
-"""`load_n: auto` rises by this factor when the tool has rested at its load for this long. That is
-ten times what its force control takes to settle."""
+RISE = 1.5
+"""`load_n: auto` rises by this factor when the tool has rested at its load for its patience."""
 MOST_RISE = 64
 """The load rises to at most this many times its start, so a hopeless press still ends."""
-STALL_S = 2.0
-"""The press gives up after this long without getting lower, further, or pressing a new segment."""
 LIFT_SPEED, LIFT_RATE = 0.1, 10.0
 """The tool leaves the paper at the first, in m/s, and gains the second times its height, in 1/s."""
 CLEARANCE = 0.02
@@ -100,6 +98,8 @@ class Press(Controller):
         self._gripping, self._since = settings.grips, since
         self._radius = tool.radius_mm / 1000
         self._most_load = settings.load_n * (MOST_RISE if tool.load_n is None else 1)
+        assert tool.patience_s, "the plan resolves auto"
+        self._patience = tool.patience_s
         self.interval = stage.control_s or stage.step_s
         self._speed, self._ramp = tool.speed_mm_s / 1000, stage.radius_ramp_s
         final = stage.collision_radius_mm
@@ -233,7 +233,7 @@ class Press(Controller):
             contact = self._verify(touch, step)
             self._move_on(contact, step.time_s)
             state.idle = 0.0 if self._achieved() != before else state.idle + step.step_s
-            if state.idle > RISE_AFTER_S and state.load < self._most_load and self._too_light():
+            if state.idle > self._patience and state.load < self._most_load and self._too_light():
                 state.load, state.idle = RISE * state.load, 0.0
             if state.idle > STALL_S:
                 state.stall = self._why_stalled(touch)

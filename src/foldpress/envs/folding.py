@@ -5,15 +5,16 @@ from typing import Any, cast
 
 import gymnasium
 import numpy as np
-import shapely
 from gymnasium import spaces
 
 from foldpress import SettingsError, SimulationError, distance_from_ideal, make_sheet
+from foldpress.analysis.judge import Inspection
 from foldpress.analysis.shape import shape_in
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.checking import parse
-from foldpress.config.sections import Settings
+from foldpress.config.sections import Limits, MemoryRules, Settings
 from foldpress.envs.camera import Camera
+from foldpress.origami.target import Target
 from foldpress.pipeline.geometry import motions
 from foldpress.robots.cell import CONTROL_S, CURL, Cell
 from foldpress.robots.expert import Expert
@@ -29,9 +30,6 @@ TASKS: dict[str, list[dict[str, Any]]] = {
 }
 SHIFT, TURN, STIFFNESS, FRICTION = 0.02, np.radians(15), 1.3, (0.3, 0.6)
 """What a reset draws: up to these metres and radians, this factor either way, and this range."""
-TOLERANCE, WHOLE, STRAY = 0.005, 0.9, 0.1
-"""A success has every vertex within the first many metres of the target. The second share of the
-wanted creases is made within that distance, and other creases are at most the third share."""
 LET_GO_S, SUCCESS_REWARD = 0.5, 5.0
 LARGEST = 1e3
 """Every observation is cut to this size."""
@@ -49,8 +47,13 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         spacing_mm: float = 12,
         image_px: Sequence[int] | None = None,
         render_mode: str | None = None,
+        memory: Mapping[str, Any] | None = None,
     ) -> None:
-        """`moves` give the target, and `image_px` the height and width of an observed image."""
+        """`moves` give the target, and `image_px` the height and width of an observed image.
+
+        `memory` has the keys of the settings' section. Its law is the reference's unless it says.
+        """
+        rules = parse(MemoryRules, memory, "memory.")
         values = {
             "sheet": dict(zip(("width_mm", "height_mm"), size_mm, strict=False)),
             "folds": moves,
@@ -58,6 +61,8 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
             "paper": {"preset": paper} if isinstance(paper, str) else paper,
         }
         settings = parse(Settings, values)
+        if not any(move.is_fold for move in settings.folds):
+            raise SettingsError("moves: has no fold among them")
         if not settings.hands.robots:
             raise SettingsError("hands: needs robots. Choose from: grippers, panda, arm.")
         if image_px is not None and (np.shape(image_px) != (2,) or min(image_px) < 1):
@@ -68,17 +73,12 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
             paper,
             mesh="adaptive",
             spacing_mm=spacing_mm,
+            memory={"law": "reference"} | rules.model_dump(exclude_unset=True),
             curl_per_m=CURL,
         )
         self.cell, self.render_mode = Cell(sheet, settings.hands, self._motions), render_mode
         self._image, self._renderers = image_px, dict[tuple[int, ...], Camera]()
-        creases = self._motions[-1].after.creases
-        self._wanted = {
-            sense: shapely.MultiLineString(
-                [c.ends for c in creases if c.valley == (sense == "valley")]
-            )
-            for sense in ("valley", "mountain")
-        }
+        self._target, self._limits = Target.after(self._motions[-1]), Limits()
         self._far = float(self._distances(sheet.lying).mean())
         self.action_space = spaces.Box(-1, 1, (14,), np.float32)
         boxes: dict[str, spaces.Space[Any]] = {
@@ -131,20 +131,18 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
 
     def _judge(self) -> tuple[float, dict[str, Any]]:
         """The score, whose rise is the reward, and the info."""
-        paper, total = self.cell.paper, sum(lines.length for lines in self._wanted.values())
-        distances, right, wrong = self._distances(paper.positions_m), 0.0, 0.0
-        for crease in paper.made_creases:
-            line = shapely.LineString(crease.ends_mm / 1000)
-            on_target = (line & self._wanted[crease.sense].buffer(TOLERANCE)).length
-            right, wrong = right + on_target / total, wrong + (line.length - on_target) / total
-        folded = distances.max() <= TOLERANCE and right >= WHOLE and wrong <= STRAY
+        paper = self.cell.paper
+        seen = Inspection(paper.as_sheet(), self._target, self._limits)
+        creases, distances = seen.creases, self._distances(paper.positions_m)
+        released = self._free >= LET_GO_S and self._fault is None
         info = {
-            "is_success": bool(folded and self._free >= LET_GO_S and self._fault is None),
+            "is_success": released and creases.exact and seen.verdict.passed,
             "fault": self._fault,
             "distance_m": float(distances.max()),
-            "creased": min(1.0, right),
+            "creased": creases.coverage,
         }
-        return min(1.0, right) - wrong - float(distances.mean()) / max(self._far, TOLERANCE), info
+        away = float(distances.mean()) / max(self._far, creases.tolerance)
+        return creases.coverage - creases.stray - away, info
 
     def _observe(self) -> Arrays:
         seen: Arrays = {

@@ -5,7 +5,7 @@ folded and turned back. So is the unfolding of a flap that lies underneath.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ import shapely
 
 from foldpress.errors import SettingsError
 from foldpress.origami.checks import check_fold, check_line
-from foldpress.origami.line import TOLERANCE, FoldLine
+from foldpress.origami.line import TOLERANCE, FoldLine, cross2
 from foldpress.origami.moves import Fold, TurnOver, Unfold
 from foldpress.origami.opening import Opening, check_together, opening_of
 from foldpress.origami.state import FoldedSheet
@@ -104,9 +104,9 @@ def _made(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motio
     first = [turned(state)] if hidden or kind == "mountain" else []
     before = first[0].after if first else state
     fold = None if kind == "unfold" else fold_of(move, key)
-    made = Unfold() if fold is None else fold.mirrored(TurnOver.axis(state)) if first else fold
+    fold = fold.mirrored(TurnOver.axis(state)) if fold and first else fold
     try:
-        after = made.apply(before)
+        after = (fold or Unfold()).apply(before)
     except SettingsError as error:
         raise _refusal(index, error) from None
     if fold is None:
@@ -116,8 +116,27 @@ def _made(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motio
         check_fold(
             state, before, after, f"{key}.{'line_mm' if move.get('line_mm') else 'bring_mm'}"
         )
+        after = replace(fold, line=_directed(before, after)).apply(before)
         middle = Motion("fold", index, before, after, after.lines[-1], len(before.lines))
     return [*first, middle, *([turned(after)] if first else [])]
+
+
+def _directed(before: FoldedSheet, after: FoldedSheet) -> FoldLine:
+    """The latest fold's line, however it was written, from the end that is pressed first.
+
+    That is the end nearer to the middle of the paper, or else of the flap. Where both lie halfway,
+    the flap is on the left.
+    """
+    line, spans = after.lines[-1], after.spans()
+    middle, leanings = (spans.min() + spans.max()) / 2, []
+    for paper in (before, after.flap(len(before.lines))):
+        centre = shapely.GeometryCollection([facet.footprint for facet in paper.facets]).centroid
+        leanings.append(middle - float(line.station(np.array(centre.coords[0]))))
+    leanings.append(float(cross2(line.along, line.outward)))
+    onward = next(leaning for leaning in leanings if abs(leaning) > TOLERANCE) > 0
+    start = line.point(spans.min() if onward else spans.max(), 0.0)
+    along = line.along if onward else -line.along
+    return FoldLine(*(vector.round(12) + 0 for vector in (start, along, line.outward)))
 
 
 def _refusal(index: int, error: SettingsError, part: str = "") -> SettingsError:

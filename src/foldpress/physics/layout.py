@@ -57,6 +57,7 @@ class SheetLayout:
         self._compiled = self._membranes.copy()
         self._masses = model.body_mass[self.bodies].copy()
         self._inertias = model.body_inertia[self.bodies].copy()
+        self.stiffening = CONTACT_STIFFENING
         self._scale, self._in_band = 1.0, np.flatnonzero(mesh.in_band)
         self._crease_stiffness: Floats | float = np.inf
 
@@ -213,7 +214,7 @@ class SheetLayout:
         data.flexvert_conage[self.vertices] = state["contact_ages"]
 
     def stiffen_contacts(self) -> None:
-        stiffen(self.model, self.bodies, CONTACT_STIFFENING * self.model.body_mass[self.bodies])
+        stiffen(self.model, self.bodies, self.stiffening * self.model.body_mass[self.bodies])
 
 
 def stiffen(model: mujoco.MjModel, bodies: Ints, masses: Floats | float) -> None:

@@ -26,8 +26,8 @@ class Memory:
         self._shares = sides / mesh.by_segment(sides.astype(float))[mesh.segments]
 
     def reshape(self, mesh: Mesh, material: Material) -> None:
-        """Go on with the same hinges, on a mesh whose vertices have slid."""
-        self._mesh, self._law = mesh, law_of(material, mesh)
+        """Go on with the same hinges, on a mesh whose vertices have slid, or of another paper."""
+        self._mesh, self._law = mesh, law_of(material, mesh.sharp)
 
     @property
     def segment_angles(self) -> Floats:

@@ -20,6 +20,7 @@ from foldpress.physics.scene import Placement
 from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.hinges import hinge_angles
 from foldpress.sheet.made import MadeCrease, made_creases
+from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
 
@@ -36,6 +37,8 @@ class Episode:
     mass_scale: float
     friction: float
     seed: int
+    reference_law: bool = False
+    """Whether it follows the reference's rule in place of its own law, as a stored run may."""
 
 
 class Paper:
@@ -168,12 +171,14 @@ class Paper:
         before, self._episode = self._episode, episode
         if before is episode:
             return
-        given = self.placement.sheet
+        given = self._given
+        if before and before.reference_law != episode.reference_law:
+            self.memory.reshape(self.sheet.mesh, given)
         material = replace(
-            given.material,
-            rigidity=given.material.rigidity * episode.stiffness_scale,
-            membrane_stiffness=given.material.membrane_stiffness * episode.stiffness_scale,
-            areal_density=given.material.areal_density * episode.mass_scale,
+            given,
+            rigidity=given.rigidity * episode.stiffness_scale,
+            membrane_stiffness=given.membrane_stiffness * episode.stiffness_scale,
+            areal_density=given.areal_density * episode.mass_scale,
             friction=episode.friction,
         )
         changed = material != self.sheet.material
@@ -182,6 +187,12 @@ class Paper:
         self.layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
         if changed and isinstance(self.force_law, ExternalForces):
             self.force_law = ExternalForces(self.sheet)
+
+    @property
+    def _given(self) -> Material:
+        """The material as it was added to the scene, under this episode's law."""
+        material = self.placement.sheet.material
+        return replace(material, crease=None) if self.episode.reference_law else material
 
     def _untouched(self) -> tuple[Touch, ...]:
         return tuple(Touch(name, np.zeros(3)) for name in self.placement.press)
@@ -243,7 +254,7 @@ class Paper:
         )
         self.layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
         self.layout.stiffen_contacts()
-        self.memory.reshape(mesh, place.sheet.material)
+        self.memory.reshape(mesh, self._given)
         self.memory.curl = self.sheet.curl_angles
         if isinstance(self.force_law, ExternalForces):
             self.force_law = ExternalForces(self.sheet)

@@ -31,6 +31,7 @@ class Simulation:
     `contact` chooses how a step is guarded. "default" records the checks and retries nothing.
     "ipc_retry" repeats a risky step with IPC, and stays in IPC until the paper is free again.
     "ipc" takes every step with IPC. A failed IPC step is halved up to `max_halvings` times.
+    Without `stiffened`, contacts are as soft as the engine makes them for such light vertices.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class Simulation:
         *sheets: Placement,
         contact: ContactMode = "ipc_retry",
         max_halvings: int = 6,
+        stiffened: bool = True,
     ) -> None:
         if contact not in get_args(ContactMode):
             choices = ", ".join(get_args(ContactMode))
@@ -47,6 +49,7 @@ class Simulation:
             raise SettingsError("Simulation needs at least one sheet, as add_sheet returns it")
         expect("spec", spec, mujoco.MjSpec, "a mujoco.MjSpec")
         expect("max_halvings", max_halvings, Integral, "a whole number")
+        expect("stiffened", stiffened, bool, "True or False")
         for sheet in sheets:
             expect("sheets", sheet, Placement, "what add_sheet returns")
         check_options(spec, sheets, ipc=contact != "default")
@@ -66,6 +69,8 @@ class Simulation:
         """The time and the paper's joints, as the last call left them."""
         self.papers = {s.name: Paper(model, data, s, self._reconcile) for s in sheets}
         papers, fixtures = list(self.papers.values()), find_fixtures(model, data)
+        for paper in () if stiffened else papers:
+            paper.layout.stiffening = 1.0
         around = {paper: Surroundings(model, data, paper, fixtures, sleeves) for paper in papers}
         others = {part.flex for one in around.values() for p in one.pressers for part in p.parts}
         others |= {layout.flex_id(model, sleeve.flex) for sleeve in sleeves}

@@ -24,14 +24,13 @@ def check_settings(settings: Settings) -> None:
     if not any(move.is_fold for move in settings.folds):
         raise SettingsError("folds: has no fold among its moves")
     opened = [index for index, move in enumerate(settings.folds) if move.opens]
-    if opened and settings.crease_law == "reference":
+    if settings.paper.crease_law(settings.memory) == "reference" and opened:
         raise SettingsError(
-            f"folds[{opened[0]}]: opens a fold, which would snap shut again under memory.law: "
-            "reference. Use auto or elastoplastic."
+            f"folds[{opened[0]}]: opens a fold, which would snap shut again under the reference's "
+            "crease law. Set memory.law: elastoplastic."
         )
     if settings.hands.robots:
         _check_robots(settings)
-    settings.paper.check_law(settings.memory, settings.crease_law)
     _check_geometry(settings.sheet, settings.mesh, settings.folds, settings.tool.radius_mm)
 
 

@@ -12,12 +12,11 @@ from functools import cached_property
 from typing import Any
 
 from foldpress.config import stages
-from foldpress.config.sections import Gripping, MemoryRules, Meshing, Settings, Tool
+from foldpress.config.sections import Gripping, MemoryRules, Meshing, Settings
 from foldpress.config.values import Section
 from foldpress.origami.sequence import Motion
 from foldpress.pipeline.geometry import motions
 
-_TOOL = Tool()
 GRIP_STIFFNESS, GRIP_FORCE = 800.0, 0.45
 """The published grip, in N/m and N. A stronger one is stiffer, so that it gives as much."""
 
@@ -60,21 +59,14 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     stiffness = settings.grips.stiffness_n_m or GRIP_STIFFNESS * max(1, force / GRIP_FORCE)
     own = None if motion.kind == "open" else settings.folds[motion.move].load_n
     given = own or settings.tool.load_n
-    # The reference experiment is run as it was published: at 1 N, with no guides, and by its rule.
-    reference, tool = settings.is_reference_fold, settings.tool
-    as_published = (tool.shape, tool.radius_mm, settings.mesh) == (
-        _TOOL.shape,
-        _TOOL.radius_mm,
-        Meshing(),
-    )
-    given = given or (settings.paper.load if reference and as_published else None)
-    guides = not reference if settings.grips.guides == "auto" else settings.grips.guides
-    anywhere = not reference if settings.memory.anywhere == "auto" else settings.memory.anywhere
-    memory = settings.memory.model_copy(update={"anywhere": anywhere, "law": settings.crease_law})
+    usual, law = settings.paper.pressing, settings.paper.crease_law(settings.memory)
+    guides = usual.guides if settings.grips.guides == "auto" else settings.grips.guides
+    patience = settings.tool.patience_s or usual.patience_s
+    memory = settings.memory.model_copy(update={"law": law})
     # Grips do not press as they carry, so a law has a part only in creases that it has made.
     # A robot's fingers do press.
     aged = settings.hands.robots or (bool(motion.before.creases) and memory.law == "elastoplastic")
-    elastic = MemoryRules(yield_curvature_per_m=memory.yield_curvature_per_m)
+    elastic = MemoryRules(law="reference", yield_curvature_per_m=memory.yield_curvature_per_m)
     unused = dict.fromkeys(["load_n"] if motion.kind == "open" else ["load_n", "angle_deg"])
     mesh = settings.mesh
     if settings.hands.robots and mesh.kind == "auto":  # they miss a line by more than grips do
@@ -91,7 +83,7 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
         "paper": settings.paper,
         "memory": memory,
         "contact": settings.contact,
-        "tool": settings.tool.model_copy(update={"load_n": given}),
+        "tool": settings.tool.model_copy(update={"load_n": given, "patience_s": patience}),
         "load_n": given or settings.paper.load,
     }
     grips = settings.grips.model_copy(

@@ -81,7 +81,8 @@ def _rows(outline: dict[str, Any], *, strict: bool) -> list[dict[str, Any]]:
         outcome: dict[str, Any] | str
         try:
             outcome = read_summary(path)
-            if outcome["stage_folders"] != stages or outcome["verdict"] != settings["verdict"]:
+            judged_alike = all(outcome.get(key) == settings[key] for key in ("verdict", "control"))
+            if outcome["stage_folders"] != stages or not judged_alike:
                 raise RecordError(f"{path}: is from other settings")
         except RecordError as error:
             if strict:

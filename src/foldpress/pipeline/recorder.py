@@ -25,7 +25,9 @@ class Recorder:
         self._cell = cell
         self._data, self._paper = simulation.data, simulation.papers["paper"]
         motion = made.motion
-        self._order = LayerOrder(made.fold) if motion.kind == "fold" else None
+        # An unfolding has two piles to keep: the one that it opens, and the one that it leaves.
+        piles = [made.after, *[made.before] * (motion.kind == "unfold")]
+        self._orders = [LayerOrder(pile.mesh, pile.state, pile.facets) for pile in piles]
         numbers = {"fold": len(motion.after.lines), "move": motion.move + 1, "motion": index + 1}
         self._labels = numbers | {"stage": stage}
         self._rows: dict[str, list[dict[str, Any]]] = {"steps": [], "frames": []}
@@ -52,7 +54,7 @@ class Recorder:
                 "segments_pressed": outcome.segments_pressed if outcome else 0,
                 "intersections": step.intersections,
                 "crossings": step.crossings,
-                "reversed_vertices": self._order.reversed(step.positions_m) if self._order else 0,
+                "reversed_vertices": max(len(o.reversed(step.positions_m)) for o in self._orders),
                 "gap_m": step.gap_m,
                 "tool_clearance_m": step.tool_clearance_m,
                 "table_clearance_m": step.support_clearance_m,

@@ -3,9 +3,8 @@
 import mujoco
 
 from foldpress.arrays import Floats
-from foldpress.config.sections import Engine, Tool
+from foldpress.config.sections import Contact, Engine, Tool
 from foldpress.control.ideal_hands import TOOL, add_tool
-from foldpress.physics.guard import ContactMode
 from foldpress.physics.scene import add_sheet
 from foldpress.physics.simulation import Simulation
 from foldpress.sheet.sheet import Sheet
@@ -14,7 +13,7 @@ from foldpress.sheet.sheet import Sheet
 def build_scene(
     sheet: Sheet,
     step: float,
-    contact: ContactMode,
+    contact: Contact,
     engine: Engine,
     tool: Tool | None = None,
     along: Floats | None = None,
@@ -28,4 +27,10 @@ def build_scene(
     placement = add_sheet(spec, sheet, support="table", press=[TOOL] if tool else [])
     if tool is not None and along is not None:
         add_tool(spec, tool, along, sheet.material.collision_radius)
-    return Simulation(spec, placement, contact=contact, max_halvings=engine.max_halvings)
+    return Simulation(
+        spec,
+        placement,
+        contact=contact.mode,
+        max_halvings=engine.max_halvings,
+        stiffened=contact.stiffened,
+    )

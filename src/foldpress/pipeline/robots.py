@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from foldpress.config import stages
+from foldpress.config.sections import Contact
 from foldpress.control.controller import Controller
 from foldpress.control.release import Release
 from foldpress.control.robotic import RobotCarry, RoboticState, RobotPress
@@ -21,10 +22,10 @@ def run_with_robots(task: Task, settings: stages.SceneSettings) -> None:
     follows = {"fold": "release", "press": "checkpoint", "release": "press"}[settings.stage_name]
     start, stage = Start.of(settings, task.source, follows), settings.stage
     if isinstance(settings, stages.ToolSettings):
-        contact, load, rises = settings.contact.mode, settings.load_n, not settings.tool.load_n
+        contact, load, rises = settings.contact, settings.load_n, not settings.tool.load_n
     else:
         assert isinstance(settings, stages.CarrySettings), "robots only fold"
-        contact, load, rises = settings.stage.contact_mode, 0.0, False
+        contact, load, rises = Contact(mode=settings.stage.contact_mode), 0.0, False
     ideal, sheet = [one.motion for one in start.motions], replace(start.sheet, curl=CURL)
     cell = Cell(sheet, settings.hands, ideal, stage.step_s, contact, settings.engine)
     if start.source:

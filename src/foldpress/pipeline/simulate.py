@@ -8,7 +8,7 @@ import numpy as np
 
 from foldpress.collision.proximity import Proximity
 from foldpress.config import stages
-from foldpress.config.sections import Gripping
+from foldpress.config.sections import Contact, Gripping
 from foldpress.control.carry import SETTLED_SPEED, Carry
 from foldpress.control.controller import Controller
 from foldpress.control.flatten import Flatten
@@ -54,7 +54,7 @@ def run_stage(task: Task) -> None:
 def _handle(task: Task, settings: stages.CarrySettings) -> None:
     """Turn the sheet over, unfold it, or open the finished model."""
     start, stage = Start.of(settings, task.source, "release", "turn"), settings.stage
-    simulation = start.scene(stage.step_s, stage.contact_mode, None)
+    simulation = start.scene(stage.step_s, Contact(mode=stage.contact_mode), None)
     paper, hands = simulation.papers["paper"], IdealHands(simulation, settings.grips)
     made, force = start.made, settings.grips.force_n or 0.0
     controller: Controller
@@ -69,7 +69,7 @@ def _handle(task: Task, settings: stages.CarrySettings) -> None:
 def _carry(task: Task, settings: stages.CarrySettings) -> None:
     """Carry the flap over into a loop. No tool is in the scene, so no tool setting matters."""
     start, stage = Start.of(settings, task.source, "release", "turn"), settings.stage
-    simulation = start.scene(stage.step_s, stage.contact_mode, None)
+    simulation = start.scene(stage.step_s, Contact(mode=stage.contact_mode), None)
     paper, hands = simulation.papers["paper"], IdealHands(simulation, settings.grips)
     if stage.collision_radius_mm:
         paper.collision_radius_m = stage.collision_radius_mm / 1000
@@ -103,7 +103,7 @@ def save_checkpoint(source: Path, target: Path) -> None:
 def _press(task: Task, settings: stages.PressSettings) -> None:
     """Crease the loop from end to end, or press an unfolded crease flat, and lift the tool."""
     start = Start.of(settings, task.source, "checkpoint", "open")
-    simulation = start.scene(settings.stage.step_s, settings.contact.mode, settings.tool)
+    simulation = start.scene(settings.stage.step_s, settings.contact, settings.tool)
     paper = simulation.papers["paper"]
     paper.collision_radius_m = start.before.collision_radius_m
     hands = IdealHands(simulation, settings.grips, settings.tool, settings.load_n)
@@ -123,7 +123,7 @@ def _release(task: Task, settings: stages.ReleaseSettings) -> None:
     assert start.source, "a release follows another stage"
     pressed = start.before.press
     tool = settings.tool if pressed else None
-    simulation = start.scene(stage.step_s, settings.contact.mode, tool)
+    simulation = start.scene(stage.step_s, settings.contact, tool)
     simulation.set_state(start.source.run)
     paper = simulation.papers["paper"]
     if stage.collision_radius_mm:

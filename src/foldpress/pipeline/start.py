@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from foldpress.config import stages
-from foldpress.config.sections import Gripping, Tool
+from foldpress.config.sections import Contact, Gripping, Tool
 from foldpress.control.holds import Holds, has_room_for_a_loop
 from foldpress.errors import RecordError
-from foldpress.physics.guard import ContactMode
 from foldpress.physics.simulation import Simulation
 from foldpress.pipeline.geometry import motions
 from foldpress.pipeline.plan import as_plain
@@ -79,7 +78,7 @@ class Start:
             low=single and adaptive,
         )
 
-    def scene(self, step: float, contact: ContactMode, tool: Tool | None) -> Simulation:
+    def scene(self, step: float, contact: Contact, tool: Tool | None) -> Simulation:
         along = self.made.motion.line.along
         simulation = build_scene(self.sheet, step, contact, self.settings.engine, tool, along)
         simulation.data.time = self.before.frame / FRAME_RATE

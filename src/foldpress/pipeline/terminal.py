@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from foldpress.analysis.outcome import Outcome, tally
 from foldpress.errors import RecordError
 
 MOST_LISTED = 40
@@ -45,22 +46,24 @@ class Terminal(logging.Filter):
         names = sorted(job.wildcards.variant for job in jobs if job.rule.name == "validate")
         verdicts = {name: self._verdict(name) for name in names}
         for name in names if len(names) <= MOST_LISTED else ():
-            _say(f"{name:{max(map(len, names))}}  {verdicts[name]}")
+            _say(f"{name:{max(map(len, names))}}  {': '.join(filter(None, verdicts[name]))}")
         if len(names) > 1:
-            _say(f"{[*verdicts.values()].count('passed')} of {len(names)} variants passed.")
+            _say(f"{tally([outcome for outcome, _ in verdicts.values()])}.")
         for page in (Path(name) for job in jobs for name in job.output if name.endswith(".html")):
             if page.exists():
                 _say(f"The report is {page}")
 
-    def _verdict(self, name: str) -> str:
+    def _verdict(self, name: str) -> tuple[Outcome, str]:
+        """With the first reason."""
         from foldpress.records.files import read_summary
 
         try:
-            failures = read_summary(Path("results", name, "summary.json"))["failures"]
+            summary = read_summary(Path("results", name, "summary.json"))
         except RecordError:
-            return "did not finish"
+            return Outcome.of(None), ""
+        failures = summary["failures"]
         more = f" ({len(failures) - 1} more)" * (len(failures) > 1)
-        return f"failed: {failures[0]}{more}" if failures else "passed"
+        return Outcome.of(summary), failures[0] + more if failures else ""
 
 
 def _say(line: str) -> None:

@@ -5,9 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from foldpress.analysis.metrics import contact_metrics, fold_metrics, handling_metrics
-from foldpress.analysis.verdict import judge, judge_handling
+from foldpress.analysis.history import mishaps
+from foldpress.analysis.judge import Inspection
+from foldpress.analysis.metrics import (
+    contact_metrics,
+    fold_metrics,
+    handling_metrics,
+    judged_metrics,
+)
+from foldpress.config.sections import RunLimits
 from foldpress.errors import RecordError
+from foldpress.origami.sequence import Motion
+from foldpress.origami.target import Target
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.exchange import write_fold, write_obj
 from foldpress.records.files import file_sha256, write_summary
@@ -38,28 +47,34 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         for kind in logs if end.stage != "checkpoint" else ():
             logs[kind].append(_read_log(folder, state, kind))
     final = states[-1].sheet
-    shown = {key: value for key, value in settings.items() if key != "verdict"}
+    shown = {key: value for key, value in settings.items() if key not in ("verdict", "control")}
     header = {"settings": shown, "state": states[-1].digest}
     steps = Log(header, concatenate([log.columns for log in logs["steps"]]))
     frames = concatenate([log.columns for log in logs["frames"]])
     film = Film(Log(header | {"mesh": mesh_header(final.mesh)}, frames))
 
-    folds, handling = [], []
+    folds, handling, failures, known = [], [], list[str](), set[str]()
+    limits, thickness = RunLimits(**settings["verdict"]), final.material.thickness
     for index, made in enumerate(film.motions):
         so_far = film.folds[: len(made.after.state.lines)]
+        sheet, motion = [*moves[index].values()][-1].sheet, made.motion
         if final.adaptive:  # on the mesh as the motion left it
-            mesh = [*moves[index].values()][-1].sheet.mesh
-            *_, made = earlier = on_mesh(mesh, [one.motion for one in film.motions[: index + 1]])
+            *_, made = earlier = on_mesh(sheet.mesh, [m.motion for m in film.motions[: index + 1]])
             so_far = folds_among(earlier)
         own = moves[index], steps.where(steps["motion"] == index + 1)
-        if made.motion.kind == "fold":
-            folds.append({"move": made.motion.move + 1} | fold_metrics(so_far, *own))
+        seen = Inspection(sheet, Target.after(motion), limits, held="release" not in moves[index])
+        figures = {"move": motion.move + 1} | judged_metrics(seen.verdict)
+        if motion.kind == "fold":
+            folds.append(figures := figures | fold_metrics(so_far, *own, seen))
         else:
-            handling.append(handling_metrics(made, so_far, *own))
+            handling.append(figures := figures | handling_metrics(made, so_far, *own))
+        # A fault of the paper stays in it, and is told where it first appears.
+        fresh = [clause for check, clause in seen.verdict.faults.items() if check not in known]
+        known.update(seen.verdict.faults)
+        for clause in (*mishaps(figures, limits, 1000 * thickness), *fresh):
+            text = f"{_title(motion)}: {clause}" if len(film.motions) > 1 else clause
+            failures.append(f"{text[0].upper()}{text[1:]}.")
     first = next(index for index, ends in moves.items() if "checkpoint" in ends)
-    thickness = final.material.thickness
-    failures = judge(folds, settings["verdict"], 1000 * thickness)
-    failures += judge_handling(handling, settings["verdict"], 1000 * thickness)
     times = {
         key: {
             stage: sum(log.header[key] for log in logs["steps"] if log["stage"][0] == stage)
@@ -78,6 +93,8 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
     summary = {
         "passed": not failures,
         "failures": failures,
+        "control": settings["control"],
+        **judged_metrics(seen.verdict),
         "checkpoint_sha256": file_sha256(places[first]["checkpoint"] / "state.npz"),
         **contact_metrics(steps, thickness),
         "simulated_s": float(film.frames["time_s"][-1]),
@@ -101,6 +118,11 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         **header,
     }
     write_summary(target / "summary.json", summary)
+
+
+def _title(motion: Motion) -> str:
+    doing = {"turn": ", turning over", "unfold": ", unfolding"}
+    return motion.name + doing.get(motion.kind, "")
 
 
 def _read_log(folder: Path, state: Checkpoint, kind: str) -> Log:

@@ -9,9 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.hands import HandsKind
-from foldpress.config.sections import Engine
+from foldpress.config.sections import Contact, Engine
 from foldpress.origami.sequence import Motion
-from foldpress.physics.guard import ContactMode
 from foldpress.physics.scene import add_sheet
 from foldpress.physics.simulation import Simulation
 from foldpress.robots.fingertips import NO_PAPER, TIGHTEST, WIDEST
@@ -43,7 +42,7 @@ class Cell:
         hands: HandsKind,
         motions: Sequence[Motion],
         step: float = CONTROL_S,
-        contact: ContactMode = "ipc_retry",
+        contact: Contact | None = None,
         engine: Engine | None = None,
     ) -> None:
         spec, layout, engine = mujoco.MjSpec(), Layout(motions), engine or Engine()
@@ -55,8 +54,13 @@ class Cell:
         self.layout, self.hands = layout, add_hands(spec, hands, layout)
         add_clamp(spec, layout, 2 * sheet.material.collision_radius)
         placed = add_sheet(spec, sheet, support="table", press=PRESSERS, back="#3f86c6")
+        contact = contact or Contact()
         self.simulation = Simulation(
-            spec, placed, contact=contact, max_halvings=engine.max_halvings
+            spec,
+            placed,
+            contact=contact.mode,
+            max_halvings=engine.max_halvings,
+            stiffened=contact.stiffened,
         )
         self.paper, self.action = self.simulation.papers["paper"], np.zeros(14)
         model, data, each = self.simulation.model, self.simulation.data, self.hands[0].count + 2

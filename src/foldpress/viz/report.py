@@ -1,11 +1,11 @@
 """The page that compares variants. It needs nothing from outside its folder."""
 
 import shutil
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from foldpress.analysis import published
+from foldpress.analysis.outcome import Outcome, tally
 from foldpress.analysis.table import differing, flatten
 from foldpress.records.files import versions, writing
 from foldpress.records.result import Result, load_result
@@ -87,15 +87,14 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
         if set(names) <= set(finished)
         and (source := results / "_comparisons" / path.stem / f"{kind}.mp4").exists()
     }
-    tally = Counter(row["status"] for row in rows)
-    words = {"passed": "passed", "bad fold": "ended in a bad fold", "failed": "failed to run"}
     write_page(
         path,
         "variants.html",
         lead=by_name[lead],
         rows=rows,
         only_sweeps=set(by_name) <= swept,
-        tally=", ".join(f"{tally[key]} {text}" for key, text in words.items() if tally[key]),
+        tally=tally([Outcome(row["outcome"]) for row in rows]),
+        expected={row["variant"]: Outcome(row["outcome"]).expected for row in rows},
         table=outline["table"],
         differences=_differences(settings, lead, swept),
         published=_published(loaded.get(lead), pair),

@@ -1,0 +1,101 @@
+"""What some moves ask of the sheet: an angle and a sense for each side that two facets share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from foldpress.arrays import Floats
+from foldpress.origami.line import TOLERANCE
+from foldpress.origami.sequence import Motion
+from foldpress.origami.state import FoldedSheet, Join
+
+
+@dataclass(frozen=True, eq=False)
+class Seam:
+    """The straight piece of a wanted crease between two facets."""
+
+    join: Join
+    fold: int
+    """The number of the latest fold that is made along it, from 0."""
+    sense: int
+    """+1 for a valley seen from the front, and -1 for a mountain."""
+    angle: float
+    """Radians in its own sense: pi if closed, 0 if unfolded, or else that it is opened to."""
+
+    @property
+    def closed(self) -> bool:
+        return self.angle == np.pi
+
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.join.flat[1] - self.join.flat[0]))
+
+    @cached_property
+    def line(self) -> shapely.LineString:
+        """In the flat sheet."""
+        return shapely.LineString(self.join.flat)
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    state: FoldedSheet
+    seams: tuple[Seam, ...]
+
+    @classmethod
+    def after(cls, last: Motion) -> "Target":
+        state, seams = last.after, []
+        lines = shapely.linestrings(
+            [crease.ends for crease in state.creases] or np.empty((0, 2, 2))
+        )
+        for join in state.joins:
+            on_it = shapely.dwithin(lines, shapely.Point(join.flat.mean(axis=0)), 2 * TOLERANCE)
+            crease = state.creases[np.flatnonzero(on_it)[-1]]
+            lower, upper = (state.facets[index] for index in join.facets)
+            opened = [
+                o.angle for o in last.openings if len(o.facets.intersection(join.facets)) == 1
+            ]
+            if lower.face_up == upper.face_up:
+                valley, angle = crease.valley, 0.0
+            else:
+                valley, angle = lower.face_up, min(opened, default=np.pi)
+            seams.append(Seam(join, crease.fold, 1 if valley else -1, angle))
+        return cls(state, tuple(seams))
+
+    @property
+    def length(self) -> float:
+        """That of all the wanted creases."""
+        return sum(seam.length for seam in self.seams)
+
+    def encloses(self, seam: Seam) -> bool:
+        """Whether any layer lies between a folded seam's two facets."""
+        lower, upper = seam.join.facets
+        return any(lower < index < upper for index in self.stacked_with(seam))
+
+    def is_inner(self, seam: Seam) -> bool:
+        """Whether another layer of the same fold is wrapped around a seam."""
+        (lower, upper), stacked = seam.join.facets, set(self.stacked_with(seam))
+        return any(
+            other.join.facets[0] < lower and upper < other.join.facets[1]
+            for other in self.seams
+            if other.fold == seam.fold and stacked.issuperset(other.join.facets)
+        )
+
+    def stacked_with(self, seam: Seam) -> list[int]:
+        """The other facets that lie on, between or under both of a seam's."""
+        footprints = [facet.footprint for facet in self.state.facets]
+        shared = shapely.intersection(*(footprints[index] for index in seam.join.facets))
+        found = shapely.intersects(footprints, shared.buffer(-3 * TOLERANCE, quad_segs=1))
+        return [index for index in np.flatnonzero(found).tolist() if index not in seam.join.facets]
+
+    def lever(self, seam: Seam) -> float:
+        """The first moment of all the paper about a seam's line, over that line's creased length.
+
+        Times the weight per area, it bounds the moment per length of any weight that hangs on it.
+        """
+        (start, end), facets = seam.join.table, self.state.facets
+        across = (end - start)[::-1] * [-1, 1] / seam.length
+        centres: Floats = shapely.get_coordinates(shapely.centroid([f.footprint for f in facets]))
+        moments = np.abs((centres - start) @ across) * [facet.footprint.area for facet in facets]
+        return float(moments.sum()) / sum(s.length for s in self.seams if s.fold == seam.fold)
