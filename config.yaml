@@ -46,7 +46,7 @@ variants:
     control: true
     memory: *published
     contact: &unguarded {mode: default, stiffened: false}
-    stages: {press: {step_s: 1/600}, release: {step_s: 1/600}}
+    stages: {press: {step_s: 1/600}, release: {step_s: 1/120}}
   ipc:
     memory: *published
     contact: {mode: ipc}

@@ -43,13 +43,13 @@ def line(seed: int, law: str) -> list[str]:
     return [str(seed), *(f"{figure:.2f}" for figure in figures), "passed" if good else "failed"]
 
 
-def pair(seed: int) -> list[str]:
-    if (summary := summary_of(random_folds(seed, 2) | ADAPTIVE)) is None:
+def pair(seed: int, law: str) -> list[str]:
+    if (summary := summary_of(random_folds(seed, 2) | ADAPTIVE | {"memory": {"law": law}})) is None:
         return [str(seed), "–", "–", "–", "stopped"]
     last = summary["folds"][-1]
-    good = last["misplacement_mm"] <= 3 and not summary["steps_intersecting"] and not last["stall"]
     figures = last["misplacement_mm"], last["angle_deg"], 100 * summary["max_strain"]
-    return [str(seed), *(f"{figure:.2f}" for figure in figures), "passed" if good else "failed"]
+    verdict = " ".join(summary["failures"]) or "passed"
+    return [str(seed), *(f"{figure:.2f}" for figure in figures), verdict]
 
 
 def cost(seed: int) -> list[str]:
@@ -80,11 +80,11 @@ def main() -> None:
                 ["Off the line, mm", "Turned, °", "Misplacement, mm"],
                 list(pool.map(line, range(20), [law] * 20)),
             )
-        show(
-            "Crossing pairs",
-            ["Misplacement, mm", "Angle, °", "Strain, %"],
-            list(pool.map(pair, range(10))),
-        )
+            show(
+                f"Crossing pairs, {law}",
+                ["Misplacement, mm", "Angle, °", "Strain, %"],
+                list(pool.map(pair, range(10), [law] * 10)),
+            )
         print_table(
             "Stepping time",
             ["Seed", "Vertices", "Declared", "Ratio"],

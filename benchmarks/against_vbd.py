@@ -8,7 +8,7 @@ from running import print_table
 
 from foldpress import Sheet, make_sheet
 from foldpress.arrays import Arrays
-from foldpress.config.sections import CarryStage, Engine, Gripping
+from foldpress.config.sections import CarryStage, Contact, Engine, Gripping
 from foldpress.control.carry import Carry
 from foldpress.control.holds import Holds
 from foldpress.control.ideal_hands import IdealHands
@@ -56,7 +56,7 @@ def report() -> None:
 def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
     """Also gives each step's grip commands. The time includes our control and checks."""
     line = FoldLine.through(np.array([0, 0.13]), np.array([0.09, 0.22]))
-    simulation = build_scene(sheet, STAGE.step_s, STAGE.contact_mode, Engine())
+    simulation = build_scene(sheet, STAGE.step_s, Contact(mode=STAGE.contact_mode), Engine())
     paper = simulation.papers["paper"]
     flat = FoldedSheet.flat(*sheet.mesh.points.max(axis=0))
     fold = MeshFold(Pile(sheet.mesh, flat), Pile(sheet.mesh, Fold(line).apply(flat)))

@@ -70,9 +70,8 @@ def main(video: str = "anywhere.mp4", x_mm: str = "33", y_mm: str = "52") -> Non
     simulation, to_mm = build(), [float(x_mm), float(y_mm)]
     film(simulation, fold_and_press(simulation, to_mm), video)
     paper = simulation.papers["paper"]
-    ideal = foldpress.ideal_shape(paper.sheet, [{"bring_mm": CORNER_MM, "to_mm": to_mm}])
-    off = 1000 * foldpress.distance_from_ideal(paper.positions_m, ideal).max()
-    print(*paper.made_creases, f"It is within {off:.1f} mm of the ideal shape.", sep="\n")
+    verdict = foldpress.judge(paper.as_sheet(), [{"bring_mm": CORNER_MM, "to_mm": to_mm}])
+    print(*paper.made_creases, *verdict.reasons or ["It is the fold that was wanted."], sep="\n")
 
 
 if __name__ == "__main__":

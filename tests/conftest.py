@@ -4,7 +4,7 @@ import signal
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
-from scenes import SMALL
+from scenes import SMALL, STAYS_SHUT
 
 from foldpress.pipeline.direct import run_stages
 
@@ -20,5 +20,5 @@ def runs(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def stages(runs):
-    """The fold, checkpoint, press and release folders of the small sheet."""
-    return run_stages(runs, SMALL)
+    """The fold, checkpoint, press and release folders of the small sheet, which stays shut."""
+    return run_stages(runs, SMALL | STAYS_SHUT)

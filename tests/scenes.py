@@ -24,6 +24,7 @@ SMALL = {
     "paper": {"preset": "copy"},
     "folds": [{"line_mm": [[0, 60], [60, 60]], "move_mm": [0, 100]}],
 }
+STAYS_SHUT = {"memory": {"law": "reference"}}
 
 
 def table(bodies="", rest="", step=0.005):

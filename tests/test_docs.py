@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 import yaml
-from scenes import ROOT, run_variant
+from scenes import ROOT, STAYS_SHUT, run_variant
 
 import foldpress
 from foldpress.analysis.table import flatten
@@ -29,8 +29,8 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_the_python_runs(page, runs, tmp_path, monkeypatch):
-    run_variant(runs, "small")
-    shutil.copytree(runs / "results/small", tmp_path / "results/ipc_retry")
+    run_variant(runs, "shut", STAYS_SHUT)
+    shutil.copytree(runs / "results/shut", tmp_path / "results/ipc_retry")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     scope = {}
@@ -77,6 +77,6 @@ def test_the_arm_leaves_a_crease():
     steps = [step for frame in arm["fold_and_press"](simulation) for step in frame]
     paper = simulation.papers["paper"]
     assert not any(step.fault for step in steps)
-    assert paper.crease_angles_deg[0] >= 170
+    assert foldpress.judge(paper.as_sheet(), [{"bring_mm": [0, 140], "to_mm": [0, 20]}]).passed
     assert np.array_equal(np.flatnonzero(paper.remembered_deg), paper.sheet.creases[0])
     assert not len(paper.grips.held)

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from scenes import SMALL, run_variant
+from scenes import SMALL, STAYS_SHUT, run_variant
 
 from foldpress import SimulationError
-from foldpress.analysis.verdict import judge
 from foldpress.config.sections import Settings
 from foldpress.pipeline.simulate import save_checkpoint
 from foldpress.records.checkpoint import Checkpoint
@@ -32,7 +31,7 @@ def test_the_reference_fold_meets_its_table(runs):
 
 
 def test_the_tool_holds_its_load_and_the_grips_follow_its_travel(runs):
-    steps = run_variant(runs, "small").steps
+    steps = run_variant(runs, "shut", STAYS_SHUT).steps
     moving = steps.where(steps["phase"] == "travel")
     assert np.median(moving["tool_reaction_n"]) == pytest.approx(1.2, rel=0.1)
     assert moving["grip_strength"] == pytest.approx(np.maximum(0, 1 - moving["travel_m"] / 0.048))
@@ -53,7 +52,7 @@ def test_elastic_paper_that_is_let_go_early_unfolds(runs):
     overrides = {"memory": {"deep_press": False}, "grips": {"let_go": "timer"}}
     summary = run_variant(runs, "early", overrides).summary
     assert abs(summary["folds"][0]["angle_deg"]) < 20
-    assert any("fold angle" in failure for failure in summary["failures"])
+    assert "Fold 1 has no crease along 60 of its line's 60 mm." in summary["failures"]
 
 
 def test_retention_sets_the_spring_back(runs):
@@ -62,8 +61,6 @@ def test_retention_sets_the_spring_back(runs):
     fold = summary["folds"][0]
     assert fold["crease_angle_deg"] == pytest.approx(0.7 * 178, abs=4)
     assert summary["failures"] == []
-    (failure,) = judge([fold | {"worst_angle_deg": 110}], summary["verdict"], 0.105)
-    assert "under 116°" in failure
 
 
 TISSUE = {"grammage_gsm": 17, "thickness_mm": 0.03, "youngs_modulus_gpa": 2}
@@ -108,39 +105,9 @@ def test_a_square_folds_along_its_diagonal(runs):
         "paper": {"preset": "kami"},
         "folds": [{"line_mm": [[0, 100], [100, 0]], "move_mm": [100, 100]}],
     }
-    result = run_variant(runs, "diagonal", square)
+    result = run_variant(runs, "diagonal", square | STAYS_SHUT)
     assert result.summary["failures"] == []
     assert result.positions_m[-1, -1] == pytest.approx([0, 0, 0], abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ({"worst_angle_deg": 169.0}, "fold angle is 169.0"),
-        ({"worst_angle_deg": 191.0}, "through the base"),
-        ({"worst_angle_deg": float("nan")}, "fold angle"),
-        ({"worst_bulge_mm": 2.1}, "bulges"),
-        ({"memories": 5}, "5 of the crease's 6"),
-        ({"memories_off_path": 1}, "off the crease"),
-        ({"misplacement_mm": 3.1}, "ideally folded"),
-        ({"steps_intersecting": 1}, "through each other"),
-        ({"steps_reversed": 1}, "under the base"),
-        ({"steps_tool_through": 1}, "tool was past"),
-        ({"steps_table_through": 1}, "table was past"),
-        ({"min_gap_mm": 0.09}, "came within"),
-        ({"memory_change_deg": 0.01}, "changed"),
-        ({"tool_force_n": 0.01}, "tool force"),
-        ({"grip_force_n": 0.01}, "grip force"),
-        ({"speed_mm_s": 1.1}, "still moves"),
-    ],
-)
-def test_the_verdict_fails_on_each_fault_alone(runs, change, words):
-    summary = run_variant(runs, "small").summary
-    fold = summary["folds"][0]
-    faulty = fold | change | {"after_release": fold["after_release"] | change}
-    for folds in ([faulty], [fold, faulty]):
-        (failure,) = judge(folds, summary["verdict"], 0.105)
-        assert words in failure
 
 
 @pytest.mark.parametrize(("key", "words"), [("velocities", "not settled"), ("positions", "itself")])

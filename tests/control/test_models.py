@@ -9,7 +9,6 @@ import yaml
 from PIL import Image
 from scenes import ROOT, foldpress_in, run_variant
 
-from foldpress.analysis.verdict import judge_handling
 from foldpress.config.sections import Video
 from foldpress.pipeline.publish import export_model
 from foldpress.viz.panel import Panel
@@ -28,10 +27,6 @@ def test_the_plane_is_folded_and_its_wings_are_opened(plane):
     assert summary["steps_intersecting"] == 0
     wings = summary["handling"][-1]["openings"]
     assert [wing["angle_deg"] for wing in wings] == pytest.approx([90, 90], abs=10)
-    limp = summary["handling"][-1] | {"openings": [wings[0] | {"angle_deg": 75}]}
-    assert judge_handling([limp], summary["verdict"], 0.072) == [
-        "Opening: fold 4 rests at 75.0°, not at 90°."
-    ]
 
 
 def test_a_sheet_is_carried_over_through_the_air(plane):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import yaml
-from scenes import ROOT, run_variant, table
+from scenes import ROOT, STAYS_SHUT, run_variant, table
 
 import foldpress
 
@@ -25,7 +25,7 @@ def fold(runs, name, size, preset, *folds):
 @pytest.fixture(scope="module")
 def quarter(runs):
     values = yaml.safe_load((ROOT / "examples/quarter.yaml").read_text())["variants"]["quarter"]
-    return run_variant(runs, "quarter", values | {"verdict": STRICT})
+    return run_variant(runs, "quarter", values | STAYS_SHUT | {"verdict": STRICT})
 
 
 def test_the_shipped_quarter_fold_keeps_both_creases(quarter):

@@ -69,7 +69,9 @@ def test_layers_that_only_meet_end_to_end_count_once():
 
 def made(*moves, **settings):
     parsed = parse(
-        Settings, {"sheet": {"width_mm": 200, "height_mm": 100}, "folds": moves} | settings
+        Settings,
+        {"sheet": {"width_mm": 200, "height_mm": 100}, "folds": moves, "paper": {"preset": "copy"}}
+        | settings,
     )
     check_settings(parsed)
     return motions(parsed.sheet, parsed.folds)
@@ -149,7 +151,8 @@ def test_a_wing_cannot_be_folded_without_the_layers_inside_it():
 
 
 def test_opening_needs_a_law_that_yields_and_a_sheet_must_be_convex():
-    with pytest.raises(SettingsError, match="would snap shut"):
-        made(across(100, 0), "unfold", memory={"law": "reference"})
+    for shut in ({"memory": {"law": "reference"}}, {"paper": {"preset": "reference"}}):
+        with pytest.raises(SettingsError, match="would snap shut"):
+            made(across(100, 0), "unfold", **shut)
     with pytest.raises(SettingsError, match=r"sheet\.outline_mm: needs the corners of a convex"):
         made(across(100, 0), sheet={"outline_mm": [[0, 0], [200, 0], [100, 20], [100, 100]]})

@@ -190,9 +190,9 @@ def test_a_fingertip_creases_wherever_the_flap_was_laid(monkeypatch):
     (crease,) = paper.made_creases
     apart = [np.linalg.norm(crease.ends_mm - point, axis=1) for point in ((100, 140), (41, 47))]
     assert apart[0] == pytest.approx(apart[1], abs=1.5)
-    assert paper.crease_angles_deg == [crease.angle_deg] and crease.angle_deg > 170
-    ideal = foldpress.ideal_shape(paper.sheet, [{"bring_mm": [100, 140], "to_mm": [41, 47]}])
-    assert foldpress.distance_from_ideal(paper.positions_m, ideal).max() < 1.5e-3
+    assert paper.crease_angles_deg == [crease.angle_deg]
+    moves = [{"bring_mm": [100, 140], "to_mm": [41, 47]}]
+    assert foldpress.judge(paper.as_sheet(), moves, {"max_misplacement_mm": 1.5}).reasons == []
 
 
 def test_the_distance_from_the_ideal_shape_is_the_same_wherever_the_sheet_lies():

@@ -240,7 +240,7 @@ def test_a_users_camera_sees_two_sides_an_even_flap_and_its_edge(stages, tmp_pat
 def test_the_arm_example_runs_with_no_screen_and_no_variable(tmp_path):
     command = [sys.executable, ROOT / "examples/arm.py", tmp_path / "arm.mp4"]
     said = subprocess.run(command, env=NO_SCREEN, capture_output=True, text=True, check=True).stdout
-    assert "The crease is 17" in said
+    assert "The crease is 15" in said
     assert (tmp_path / "arm.mp4").stat().st_size > 10_000
 
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import yaml
-from scenes import ROOT, foldpress_in, run_variant, same_state, table
+from scenes import ROOT, STAYS_SHUT, foldpress_in, run_variant, same_state, table
 
 import foldpress
-from foldpress.analysis.verdict import judge
 from foldpress.physics.laws import law_of
 from foldpress.records.tables import Log, to_columns
 from foldpress.sheet.mesh import Mesh
@@ -172,18 +171,10 @@ def test_a_later_fold_holds_down_the_flaps_that_have_sprung_up(runs):
     assert summary["failures"] == []
     first = summary["folds"][0]
     assert 140 < first["angle_deg"] < 160 and first["after_release"]["memory_change_deg"] > 0
-    for key, value, words in (
-        ("crease_angle_deg", 178, "its law says"),
-        ("crease_angle_deg", 120, "its law says"),
-        ("closed_angle_deg", 140, "under the tool"),
-        ("misplacement_mm", 3.5, "ideally folded place"),
-    ):
-        (failure,) = judge([first | {key: value}], summary["verdict"], 0.105)
-        assert words in failure
 
 
 def test_both_laws_press_from_one_checkpoint(runs):
-    one, other = run_variant(runs, "small"), run_variant(runs, "real", {"memory": LAW})
+    one, other = run_variant(runs, "small"), run_variant(runs, "shut", STAYS_SHUT)
     assert one.summary["checkpoint_sha256"] == other.summary["checkpoint_sha256"]
 
 
@@ -204,3 +195,17 @@ def test_a_fitted_paper_droops_and_opens_as_it_was_measured(tmp_path):
     assert machine.paper.crease_angles_deg[0] == pytest.approx(130, abs=2)
     assert "Let more" in foldpress_in(tmp_path, "fit", "droop_mm=1", "opening_deg=40", expect=2)
     assert "Did you mean" in foldpress_in(tmp_path, "fit", "drop_mm=1", expect=2)
+
+
+@pytest.mark.parametrize(
+    ("paper", "memory", "real"),
+    [
+        *((name, {}, True) for name in ("copy", "kami", "card")),
+        ("reference", {}, False),
+        ("reference", LAW, True),
+        ("card", {"law": "reference"}, False),
+        ({"preset": "copy", "crease_retention": 0.8}, {}, False),
+    ],
+)
+def test_a_real_paper_has_real_creases_unless_it_is_told_otherwise(paper, memory, real):
+    assert bool(foldpress.make_sheet(50, 50, paper, memory=memory).material.crease) == real

@@ -82,7 +82,12 @@ def test_frames_open_with_plain_pyarrow_and_match_the_mesh(built):
     assert frames["time_s"] == pytest.approx(np.arange(len(positions)) / 30)
     assert frames["time_s"][-1] == summary(built, "guarded")["simulated_s"]
     assert positions[0] == pytest.approx(flat, abs=2e-4)
-    assert positions[-1, :, 1] == pytest.approx(0.06 - np.abs(flat[:, 1] - 0.06), abs=1e-3)
+    reach, angle = (
+        np.maximum(flat[:, 1] - 0.06, 0),
+        summary(built, "guarded")["folds"][0]["angle_deg"],
+    )
+    folded = flat[:, 1] + reach * (np.cos(np.radians(angle)) - 1)
+    assert positions[-1, :, 1] == pytest.approx(folded, abs=1e-3)
 
 
 def test_the_video_has_every_frame_and_both_sides_of_the_paper(built):

@@ -40,7 +40,7 @@ def test_a_failed_point_leaves_the_others_and_is_in_the_table(tmp_path):
     assert [row["status"] for row in rows] == ["failed", "bad fold", "failed", "passed"]
     assert "arena full" in rows[2]["reason"]
     assert rows[2]["angle_deg"] is None
-    assert rows[3]["angle_deg"] > 170
+    assert rows[3]["angle_deg"] == pytest.approx(147, abs=3)
     with (report / "variants.csv").open(encoding="utf-8-sig") as file:
         assert [row["reason"] for row in csv.DictReader(file)] == [row["reason"] for row in rows]
     assert "arena full" in (report / "index.html").read_text()

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from scenes import ROOT, SMALL, flat_scene, run_variant, table
+from scenes import ROOT, SMALL, flat_scene, run_variant, same_state, table
 
 import foldpress
 from foldpress import RecordError
@@ -52,6 +52,28 @@ def test_a_sample_of_every_format_opens(version):
     simulation.step(0.1)
     assert simulation.data.time == pytest.approx(0.15)
     assert paper.crease_angles_deg[0] > 170
+
+
+def test_a_run_from_before_real_creases_keeps_its_law_until_a_reset(tmp_path, monkeypatch):
+    def scene(**memory):
+        spec, sheet = table(), foldpress.make_sheet(40, 40, memory=memory, band_layers=1)
+        return foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
+
+    old, new = scene(law="reference"), scene()
+    old.step(0.02)
+    foldpress.save_run(old, tmp_path / "today.npz")
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "FORMAT", 2)
+        foldpress.save_run(old, tmp_path / "then.npz")
+    with pytest.raises(RecordError, match="another paper"):
+        foldpress.load_run(new, tmp_path / "today.npz")
+    with pytest.warns(UserWarning, match="until a reset"):
+        foldpress.load_run(new, tmp_path / "then.npz")
+    old.step(0.02), new.step(0.02)
+    assert same_state(*(one.papers["paper"].as_sheet().state for one in (old, new)))
+    assert new.papers["paper"].sheet.material.crease is None
+    new.reset()
+    assert same_state(new.get_state(), scene().get_state())
 
 
 def test_a_stored_adaptive_sheet_keeps_its_crease_and_goes_on_ageing():

@@ -77,7 +77,8 @@ def test_a_program_with_every_argument_and_attribute_runs(tmp_path):
 
 def test_a_saved_run_with_a_presser_on_a_graded_mesh_continues():
     simulation = FINGERTIP["build"]()
-    foldpress.load_run(simulation, FORMAT_1 / "fingertip_run.npz")
+    with pytest.warns(UserWarning, match="has the reference's crease law"):
+        foldpress.load_run(simulation, FORMAT_1 / "fingertip_run.npz")
     paper = simulation.papers["paper"]
     assert simulation.data.time == pytest.approx(40 / 30 + 0.6)
     assert paper.positions_m[:, 2].max() == pytest.approx(0.016484, abs=1e-6)

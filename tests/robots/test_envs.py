@@ -6,6 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from scenes import ROOT
 
+import foldpress
 from foldpress import SettingsError, SimulationError
 from foldpress.robots.expert import Expert
 
@@ -60,6 +61,16 @@ def test_the_expert_creases_the_line_that_no_one_declared():
     assert crease.remembered_deg > 170 and 6.8 < sum(rewards) < 7
 
 
+def test_a_real_crease_that_springs_back_is_a_success():
+    env = make(memory={"law": "elastoplastic"})
+    (seen, _), expert, won, cut = env.reset(seed=0), env.unwrapped.expert(), False, False
+    while not (won or cut):
+        seen, _, won, cut, _ = env.step(expert(seen))
+    paper = env.unwrapped.cell.paper
+    assert won and paper.made_creases[0].remembered_deg == pytest.approx(145, abs=4)
+    assert foldpress.judge(paper.as_sheet(), [{"bring_mm": [0, 150], "to_mm": [75, 75]}]).passed
+
+
 def test_a_loop_that_is_held_is_no_success():
     env = make()
     (seen, first), expert = env.reset(seed=1), Expert(env.unwrapped.cell, 0.0, waits=True)
@@ -102,6 +113,7 @@ def test_a_hand_goes_where_it_is_sent(hands):
         ({"hands": "claws"}, "hands.kind"),
         ({"hands": {"kind": "arm", "arm": SIX_AXES | {"site": "x"}}}, "between_fingers"),
         ({"hands": {"kind": "arm", "arm": SIX_AXES | {"mjcf": "no.xml"}}}, "no.xml"),
+        ({"memory": {"law": "elastic"}}, "memory.law"),
         ({"image_px": (0, 64)}, "image_px"),
     ],
 )

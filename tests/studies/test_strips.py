@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scenes import run_variant
+from scenes import STAYS_SHUT, run_variant
 from scipy.integrate import quad
 
 from foldpress.sheet import elastica
@@ -38,7 +38,9 @@ def test_a_mesh_with_no_edge_along_the_bend_converges():
 
 def test_a_higher_load_closes_the_crease_further_and_levels_off(runs):
     feeble, light, usual, heavy = (
-        run_variant(runs, "load", {"tool": {"load_n": load}}).summary["folds"][0]["angle_deg"]
+        run_variant(runs, "load", STAYS_SHUT | {"tool": {"load_n": load}}).summary["folds"][0][
+            "angle_deg"
+        ]
         for load in (0.03, 0.07, 1.2, 2.4)
     )
     assert feeble < 170 < light < usual - 1

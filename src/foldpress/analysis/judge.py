@@ -168,7 +168,7 @@ class Inspection:
             if not rest.shallowest >= rest.must_remember:
                 yield Fault(
                     f"depth of {name}",
-                    f"{name} remembers only {_degrees(rest.shallowest)} at its worst, and one that "
+                    f"{name} remembers only {_degrees(rest.shallowest)}, and a crease that "
                     f"was pressed shut remembers {_degrees(rest.must_remember)} or more",
                 )
             flap = self._panels.angle(seam) if seam in self._panels.seams else rest.angle
@@ -187,7 +187,7 @@ class Inspection:
         mesh, positions = self.sheet.mesh, self._positions
         if Proximity(mesh.triangles, mesh.flat).measure(positions, positions).intersections:
             yield Fault("crossing", "layers of paper pass through each other")
-        order = LayerOrder(mesh, self.target.state, self.creases.facets)
+        order = LayerOrder(mesh, self.target.state, self.creases.facets, self.target.openings)
         if len(wrong := order.reversed(positions)):
             x, y = 1000 * mesh.points[wrong[0]]
             place = f"({x:.0f}, {y:.0f}) mm of the flat sheet"
@@ -209,8 +209,7 @@ class Inspection:
                 "bulge",
                 f"the facet around ({x:.0f}, {y:.0f}) mm of the flat sheet bulges by "
                 f"{1000 * bulge:.1f} mm, over {1000 * most:.1f} mm"
-                + heavy
-                * ": the paper is too soft to bear its own weight there",
+                + (": the paper is too soft to bear its own weight there" if heavy else ""),
             )
 
     def _shaped(self) -> Iterator[Fault]:
@@ -240,4 +239,4 @@ def _amiss(rest: Rest, angle: float) -> str:
         heavy = abs(angle - rest.remembered) <= rest.sag
         cause = "the flap's weight bends it" if heavy else "something holds it there"
     explained = rest.least <= rest.remembered <= rest.most
-    return f"{_degrees(angle)}, {wanted}: {remembers}" + explained * f", but {cause}"
+    return f"{_degrees(angle)}, {wanted}: {remembers}" + (f", but {cause}" if explained else "")

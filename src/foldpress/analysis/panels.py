@@ -9,7 +9,7 @@ import shapely
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats, Ints
-from foldpress.origami.line import FoldLine, cross2
+from foldpress.origami.line import cross2
 from foldpress.origami.target import Seam, Target
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.mesh import Mesh
@@ -62,12 +62,14 @@ class Panels:
     def depth(self, facet: int) -> float:
         """The length over which creases bend a facet.
 
-        One crease bends it across itself. Among other layers it can be bent any way.
+        One crease bends it outward from itself. Between several, or among other layers, it can be
+        bent any way.
         """
-        flat, own = self.of[facet].flat, [s for s in self.seams if facet in s.join.facets]
-        if not own or any(map(self._target.stacked_with, own)):
-            return float(2 * shapely.minimum_bounding_radius(shapely.multipoints(flat)))
-        return float(max(np.ptp(FoldLine.through(*seam.join.flat).offset(flat)) for seam in own))
+        points = shapely.multipoints(self.of[facet].flat[:, :2])
+        own = [seam for seam in self.seams if facet in seam.join.facets]
+        if len(own) != 1 or self._target.stacked_with(own[0]):
+            return float(2 * shapely.minimum_bounding_radius(points))
+        return float(shapely.distance(own[0].line, shapely.get_parts(points)).max())
 
     def angle(self, seam: Seam) -> float:
         """The turn between the planes of a seam's facets, in its own sense."""

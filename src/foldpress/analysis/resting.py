@@ -25,7 +25,7 @@ class Rest:
     remembered: float
     """The medians of its segments."""
     shallowest: float
-    """The least that any of them remembers."""
+    """The least that any of them remembers, or under the reference's rule their median."""
     must_remember: float
     """The least that the law leaves of a fold that was pressed shut."""
     least: float
@@ -74,7 +74,7 @@ class Rest:
             least = np.radians(limits.min_layered_angle_deg if stacked else limits.min_angle_deg)
             least, most = least - np.pi * (1 - material.retention), 2 * np.pi - least
         curvature = abs(angle - rest) / turning / material.plate_rigidity
-        shallowest = float(remembered.min())
+        shallowest = float(remembered.min()) if crease else rest
         return cls(seam, angle, rest, shallowest, must_remember, least, most, sag, curvature)
 
 

@@ -1,17 +1,18 @@
 """Whether the layers of a pile are in their order, wherever it lies and whichever way up."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from foldpress.arrays import Floats, Ints
 from foldpress.collision import kernels
 from foldpress.collision.proximity import box_tree
+from foldpress.origami.opening import Opening
 from foldpress.origami.state import FoldedSheet, overlaps
 from foldpress.sheet.mesh import Mesh
 
 INSET = 0.1
 """A vertex is looked from this share of the way into its triangle, clear of the facet's edge."""
-PARALLEL = 0.5
-"""Layers lie on each other while the cosine between their upward normals is above this."""
 
 
 class LayerOrder:
@@ -21,7 +22,13 @@ class LayerOrder:
     the way that they do there. So flaps that spring up or swing past each other reverse nothing.
     """
 
-    def __init__(self, mesh: Mesh, state: FoldedSheet, triangle_facets: Ints) -> None:
+    def __init__(
+        self,
+        mesh: Mesh,
+        state: FoldedSheet,
+        triangle_facets: Ints,
+        openings: Sequence[Opening] = (),
+    ) -> None:
         paper, facets = ~mesh.in_band, state.facets
         self._triangles, self._facets = mesh.triangles[paper], triangle_facets[paper]
         self._sharp = mesh.sharp_vertices[self._triangles]
@@ -30,6 +37,9 @@ class LayerOrder:
         lower, upper = overlaps(facets)
         self._above = np.zeros((len(facets), len(facets)), dtype=np.int8)
         self._above[lower, upper], self._above[upper, lower] = 1, -1
+        # Two flaps that are opened can turn so far that they meet with their other sides.
+        opened = np.array([[f in one.facets for one in openings] for f in range(len(facets))])
+        self._above[(opened[:, None] != opened).sum(axis=2) > 1] = 0
         corners = np.column_stack([self._triangles.ravel(), self._facets.repeat(3)])
         self._corners = np.unique(corners, axis=0, return_index=True)[1]
 
@@ -45,7 +55,7 @@ class LayerOrder:
         )
         own = own[rays]
         wrong = self._above[self._facets[own], self._facets[met]] * lengths < 0
-        wrong &= (ups[own] * ups[met]).sum(axis=1) > PARALLEL
+        wrong &= (ups[own] * ups[met]).sum(axis=1) > 0
         # The two sides of a crease meet at its vertices, where a squeeze leaves them no order.
         wrong &= ~(self._sharp[own][:, :, None] == self._sharp[met][:, None]).any(axis=(1, 2))
         return np.unique(self._triangles.ravel()[self._corners[rays[wrong]]])

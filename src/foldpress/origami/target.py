@@ -8,6 +8,7 @@ import shapely
 
 from foldpress.arrays import Floats
 from foldpress.origami.line import TOLERANCE
+from foldpress.origami.opening import Opening
 from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet, Join
 
@@ -42,6 +43,7 @@ class Seam:
 class Target:
     state: FoldedSheet
     seams: tuple[Seam, ...]
+    openings: tuple[Opening, ...]
 
     @classmethod
     def after(cls, last: Motion) -> "Target":
@@ -61,7 +63,7 @@ class Target:
             else:
                 valley, angle = lower.face_up, min(opened, default=np.pi)
             seams.append(Seam(join, crease.fold, 1 if valley else -1, angle))
-        return cls(state, tuple(seams))
+        return cls(state, tuple(seams), last.openings)
 
     @property
     def length(self) -> float:

@@ -45,7 +45,8 @@ def _loads(paper: str) -> list[dict[str, Any]]:
     with TemporaryDirectory() as folder:
         for load in (share * PRESETS[paper].load_n for share in LOAD_SHARES):
             values = {"paper": {"preset": paper}, "mesh": {"kind": "graded"}}
-            summary = run_variant(Path(folder), "run", values | {"tool": {"load_n": load}}).summary
+            pressed = {"memory": {"law": "reference"}, "tool": {"load_n": load}}
+            summary = run_variant(Path(folder), "run", values | pressed).summary
             angle = summary["folds"][0]["angle_deg"]
             rows.append({"load_n": load, "angle_deg": angle, "passed": summary["passed"]})
     return rows
