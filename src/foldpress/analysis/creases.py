@@ -72,7 +72,7 @@ class CreaseMatch:
     @cached_property
     def _distances(self) -> Floats:
         """From the further end of each to each seam."""
-        seams = np.array([seam.line for seam in self.target.seams])
+        seams = np.array([seam.line for seam in self.target.seams], dtype=object)
         return np.asarray(shapely.distance(shapely.points(self._points)[..., None], seams).max(1))
 
     @cached_property
@@ -116,13 +116,18 @@ class CreaseMatch:
         return bool(stops or self.missing[self.target.seams.index(seam)])
 
     @property
+    def _wanted(self) -> float:
+        """The length of the wanted creases. A sheet that has only been turned over has none."""
+        return sum(seam.length for seam in self.target.seams) or _HAIR
+
+    @property
     def coverage(self) -> float:
-        return 1 - float(self.missing.sum()) / self.target.length
+        return 1 - float(self.missing.sum()) / self._wanted
 
     @property
     def stray(self) -> float:
         others = self.mesh.sharp.hinge_lengths[self.made[~self.right]]
-        return float(others.sum()) / self.target.length
+        return float(others.sum()) / self._wanted
 
     @property
     def exact(self) -> bool:
@@ -131,7 +136,7 @@ class CreaseMatch:
 
     def furthest(self, chosen: Bools) -> tuple[Floats, float]:
         """The middle of the chosen segment that is furthest from any seam, and its distance."""
-        distances = self._distances[chosen].min(axis=1)
+        distances = self._distances[chosen].min(axis=1, initial=np.inf)
         return self._points[chosen][distances.argmax()].mean(axis=0), float(distances.max())
 
     @cached_property

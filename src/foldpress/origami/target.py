@@ -65,11 +65,6 @@ class Target:
             seams.append(Seam(join, crease.fold, 1 if valley else -1, angle))
         return cls(state, tuple(seams), last.openings)
 
-    @property
-    def length(self) -> float:
-        """That of all the wanted creases."""
-        return sum(seam.length for seam in self.seams)
-
     def encloses(self, seam: Seam) -> bool:
         """Whether any layer lies between a folded seam's two facets."""
         lower, upper = seam.join.facets
