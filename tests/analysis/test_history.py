@@ -42,7 +42,9 @@ def test_reversed_layers_are_counted_in_every_kind_of_motion(tmp_path, monkeypat
             return super().reversed(positions * [1, 1, -1])
 
     first, second = ({"bring_mm": [0, y], "to_mm": [0, 50]} for y in (0, 100))
-    values = SMALL | {"folds": ["turn_over", first, "unfold", first, second | {"angle_deg": 90}, "turn_over"]}
+    values = SMALL | {
+        "folds": ["turn_over", first, "unfold", first, second | {"angle_deg": 90}, "turn_over"]
+    }
     monkeypatch.setattr(recorder, "LayerOrder", Mirrored)
     summary = run_whole(tmp_path, "mirrored", values).summary
     assert [one["kind"] for one in summary["handling"]] == ["turn", "unfold", "turn", "open"]

@@ -123,16 +123,27 @@ class Inspection:
         return {f: sprung_bulge(self.sheet, self.rests, panels.depth(f)) for f in panels.of}
 
     @cached_property
-    def _error(self) -> float:
-        ranges = {seam: (seam.angle, seam.angle) for seam in self.target.seams}
-        for rest in self.rests:  # a flap that sags lies more closed than its crease
-            ranges[rest.seam] = rest.least, np.pi if rest.seam.closed else rest.most
-        bend = {
+    def _bends(self) -> dict[int, float]:
+        """The part of each facet's bulge that spring-back explains."""
+        return {
             facet: min(one.bulge, self._sprung[facet]) for facet, one in self._panels.of.items()
         }
+
+    def _flap_range(self, rest: Rest) -> tuple[float, float]:
+        """That of the turn between two facets' planes. An arc's end leans 4 rises in a length."""
+        facets = self._bends.keys() & rest.seam.join.facets
+        lean = sum(4 * self._bends[facet] / self._panels.depth(facet) for facet in facets)
+        if rest.seam.closed:  # its own weight can bend a flap down to its base
+            return rest.least - lean, rest.shut + lean
+        return rest.least, rest.most
+
+    @cached_property
+    def _error(self) -> float:
+        ranges = {seam: (seam.angle, seam.angle) for seam in self.target.seams}
+        ranges |= {rest.seam: self._flap_range(rest) for rest in self.rests}
         below = Pile(self.sheet.mesh, self.target.state).layers_below.max()
         thickness = float(band_width(below, self.sheet.material.collision_radius))
-        return max(0.0, self._panels.error(ranges, bend) - thickness)
+        return max(0.0, self._panels.error(ranges, self._bends) - thickness)
 
     def _let_go(self) -> Iterator[Fault]:
         count = np.count_nonzero(self.sheet.state.get("grips/stiffness", 0))
@@ -172,15 +183,12 @@ class Inspection:
                     f"was pressed shut remembers {_degrees(rest.must_remember)} or more",
                 )
             flap = self._panels.angle(seam) if seam in self._panels.seams else rest.angle
-            # Whatever lies on a closed flap, even its own weight, can bend it down to its base.
-            shut = (
-                max(rest.most, np.pi + (rest.most - rest.least) / 2) if seam.closed else rest.most
-            )
-            for what, angle, most in (
-                (name, rest.angle, shut if self.held else rest.most),
-                (f"the flap of {name}", flap, shut),
+            most = rest.shut if self.held and seam.closed else rest.most
+            for what, angle, (low, high) in (
+                (name, rest.angle, (rest.least, most)),
+                (f"the flap of {name}", flap, self._flap_range(rest)),
             ):
-                if not rest.least <= angle <= most:
+                if not low <= angle <= high:
                     yield Fault(f"angle of {name}", f"{what} rests at {_amiss(rest, angle)}")
 
     def _stacked(self) -> Iterator[Fault]:

@@ -44,7 +44,6 @@ class Panel:
 class Panels:
     def __init__(self, mesh: Mesh, positions: Floats, facets: Ints, target: Target) -> None:
         """`facets` has one for each triangle. A facet that is too small to have any is left out."""
-        self._target = target
         self.of: dict[int, Panel] = {}
         for facet in np.unique(facets[~mesh.in_band]).tolist():
             own = (facets == facet) & ~mesh.in_band
@@ -62,14 +61,12 @@ class Panels:
     def depth(self, facet: int) -> float:
         """The length over which creases bend a facet.
 
-        One crease bends it outward from itself. Between several, or among other layers, it can be
-        bent any way.
+        A lone crease bends it outward from itself. Several can twist it any way.
         """
         points = shapely.multipoints(self.of[facet].flat[:, :2])
-        own = [seam for seam in self.seams if facet in seam.join.facets]
-        if len(own) != 1 or self._target.stacked_with(own[0]):
+        if len(self.seams) != 1:
             return float(2 * shapely.minimum_bounding_radius(points))
-        return float(shapely.distance(own[0].line, shapely.get_parts(points)).max())
+        return float(shapely.distance(self.seams[0].line, shapely.get_parts(points)).max())
 
     def angle(self, seam: Seam) -> float:
         """The turn between the planes of a seam's facets, in its own sense."""

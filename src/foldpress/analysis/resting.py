@@ -31,6 +31,8 @@ class Rest:
     least: float
     most: float
     """The range in which it may rest."""
+    shut: float
+    """The most at which it may rest if something holds it shut."""
     sag: float
     """The most that the paper's weight can turn it."""
     curvature: float
@@ -55,7 +57,9 @@ class Rest:
             compliance = compliance + 1 / sheet.state["memory/stiffness"][segments]
         turning = float(np.median(compliance))
         sag = material.areal_density * GRAVITY * target.lever(seam) * turning
-        error, shut = np.radians([limits.max_rest_error_deg, limits.min_closed_angle_deg]).tolist()
+        error, pressed = np.radians(
+            [limits.max_rest_error_deg, limits.min_closed_angle_deg]
+        ).tolist()
         stacked, must_remember = bool(target.stacked_with(seam)), -np.inf
         if not seam.closed:
             # The layers inside an opened fold spring away from the outermost, which sets its angle.
@@ -64,18 +68,34 @@ class Rest:
             least, most = seam.angle - error, seam.angle + error
         elif crease:
             age = sheet.state["memory/age"][segments].max()
-            must_remember = (shut - crease.spring_back) * float(left_after(crease.ageing, 0, age))
+            must_remember = (pressed - crease.spring_back) * float(
+                left_after(crease.ageing, 0, age)
+            )
             # A flap that springs up inside it meets it as one spring meets another: halfway.
             pushed = crease.spring_back / 2 * target.encloses(seam)
             least = max(rest, must_remember) - pushed - error
             most = (np.pi if stacked else min(np.pi, rest + sag)) + error
         else:
-            must_remember = material.retention * shut
+            must_remember = material.retention * pressed
             least = np.radians(limits.min_layered_angle_deg if stacked else limits.min_angle_deg)
             least, most = least - np.pi * (1 - material.retention), 2 * np.pi - least
-        curvature = abs(angle - rest) / turning / material.plate_rigidity
+        curvature = (
+            float(np.max(np.abs(angles - sheet.remembered)[segments] / compliance))
+            / material.plate_rigidity
+        )
         shallowest = float(remembered.min()) if crease else rest
-        return cls(seam, angle, rest, shallowest, must_remember, least, most, sag, curvature)
+        return cls(
+            seam,
+            angle,
+            rest,
+            shallowest,
+            must_remember,
+            least,
+            most,
+            max(most, np.pi + error),
+            sag,
+            curvature,
+        )
 
 
 def sprung_bulge(sheet: Sheet, rests: Sequence[Rest], depth: float) -> float:
