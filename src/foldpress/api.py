@@ -182,7 +182,14 @@ def export_scene(simulation: Simulation, path: str | Path) -> Path:
     """
     target = as_path("path", path)
     expect("simulation", simulation, Simulation, "a Simulation")
-    spec, model = standalone(simulation)
+    spec, model, lost = standalone(simulation)
+    if lost and target.suffix != ".mjb":
+        target = target.with_suffix(".mjb")
+        message = f"MJCF cannot carry your change of {lost[0]}, so this is MJB: {target}"
+        warnings.warn(message, stacklevel=2)
+    if simulation.model.neq > simulation.bare.neq:
+        message = "Stock MuJoCo has no sleeves, so geoms that move can pass through the paper"
+        warnings.warn(message, stacklevel=2)
     for name, paper in simulation.papers.items():
         if (what := beyond_mjcf(paper)) and target.suffix != ".mjb":
             target = target.with_suffix(".mjb")

@@ -36,7 +36,9 @@ class Rest:
     sag: float
     """The most that the paper's weight can turn it."""
     curvature: float
-    """That which its moment gives the paper beside it, in 1/m."""
+    """The most that its moment gives the paper beside it, in 1/m."""
+    twist: float
+    """How much its angle differs from one segment to another."""
 
     @classmethod
     def of(
@@ -95,6 +97,7 @@ class Rest:
             max(most, np.pi + error),
             sag,
             curvature,
+            float(np.ptp(angles[segments])),
         )
 
 
@@ -103,10 +106,14 @@ def sprung_bulge(sheet: Sheet, rests: Sequence[Rest], depth: float) -> float:
 
     An arc of curvature k and length l rises k l^2 / 8 from its chord. No facet is bent more than
     the most strained crease bends it, and its ends turn by no more than the creases have sprung.
+    A lone crease also twists its facets, if it is more closed at one end.
     """
     material = sheet.material
     bending_length = (material.plate_rigidity / material.areal_density / GRAVITY) ** (1 / 3)
     length = min(depth, LYING_DOWN * bending_length)
     sprung = max((abs(rest.seam.angle - rest.remembered) for rest in rests), default=0.0)
     curvature = min(max((rest.curvature for rest in rests), default=0.0), 2 * sprung / length)
-    return float((curvature + abs(sheet.curl)) * length**2 / 8)
+    twist = min(max((rest.twist for rest in rests), default=0.0), sprung)
+    return float(
+        (curvature + abs(sheet.curl)) * length**2 / 8 + (len(rests) == 1) * twist * length / 2
+    )

@@ -494,3 +494,24 @@ def lines_meeting(
                 met.append(n)
                 lengths.append(length)
     return np.array(lines), np.array(met), np.array(lengths)
+
+
+@njit(cache=True)
+def box_gaps(
+    places: Floats, turns: Floats, boxes: Floats, triangles: Ints, positions: Floats
+) -> Floats:
+    """For each turned box, given as its centre and half sizes, at most its distance from a mesh."""
+    gaps, local = np.full(len(boxes), np.inf), np.zeros_like(positions)
+    for g in range(len(boxes)):
+        for v in range(len(positions)):
+            x, y, z = _sub(_at(positions, v), _at(places, g))
+            for k in range(3):
+                local[v, k] = x * turns[g, k] + y * turns[g, 3 + k] + z * turns[g, 6 + k]
+                local[v, k] -= boxes[g, k]
+        for t in range(len(triangles)):
+            (a, b, c), gap = _corners(local, triangles, t), 0.0
+            for k in range(3):
+                beyond = max(min(a[k], b[k], c[k]), -max(a[k], b[k], c[k]))
+                gap = max(gap, beyond - boxes[g, 3 + k])
+            gaps[g] = min(gaps[g], gap)
+    return gaps

@@ -10,8 +10,17 @@ import numpy as np
 from foldpress.arrays import Floats
 from foldpress.errors import SimulationError
 from foldpress.physics import hooks
+from foldpress.physics.air import drag
+from foldpress.physics.delays import keep_delays
 from foldpress.physics.layout import flex_id
-from foldpress.physics.sleeves import PAPER_BIT, Sleeve
+from foldpress.physics.loan import Loan
+from foldpress.physics.paper import Paper
+from foldpress.physics.shapes import touches_paper
+from foldpress.physics.sleeves import PAPER_BIT
+from foldpress.physics.stiction import hold_fast
+from foldpress.physics.suction import find_cups, suck
+from foldpress.physics.ties import Ties
+from foldpress.physics.turning import free_to_turn
 
 _FULL, _BAD = (
     [int(getattr(mujoco.mjtWarning, f"mjWARN_{name}")) for name in names]
@@ -25,7 +34,6 @@ MARGIN = 0.02
 miss it by rounding, drop it with no friction for a step, and so walk it down a slope."""
 _HUGE = 1e18
 """The square of speeds and forces that no scene with paper has."""
-_FROM_CONTACTS = (int(mujoco.mjtSensor.mjSENS_TOUCH), int(mujoco.mjtSensor.mjSENS_CONTACT))
 _FROM_TIES = (int(mujoco.mjtSensor.mjSENS_FORCE), int(mujoco.mjtSensor.mjSENS_TORQUE))
 
 
@@ -44,19 +52,19 @@ class Engine:
         self,
         model: mujoco.MjModel,
         data: mujoco.MjData,
-        sheets: list[int],
+        papers: list[Paper],
         others: list[int],
-        sleeves: list[Sleeve],
+        ties: Ties,
     ) -> None:
-        """`sheets` are the paper's flexes, and `others` those that take IPC steps with them."""
+        """`others` are the flexes that take IPC steps with the papers."""
+        sheets, sleeves = [paper.layout.flex for paper in papers], ties.sleeves
         self._model, self._data, self._sheets, self._flexes = model, data, sheets, sheets + others
+        self._papers, self._ties, self._cups = papers, ties, find_cups(model)
         self._bare = np.setdiff1d(np.arange(model.ngeom), [sleeve.geom for sleeve in sleeves])
         self._sleeved, self.seconds = bool(sleeves), 0.0
-        self._slack = max((sleeve.slack for sleeve in sleeves), default=0.0)
-        ours = sheets + [flex_id(model, sleeve.flex) for sleeve in sleeves]
-        self._users_flexes = np.setdiff1d(np.arange(model.nflex), ours)
-        felt = np.repeat(np.isin(model.sensor_type, _FROM_CONTACTS), model.sensor_dim)
-        self._felt = np.flatnonzero(felt)
+        self._ours = sheets + [flex_id(model, sleeve.flex) for sleeve in sleeves]
+        self._users_flexes = np.setdiff1d(np.arange(model.nflex), self._ours)
+        self._fixed = [geom for geom in self._bare.tolist() if touches_paper(model, geom)]
         self._weighed = bool(np.isin(model.sensor_type, _FROM_TIES).any())
         self._rest()
 
@@ -92,13 +100,35 @@ class Engine:
             model.flex_conaffinity[flexes] |= PAPER_BIT
         # A geom stands a little off the paper in its sleeve, so contact must reach that far.
         model.flex_margin[sheets] = (
-            MARGIN * model.flex_radius[sheets] + (not sleeves) * REACH * self._slack
+            MARGIN * model.flex_radius[sheets] + (not sleeves) * REACH * self._ties.slack
         )
 
-    def step(self, length: float, *, ipc: bool) -> list[str]:
+    def step(self, length: float, last: float, *, ipc: bool) -> list[str]:
+        """One attempt, with all that paper needs beside the engine. `last` is the step before."""
+        model, data, ties = self._model, self._data, self._ties
+        model.opt.timestep, model.flex_ipc[self._flexes] = length, ipc
+        keep_delays(model, data)
+        with Loan() as loan:
+            loan.put(model.flex_ipc, ties.sleeping, False)
+            for paper in self._papers:
+                free_to_turn(loan, data, paper, length, last)
+                drag(loan, data, paper, length)
+            suck(loan, model, data, self._cups, self._papers)
+            if ipc and self._owns_friction():
+                dofs = np.concatenate([p.layout.dofs for p in self._papers] + [ties.waking_dofs])
+                hold_fast(loan, model, data, dofs, self._ours)
+            return self._checked_step()
+
+    def _owns_friction(self) -> bool:
+        """Whether our own flexes give the coefficient of every contact that IPC has friction in."""
+        model, others = self._model, self._users_flexes
+        rough = model.flex_ipc[others] & (model.flex_condim[others] > 1)
+        overruling = model.geom_priority[self._fixed] >= model.flex_priority[self._sheets[0]]
+        return not (rough.any() or overruling.any() or any(p.force_law for p in self._papers))
+
+    def _checked_step(self) -> list[str]:
         """Call `mj_step`, and turn the failures that it only warns of into errors."""
         model, data, when = self._model, self._data, f"at {self._data.time:.4f} s"
-        model.opt.timestep, model.flex_ipc[self._flexes] = length, ipc
         counts = data.warning.number
         before, counts[:] = counts.copy(), 0  # the engine words a warning only the first time
         started = time.perf_counter()
@@ -140,16 +170,18 @@ class Engine:
         mujoco.mj_mulJacTVec(self._model, data, spread, others)
         return np.asarray(data.qfrc_constraint - spread)
 
-    def feel(self) -> None:
-        """Fill the touch and contact sensors, which IPC and the sleeves hide the paper from."""
-        if len(self._felt):
-            data, stepped = self._data, self._data.sensordata.copy()
-            controls = data.ctrl.copy()
+    @contextmanager
+    def bare(self) -> Iterator[None]:
+        """Let ordinary contact see the paper meet the geoms themselves, as touch sensors need."""
+        model = self._model
+        with Loan() as loan:
+            for kind in ("geom_conaffinity", "body_conaffinity", "flex_conaffinity"):
+                loan.add(getattr(model, kind), ..., 0)
+            for kind in ("flex_contype", "flex_margin"):
+                loan.add(getattr(model, kind), ..., 0)
+            loan.put(model.flex_ipc, self._flexes, False)
             self._meet(sleeves=False)
-            mujoco.mj_forward(self._model, data)
-            self._rest()
-            stepped[self._felt] = data.sensordata[self._felt]
-            data.sensordata[:], data.ctrl[:] = stepped, controls
+            yield
 
     def show(self) -> None:
         """Bring all that a renderer reads up to the present state."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from foldpress.physics.changes import copy_changes
 from foldpress.physics.hooks import compiling
 from foldpress.physics.layout import SheetLayout
 from foldpress.physics.paper import Paper
@@ -14,8 +15,12 @@ from foldpress.physics.sleeves import remove_sleeves
 KEYFRAME = "foldpress"
 
 
-def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
-    """The scene with its state as a keyframe, no grips, and IPC in place of the guarded step."""
+def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel, list[str]]:
+    """The scene with its state as a keyframe, no grips, and IPC in place of the guarded step.
+
+    The model has all that the user has changed since it was compiled. Last come the names of those
+    changes that the spec could not take over.
+    """
     spec, data = simulation.spec.copy(), simulation.data
     simulation.get_state()  # makes good a reset by MuJoCo
     bare = simulation.bare
@@ -24,7 +29,6 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     folder = Path(spec.modelfiledir).resolve()
     if any(asset.file for asset in (*spec.meshes, *spec.textures, *spec.hfields)):
         spec.meshdir, spec.texturedir = str(folder / spec.meshdir), str(folder / spec.texturedir)
-    spec.option.timestep = simulation.model.opt.timestep
     for name, paper in simulation.papers.items():
         for vertex, origin in enumerate(paper.layout.origins if paper.adapter else ()):
             body = spec.body(f"{name}/{vertex}")
@@ -46,8 +50,17 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
         mpos=data.mocap_pos.ravel(),
         mquat=data.mocap_quat.ravel(),
     ).plastic = data.plastic
+    papers = np.concatenate([paper.layout.bodies for paper in simulation.papers.values()])
     with compiling():
         model = spec.compile()
+        for equality in spec.equalities:
+            equality.active = bool(data.eq_active[equality.id])
+        model.eq_active0[:] = data.eq_active[: model.neq]
+        if lost := copy_changes(simulation.model, model, papers):
+            spec.copy_back(model)
+            model = spec.compile()
+            lost = copy_changes(simulation.model, model, papers)
+            mujoco.mj_setConst(model, mujoco.MjData(model))
     for name, paper in simulation.papers.items():
         layout = SheetLayout(model, name, paper.sheet.mesh)
         layout.set_material(paper.placement.sheet.material)
@@ -56,7 +69,7 @@ def standalone(simulation: Simulation) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
         layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
         layout.stiffen_contacts()
         paper.write_stiffness(layout)
-    return spec, model
+    return spec, model, lost
 
 
 def beyond_mjcf(paper: Paper) -> str | None:

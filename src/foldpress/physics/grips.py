@@ -12,6 +12,8 @@ TOLERANCE = 1.02
 """A grip may end a step with this many times its limit. Any more, and the step is repeated."""
 FAR = 1.0
 """Metres. A slipping grip's spring is this long, so that its pull hardly changes within a step."""
+LONGEST_TRAVEL = 1 / 20
+"""Seconds. In a longer call of `step`, a grip is at its new target after this time."""
 
 
 class Grips:
@@ -31,6 +33,9 @@ class Grips:
         self._limits: Floats = np.zeros(count)
         self._springs: Floats = np.zeros((count, 3))
         self._anchors: Floats = np.zeros((count, 3))
+        self.reached: Floats = np.full((count, 3), np.inf)
+        """Each vertex's target as the last call of `step` left it, or infinite if it was free."""
+        self._way, self._span = np.zeros((count, 3)), (0.0, 1.0)
 
     def hold(
         self,
@@ -78,12 +83,29 @@ class Grips:
             raise SettingsError(f"vertices: the sheet's vertices are numbered 0 to {count - 1}")
         return chosen
 
-    def engage(self, positions: Floats, moves: Floats) -> None:
-        """Set the joint springs for a step from `positions`, which is expected to make `moves`."""
-        offsets = self._targets - positions
+    def set_out(self, positions: Floats, time: float, duration: float) -> None:
+        """Prepare a call of `step`, in which the grips travel from their last targets to the new.
+
+        A jump would jerk the paper in the first of several steps. A new grip starts at its vertex.
+        """
+        slack = (self._limits / np.maximum(self._stiffness, 1e-12))[:, None]
+        pulls = np.where(np.isinf(self.reached), 0, self.reached - positions)
+        moved = (self.reached != self._targets).any(axis=1, keepdims=True)
+        self._way = moved * (positions + np.clip(pulls, -slack, slack) - self._targets)
+        self._span = time, min(duration, LONGEST_TRAVEL)
+
+    def arrive(self) -> None:
+        self.reached = np.full_like(self._targets, np.inf)
+        self.reached[self.held] = self._targets[self.held]
+
+    def engage(self, positions: Floats, moves: Floats, time: float) -> None:
+        """Set the springs for a step from `positions` until a time. It should make `moves`."""
+        left = 1 - (time - self._span[0]) / self._span[1]
+        targets = self._targets + left * self._way if left > 1e-9 else self._targets
+        offsets = targets - positions
         stretch = np.maximum(np.maximum(np.abs(offsets), np.abs(offsets - moves)), 1e-12)
         self._springs = np.minimum(self._stiffness[:, None], self._limits[:, None] / stretch)
-        self._anchors = self._targets - self._layout.origins
+        self._anchors = targets - self._layout.origins
         self._layout.set_springs(self._springs, self._anchors)
 
     def slip(self, end: Floats) -> bool:
@@ -115,3 +137,4 @@ class Grips:
     def set_state(self, state: Arrays) -> None:
         self._targets, self._stiffness = state["targets"].copy(), state["stiffness"].copy()
         self._limits = state["limits"].copy()
+        self.arrive()

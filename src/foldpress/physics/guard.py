@@ -1,7 +1,7 @@
 """The guarded step: try a step, check the paper, and retry what was risky."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import compress, pairwise
 from typing import Literal
 
@@ -16,10 +16,12 @@ from foldpress.physics.adapting import QUICK_STEP
 from foldpress.physics.contact import CONTACT_RANGE
 from foldpress.physics.engine import Engine, UnstableError
 from foldpress.physics.layout import get_engine_state, set_engine_state
+from foldpress.physics.pace import Pace, step_error
 from foldpress.physics.paper import Paper
-from foldpress.physics.sleeves import Ties
+from foldpress.physics.senses import Senses
 from foldpress.physics.step import Step
 from foldpress.physics.surroundings import Nearest, Sighting, Surroundings, nearest_of
+from foldpress.physics.ties import Ties
 
 ContactMode = Literal["default", "ipc_retry", "ipc"]
 THINNEST = 0.95
@@ -43,6 +45,7 @@ class _Attempt:
     step: Step
     sightings: list[Sighting]
     warnings: list[str]
+    error: float
 
     @property
     def fault(self) -> str | None:
@@ -60,9 +63,11 @@ class Guard:
         data: mujoco.MjData,
         engine: Engine,
         ties: Ties,
+        senses: Senses,
         papers: dict[Paper, Surroundings],
     ) -> None:
         self._model, self._data, self._engine, self._ties = model, data, engine, ties
+        self._senses, self._pace = senses, Pace()
         self._papers, self._around = list(papers), list(papers.values())
         starts = np.cumsum([0] + [len(paper.sheet.mesh.points) for paper in papers])
         self._parts = [slice(a, b) for a, b in pairwise(starts)]
@@ -88,13 +93,17 @@ class Guard:
             for hinges in paper.sheet.creases
         ]
 
-    def step(self, length: float, contact: ContactMode, limit: int) -> list[Step]:
-        """Adapt the meshes and advance, more often if they have to catch up."""
-        steps, parts = list[Step](), max(1, math.ceil(length / QUICK_STEP - 1e-9))
-        for done in range(parts):
-            if not self.adapt():
-                return steps + self._advance(length * (1 - done / parts), contact, limit)
-            steps += self._advance(length / parts, contact, limit)
+    def step(self, span: float, contact: ContactMode, limit: int, depth: int = 0) -> list[Step]:
+        """Advance by a span of time, in steps that their own error and the meshes allow.
+
+        A span that has been halved `depth` times for a fault keeps its meshes as they are.
+        """
+        steps: list[Step] = []
+        while span:
+            urgent = not depth and self.adapt()
+            length = self._pace.part_of(span, QUICK_STEP if urgent else math.inf)
+            if taken := self._advance(length, contact, limit, depth):
+                steps, span = steps + taken, span - length
         return steps
 
     def adapt(self) -> bool:
@@ -116,40 +125,46 @@ class Guard:
         end = start.copy()
         end[part] = positions
         seen = around.look(positions, (around.hulls(), start[part]))
-        closeness, solids = self._proximity.measure(start, end), (seen.presser, seen.fixture)
+        closeness, solids = self._proximity.measure(start, end), (seen.moving, seen.fixture)
         checks = Step(0.0, 0.0, True, *closeness, solids[0].clearance, solids[1].clearance, end)
         return checks.fault is None and not self._squeezed(checks)
 
     def get_state(self) -> Floats:
-        return np.array([self._in_ipc, *self._nearest, self._since_ipc, self._staying])
+        counts, pace = (self._since_ipc, self._staying), astuple(self._pace)
+        return np.array([self._in_ipc, *self._nearest, *counts, *pace])
 
     def set_state(self, state: Floats) -> None:
         self._in_ipc, self._nearest, self._rejected = bool(state[0]), state[1:3].tolist(), [0, 0]
-        self._since_ipc, self._staying = map(int, state[3:] if len(state) > 3 else (BOUNCE, 0))
+        self._since_ipc, self._staying = map(int, state[3:5] if len(state) > 3 else (BOUNCE, 0))
+        self._pace = Pace(*state[5:].tolist())
 
     def recall(self) -> None:
         """Take up the papers' touches, after a step or a change of state."""
-        touching = [t.point_m is not None for paper in self._papers for t in paper.touches]
-        self._near = self._flexes_near(touching)
+        self._near = set()
+        for paper, around in zip(self._papers, self._around, strict=True):
+            touching = compress(around.pressers, [t.point_m is not None for t in paper.touches])
+            self._near |= {part.flex for presser in touching for part in presser.parts}
+            self._near |= around.beside(paper.layout.positions(self._data))
 
-    def _flexes_near(self, near: list[bool]) -> set[int]:
-        pressers = [presser for around in self._around for presser in around.pressers]
-        return {part.flex for presser in compress(pressers, near) for part in presser.parts}
-
-    def _advance(self, step: float, contact: ContactMode, limit: int, depth: int = 0) -> list[Step]:
-        """Take a step, in as many parts as it needs. It has been halved `depth` times."""
-        if contact == "default":
-            return [self._accept(self._attempt(step, ipc=False))]
+    def _advance(self, step: float, contact: ContactMode, limit: int, depth: int) -> list[Step]:
+        """Take a step, in as many parts as its faults need, or none if its error is too large."""
         start, attempt = get_engine_state(self._model, self._data), None
-        for ipc in (True,) if contact == "ipc" or self._in_ipc else (False, True):
+        modes = (True,) if contact == "ipc" or self._in_ipc else (False, True)
+        for ipc in (False,) if contact == "default" else modes:
             try:
                 attempt = self._attempt(step, ipc=ipc)
                 # A squeeze is worth a retry while there are any left, but is no reason to stop.
                 fault, last_try = attempt.fault, ipc and depth >= limit
-                risky = self._squeezed(attempt.step) or (not ipc and self._ties.any_of(self._near))
-                if fault is None and (last_try or not risky):
-                    return [self._accept(attempt)]
+                unseen = not ipc and (self._ties.any_of(self._near) or self._ties.on_terrain)
+                risky = self._squeezed(attempt.step) or unseen
+                if contact == "default" or (fault is None and (last_try or not risky)):
+                    if self._pace.accepts(step, attempt.error):
+                        return [self._accept(attempt)]
+                    set_engine_state(self._model, self._data, start)
+                    return []
             except UnstableError as error:
+                if contact == "default":
+                    raise
                 attempt, fault = None, str(error)
             set_engine_state(self._model, self._data, start)
             self._rejected[ipc] += 1
@@ -159,14 +174,14 @@ class Guard:
                 f"halved {depth} times to {step:.2g} s{self._blame(attempt)}"
             )
         self._in_ipc = True
-        halves = [self._advance(step / 2, contact, limit, depth + 1) for _ in range(2)]
+        halves = [self.step(step / 2, contact, limit, depth + 1) for _ in range(2)]
         return halves[0] + halves[1]
 
     def _blame(self, attempt: _Attempt | None) -> str:
         """Name the solid that is through the paper or nearest to it, the place and the force."""
         if attempt is None:
             return ""
-        presser = nearest_of([seen.presser for seen in attempt.sightings])
+        presser = nearest_of([seen.moving for seen in attempt.sightings])
         fixture = nearest_of([seen.fixture for seen in attempt.sightings])
         through = fixture.clearance <= 0 < presser.clearance
         worst: Nearest = fixture if through or math.isinf(presser.clearance) else presser
@@ -206,35 +221,44 @@ class Guard:
         return bool(step.gap_m < gap or step.tool_clearance_m < tool or table)
 
     def _attempt(self, step: float, *, ipc: bool) -> _Attempt:
-        start, hulls = self._positions(), []
-        if not ipc:  # IPC checks the way between two states itself
-            mujoco.mj_kinematics(self._model, self._data)
-            hulls = [around.hulls() for around in self._around]
-        self._ties.brace(self._near)
-        warnings = self._step_within_grip_limits(start, step, ipc)
+        model, data, ties = self._model, self._data, self._ties
+        start, speeds = self._positions(), [paper.velocities_m_s for paper in self._papers]
+        before, needed = get_engine_state(model, data), ties.approaching(step)
+        while True:
+            ties.wake(needed)
+            ties.brace(self._near)
+            # IPC checks the way between two states itself.
+            hulls = [] if ipc else [around.hulls() for around in self._around]
+            warnings = self._step_within_grip_limits(start, step, ipc)
+            if not (missed := ties.surprised()).any():
+                break
+            set_engine_state(model, data, before)
+            needed = needed | missed
         end = self._positions()
         sightings = [
             around.look(end[part], None if ipc else (hulls[i], start[part]))
             for i, (around, part) in enumerate(zip(self._around, self._parts, strict=True))
         ]
-        self._near |= self._flexes_near(
-            [np.isfinite(a.clearance) for s in sightings for a in s.approaches]
-        )
-        tool = min(seen.presser.clearance for seen in sightings)
+        self._near.update(*(seen.near for seen in sightings))
+        tool = min(seen.moving.clearance for seen in sightings)
         fixed = min(seen.fixture.clearance for seen in sightings)
         closeness = self._proximity.measure(start, end)
         checks = Step(self._data.time, step, ipc, *closeness, tool, fixed, end)
-        return _Attempt(checks, sightings, warnings)
+        error = max(
+            step_error(paper.velocities_m_s - was, paper.sheet.mesh.vertex_areas, step)
+            for paper, was in zip(self._papers, speeds, strict=True)
+        )
+        return _Attempt(checks, sightings, warnings, error)
 
     def _step_within_grip_limits(self, start: Floats, step: float, ipc: bool) -> list[str]:
         model, data = self._model, self._data
         grips = [(paper.grips, part) for paper, part in zip(self._papers, self._parts, strict=True)]
         for paper, part in zip(self._papers, self._parts, strict=True):
-            paper.grips.engage(start[part], paper.velocities_m_s * step)
+            paper.grips.engage(start[part], paper.velocities_m_s * step, data.time + step)
         before = get_engine_state(model, data) if any(len(g.held) for g, _ in grips) else None
         for left in reversed(range(MOST_GRIP_TRIES)):
             self._ties.drive(data.time + step)
-            warnings = self._engine.step(step, ipc=ipc)
+            warnings = self._engine.step(step, self._pace.last, ipc=ipc)
             if not (before and left):
                 break
             end = self._positions()
@@ -245,7 +269,7 @@ class Guard:
 
     def _accept(self, attempt: _Attempt) -> Step:
         step, events, grip = attempt.step, 0, 0.0
-        pressed = any(around.pressers for around in self._around)
+        pressed = any(seen.near for seen in attempt.sightings)
         forces = self._engine.paper_forces() if pressed else self._data.qfrc_constraint
         for paper, around, part, seen in zip(
             self._papers, self._around, self._parts, attempt.sightings, strict=True
@@ -257,7 +281,9 @@ class Guard:
             if text[:32] not in self._warned:  # once for each kind, as the engine itself does
                 self._warned.add(text[:32])
                 hooks.pass_on(text)
+        self._senses.record(forces)
         self.recall()
+        self._pace.last = step.step_s
         self._nearest = [step.gap_m, step.tool_clearance_m]
         bounced = self._rejected[0] and self._since_ipc < BOUNCE
         self._staying = PATIENCE if bounced else max(0, self._staying - 1)

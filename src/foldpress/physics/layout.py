@@ -13,6 +13,13 @@ CONTACT_STIFFENING = 100.0
 vertex of a few milligrams carry a newton. The solver is told that they are this much heavier."""
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+_PER_PARTICLE = {
+    int(getattr(mujoco.mjtState, f"mjSTATE_{part}")): size
+    for part, size in (
+        *((part, 3) for part in ("QPOS", "QVEL", "WARMSTART", "QFRC_APPLIED")),
+        *(("XFRC_APPLIED", 6), ("EQ_ACTIVE", 1)),
+    )
+}
 _PER_TRIANGLE = 21  # numbers in `flex_stiffness`, of which the first six are its matrix
 _DIAGONAL = (0, 3, 5)  # of a symmetric 3 x 3 matrix stored as its upper triangle
 _WHOLE = [[0, 1, 2], [1, 3, 4], [2, 4, 5]]
@@ -38,23 +45,25 @@ class SheetLayout:
         index = {
             (min(ends), max(ends)): i for i, ends in enumerate(model.flex_edge[edges].tolist())
         }
-        self._edges = np.array([index[a, b] for a, b in mesh.hinges[:, :2].tolist()], dtype=int)
+        self._hinges = np.array([index[a, b] for a, b in mesh.hinges[:, :2].tolist()], dtype=int)
+        self.rest_angles = model.flex_plasticadr[flex] + self._hinges
+        """`data.plastic` has one offset of the rest angle per edge, since only bending yields."""
         # The engine's sign depends on the order in which it stored a hinge's four vertices.
-        same_way = model.flex_edge[edges][self._edges, 0] == mesh.hinges[:, 0]
-        same_side = model.flex_edgeflap[edges][self._edges, 0] == mesh.hinges[:, 2]
-        self._signs = np.where(same_way == same_side, -1.0, 1.0)
+        same_way = model.flex_edge[edges][self._hinges, 0] == mesh.hinges[:, 0]
+        same_side = model.flex_edgeflap[edges][self._hinges, 0] == mesh.hinges[:, 2]
+        self.signs = np.where(same_way == same_side, -1.0, 1.0)
         count = len(mesh.triangles)
         sides = model.flex_elemedge[_span(model.flex_elemedgeadr[flex], 3 * count)]
         matrices = _span(model.flex_bendingadr[flex] + model.flex_edgenum[flex], 6 * count)
-        self._mesh, self._sides = mesh, sides.reshape(count, 3)
-        self._bending = model.flex_bending[matrices].reshape(count, 6)
-        self._all_edges, self._elements = edges, _span(model.flex_elemadr[flex], count)
-        self._side_ends = model.flex_edge[edges][self._sides]
+        self._mesh, self.sides = mesh, sides.reshape(count, 3)
+        self.bending = model.flex_bending[matrices].reshape(count, 6)
+        self.edges, self._elements = edges, _span(model.flex_elemadr[flex], count)
+        self.side_ends = model.flex_edge[edges][self.sides]
         membranes = model.flex_stiffness[
             _span(model.flex_stiffnessadr[flex], _PER_TRIANGLE * count)
         ]
-        self._membranes = membranes.reshape(count, _PER_TRIANGLE)[:, :6]
-        self._compiled = self._membranes.copy()
+        self.membranes = membranes.reshape(count, _PER_TRIANGLE)[:, :6]
+        self._compiled = self.membranes.copy()
         self._masses = model.body_mass[self.bodies].copy()
         self._inertias = model.body_inertia[self.bodies].copy()
         self.stiffening = CONTACT_STIFFENING
@@ -65,8 +74,7 @@ class SheetLayout:
         return np.asarray(self.origins + data.qpos[self.qpos])
 
     def set_rest_angles(self, data: mujoco.MjData, angles: Floats) -> None:
-        """`data.plastic` has one offset of the rest angle per edge, since only bending yields."""
-        data.plastic[self.model.flex_plasticadr[self.flex] + self._edges] = self._signs * angles
+        data.plastic[self.rest_angles] = self.signs * angles
 
     def set_material(self, material: Material) -> None:
         """Write what the compiler cannot: the hinge law or the grain, and soft bands.
@@ -77,14 +85,14 @@ class SheetLayout:
         """
         if (tiny := ~np.isfinite(self._compiled).all(axis=1)).any():  # under about 0.03 mm^2
             forms = material.membrane_matrices(self._side_vectors()[tiny], self._mesh.areas[tiny])
-            self._membranes[tiny] = self._compiled[tiny] = forms[:, *np.triu_indices(3)]
+            self.membranes[tiny] = self._compiled[tiny] = forms[:, *np.triu_indices(3)]
         if material.law == "hinge" and (not material.grain or material.forces == "external"):
-            self._bending[:] = 0
-            self._bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
+            self.bending[:] = 0
+            self.bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
         elif material.grain:
-            self._bending[:] = self.plate_bending(material)
+            self.bending[:] = self.plate_bending(material)
         self._band_shares = material.band_shares
-        self._paper_bending, self._crease_stiffness = self._bending.copy(), np.inf
+        self._paper_bending, self._crease_stiffness = self.bending.copy(), np.inf
         self._soften_bands(np.zeros(len(self._mesh.sharp.hinges), dtype=bool))
 
     def reshape(self, mesh: Mesh, material: Material, origins: Floats) -> None:
@@ -94,35 +102,35 @@ class SheetLayout:
         """
         model, self._mesh, self.origins = self.model, mesh, origins
         model.body_pos[self.bodies] = origins
-        ends = mesh.points[model.flex_edge[self._all_edges]]
-        model.flexedge_length0[self._all_edges] = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+        ends = mesh.points[model.flex_edge[self.edges]]
+        model.flexedge_length0[self.edges] = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
         model.flexvert_weight0[self.vertices] = mesh.vertex_areas / mesh.areas.sum()
         model.flexelem_weight0[self._elements] = mesh.areas / mesh.areas.sum()
         self._masses = material.areal_density * mesh.vertex_areas
         self._inertias = np.outer(self._masses * mesh.vertex_areas / 6, np.ones(3))
         forms = material.membrane_matrices(self._side_vectors(), mesh.areas)
-        self._membranes[:] = self._compiled[:] = forms[:, *np.triu_indices(3)]
-        self._bending[:], self._scale = self.plate_bending(material), 1.0
+        self.membranes[:] = self._compiled[:] = forms[:, *np.triu_indices(3)]
+        self.bending[:], self._scale = self.plate_bending(material), 1.0
         self.set_material(material)
 
     def plate_bending(self, material: Material) -> Floats:
         """The plate law's matrices as the engine stores them. Without grain they are its own."""
-        mesh, signs = self._mesh, self._by_side(self._signs, 1)
+        mesh, signs = self._mesh, self._by_side(self.signs, 1)
         widths = signs * self._by_side(mesh.hinge_widths, np.inf)
         return material.plate_matrices(self._side_vectors(), mesh.areas, widths)[
             :, *np.triu_indices(3)
         ]
 
     def _side_vectors(self) -> Floats:
-        return np.asarray(np.diff(self._mesh.points[self._side_ends], axis=2)[:, :, 0])
+        return np.asarray(np.diff(self._mesh.points[self.side_ends], axis=2)[:, :, 0])
 
     def vary(self, stiffness_scale: float, mass_scale: float, friction: float) -> None:
         """Change the compiled paper. `set_creasing` must follow."""
         model = self.model
         if stiffness_scale != self._scale:
             self._scale, self._crease_stiffness = stiffness_scale, np.inf
-            self._membranes[:] = stiffness_scale * self._compiled
-            self._bending[:] = stiffness_scale * self._paper_bending
+            self.membranes[:] = stiffness_scale * self._compiled
+            self.bending[:] = stiffness_scale * self._paper_bending
         masses = mass_scale * self._masses
         model.body_subtreemass[0] += masses.sum() - model.body_mass[self.bodies].sum()
         model.body_mass[self.bodies] = model.body_subtreemass[self.bodies] = masses
@@ -150,7 +158,7 @@ class SheetLayout:
         if np.all(stiffness == self._crease_stiffness):
             return
         mesh, own = self._mesh, self._paper_bending
-        hinges = np.bincount(self._sides.ravel(), own[:, _DIAGONAL].ravel())[self._edges]
+        hinges = np.bincount(self.sides.ravel(), own[:, _DIAGONAL].ravel())[self._hinges]
         softer = 1 / (mesh.by_segment(1 / hinges) * stiffness * mesh.sharp.hinge_lengths)
         sides = self._by_side(np.append(softer, 0)[mesh.segments], 0)
         creased, bending = sides.any(axis=1), own.copy()
@@ -158,7 +166,7 @@ class SheetLayout:
         compliance = np.divide(sides, own[creased][:, _DIAGONAL], out=0 * sides, where=sides > 0)
         softened = np.linalg.solve(np.eye(3) + matrices * compliance[:, None], matrices)
         bending[creased] = softened[:, *np.triu_indices(3)]
-        self._bending[:], self._crease_stiffness = self._scale * bending, stiffness
+        self.bending[:], self._crease_stiffness = self._scale * bending, stiffness
 
     def _soften_bands(self, creased: Bools) -> None:
         """Scale the membrane of each band's triangles, given which segments are creased."""
@@ -166,19 +174,19 @@ class SheetLayout:
         sides = self._by_side(np.append(creased, False)[mesh.segments], 0)
         crushed = sides[mesh.in_band].sum(axis=1) > 0
         scales = np.where(crushed, *self._band_shares)
-        self._membranes[self._in_band] = self._compiled[self._in_band] * (
+        self.membranes[self._in_band] = self._compiled[self._in_band] * (
             self._scale * scales[:, None]
         )
 
     def scale_membranes(self, shares: Floats) -> None:
         """Each triangle's, on a mesh without bands."""
-        self._membranes[:] = self._compiled * (self._scale * shares[:, None])
+        self.membranes[:] = self._compiled * (self._scale * shares[:, None])
 
     def _by_side(self, values: Floats, on_border: float) -> Floats:
         """A value of each hinge, for the three sides of each triangle."""
         by_edge = np.full(self.model.flex_edgenum[self.flex], on_border, dtype=float)
-        by_edge[self._edges] = values
-        return np.asarray(by_edge[self._sides])
+        by_edge[self._hinges] = values
+        return np.asarray(by_edge[self.sides])
 
     def bind_skin(self, skin: int, vertices: Ints, weights: Floats) -> None:
         """Make each corner of a skin a blend of three vertices. It has one bone for each vertex."""
@@ -249,16 +257,17 @@ def get_engine_state(model: mujoco.MjModel, data: mujoco.MjData) -> Arrays:
 
 
 def set_engine_state(
-    model: mujoco.MjModel, data: mujoco.MjData, state: Arrays, bare: mujoco.MjModel | None = None
+    model: mujoco.MjModel, data: mujoco.MjData, state: Arrays, lacking: int = 0
 ) -> None:
-    """The state may be one of `bare`, whose arrays are the beginnings of the model's."""
+    """The state may be one of the same scene without its last so many particles and their ties."""
     values = state["integration"]
-    if bare is not None and len(values) != mujoco.mj_stateSize(model, _STATE):
+    if lacking:
         mujoco.mj_resetData(model, data)
         for kind in (
             1 << bit for bit in range(_STATE.value.bit_length()) if _STATE.value >> bit & 1
         ):
-            part, size = np.empty(mujoco.mj_stateSize(model, kind)), mujoco.mj_stateSize(bare, kind)
+            part = np.empty(mujoco.mj_stateSize(model, kind))
+            size = len(part) - lacking * _PER_PARTICLE.get(kind, 0)
             mujoco.mj_getState(model, data, part, kind)
             part[:size], values = values[:size], values[size:]
             mujoco.mj_setState(model, data, part, kind)
@@ -278,3 +287,10 @@ def rigid_flex_points(model: mujoco.MjModel, flex: int) -> tuple[int, Floats]:
 def mesh_points(model: mujoco.MjModel, mesh: int) -> Floats:
     vertices = _span(model.mesh_vertadr[mesh], model.mesh_vertnum[mesh])
     return np.array(model.mesh_vert[vertices], dtype=np.float64)
+
+
+def tangents(model: mujoco.MjModel, mesh: int, vertex: int) -> Floats:
+    """A tactile mesh has a normal and two tangents for each vertex. Any other gets zeros."""
+    if model.mesh_normalnum[mesh] != 3 * model.mesh_vertnum[mesh]:
+        return np.zeros((2, 3))
+    return np.array(model.mesh_normal[_span(model.mesh_normaladr[mesh] + 3 * vertex + 1, 2)])

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from foldpress.arrays import Arrays, Floats, nest, unnest
+from foldpress.arrays import Arrays, Floats, Ints, nest, unnest
+from foldpress.collision.proximity import box_tree
 from foldpress.config.values import numbers
 from foldpress.physics.adapting import Adapter, Change
 from foldpress.physics.appearance import Canvas
@@ -129,6 +131,11 @@ class Paper:
     def episode(self) -> Episode:
         return self._episode or self.first
 
+    @cached_property
+    def tree(self) -> Ints:
+        """A tree of boxes over its triangles, for casting rays."""
+        return box_tree(self.sheet.mesh.flat[self.sheet.mesh.triangles].mean(axis=1))
+
     def vertex_at(self, x_mm: float, y_mm: float) -> int:
         """The vertex that is nearest to a point of the flat sheet."""
         offsets = self.sheet.mesh.points - numbers("x_mm and y_mm", [x_mm, y_mm]) / 1000
@@ -203,6 +210,7 @@ class Paper:
             **nest("episode", {key: np.asarray(v) for key, v in vars(self.episode).items()}),
             **nest("touches", pack_touches(self.touches, len(self.memory.angles))),
             **self._own_state(),
+            "reached": self.grips.reached,
             **({"points": self.sheet.mesh.points} if self.adapter else {}),
         }
 
@@ -271,6 +279,7 @@ class Paper:
         self.memory.set_state(unnest("memory", state))
         self.write_stiffness(self.layout)
         self.grips.set_state(unnest("grips", state))
+        self.grips.reached = state.get("reached", self.grips.reached)
         packed = unnest("touches", state)
         self.touches = unpack_touches(self.placement.press, packed) if packed else self._untouched()
 

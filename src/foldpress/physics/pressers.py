@@ -35,17 +35,19 @@ class Presser:
         return np.asarray(self.to_force @ contact_forces[self.dofs])
 
 
+def part_of(model: mujoco.MjModel, sleeve: Sleeve) -> Part:
+    name, body = label(model, sleeve.geom), model.geom_bodyid[sleeve.geom]
+    if (shape := Convex.of(model, sleeve.geom)) is None:
+        raise SettingsError(f"press: geom {name!r} is a height field, which cannot press")
+    return Part(name, shape, body, layout.flex_id(model, sleeve.flex), sleeve.slack)
+
+
 def find_presser(
     model: mujoco.MjModel, data: mujoco.MjData, name: str, sleeves: list[Sleeve]
 ) -> Presser:
     if not (geoms := pressing_geoms(model, name)):
         return _rigid_flex(model, data, name)
-    parts = []
-    for sleeve in (sleeve for sleeve in sleeves if sleeve.geom in geoms):
-        shape, flex = Convex.of(model, sleeve.geom), layout.flex_id(model, sleeve.flex)
-        assert shape is not None, "it has a sleeve"
-        body = model.geom_bodyid[sleeve.geom]
-        parts.append(Part(label(model, sleeve.geom), shape, body, flex, sleeve.slack))
+    parts = [part_of(model, sleeve) for sleeve in sleeves if sleeve.geom in geoms]
     carriers = np.concatenate([layout.flex_bodies(model, part.flex) for part in parts])
     dofs = (model.body_dofadr[carriers[carriers > 0]][:, None] + np.arange(3)).ravel()
     return Presser(name, parts, dofs, np.tile(np.eye(3), len(dofs) // 3))

@@ -22,6 +22,15 @@ LONGEST_STEP = 1 / 20
 """Seconds. In a longer one, paper falls further than IPC looks ahead for contact."""
 _NO_INERTIA = 1e-14  # about the least that the compiler takes
 _NEVER_YIELDS = 1e6  # any positive yield strain makes the engine keep rest angles in its state
+_STOCK = {
+    "joint": "pos ref stiffness springref springdamper springyield damping armature frictionloss "
+    "limited range actfrclimited actfrcrange",
+    "flex": "activelayers adhesion adhesionside conaffinity condim contype damping edgedamping "
+    "edgestiffness elastic2d elastic3d flatskin friction gap group ipc margin material poisson "
+    "priority radius rgba section sectionsize selfcollide shear solimp solref stressyield "
+    "thickness young",
+    "site": "fromto",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +80,14 @@ def add_sheet(
     masses = material.areal_density * mesh.vertex_areas
     rest = origin + sheet.lying @ rotation.T
     names = [f"{name}/{i}" for i in range(len(rest))]
-    # MuJoCo's air acts on the box that has a body's inertia. This one has the vertex's own area.
+    # In an exported scene, air acts on the box that has a body's inertia. It has the vertex's area.
     bodies = add_particles(spec, names, rest, masses, masses * mesh.vertex_areas / 6)
 
     # The engine derives both stiffnesses from a modulus and a thickness, so solve for those two.
     poisson = material.poisson if material.forces == "engine" else 0.0
     depth = np.sqrt(12 * (1 - poisson**2) * material.rigidity / material.membrane_stiffness)
     spec.add_flex(
+        stock_defaults(spec),
         name=name,
         dim=2,
         vertbody=names,
@@ -141,17 +151,13 @@ def add_particles(
 
 
 def stock_defaults(spec: mujoco.MjSpec) -> mujoco.MjsDefault:
-    """A class of our own, with the stock values, keeps the scene's joint damping off the paper."""
+    """A class of our own, with the stock values, keeps the scene's defaults off what we add."""
     if (found := spec.find_default("foldpress")) is not None:
         return found
-    defaults = spec.add_default("foldpress", spec.default)
-    joint = defaults.joint
-    holder = mujoco.MjSpec()
-    for key in (
-        *("pos", "ref", "stiffness", "springref", "springdamper", "springyield", "damping"),
-        *("armature", "frictionloss", "limited", "range", "actfrclimited", "actfrcrange"),
-    ):
-        setattr(joint, key, getattr(holder.default.joint, key))
+    defaults, stock = spec.add_default("foldpress", spec.default), mujoco.MjSpec()
+    for kind, keys in _STOCK.items():
+        for key in keys.split():
+            setattr(getattr(defaults, kind), key, getattr(getattr(stock.default, kind), key))
     return defaults
 
 
@@ -200,9 +206,6 @@ def check_options(spec: mujoco.MjSpec, placements: Sequence[Placement], *, ipc: 
         ),
         "the constraint flag must be on, or paper falls through everything": (
             option.disableflags & off.mjDSBL_CONSTRAINT
-        ),
-        "the equality flag must be on: equalities tie each presser to its sleeve": (
-            any(p.press for p in placements) and option.disableflags & off.mjDSBL_EQUALITY
         ),
         "the spring flag must be on: it carries the paper's elasticity": (
             option.disableflags & off.mjDSBL_SPRING

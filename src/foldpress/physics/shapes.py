@@ -7,9 +7,10 @@ import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Floats, Ints
 from foldpress.errors import SettingsError
 from foldpress.physics import layout
+from foldpress.sheet.grid import grid_mesh
 
 GEOM = mujoco.mjtGeom
 ROUND_SIDES = 96
@@ -53,7 +54,7 @@ class Convex:
     def at(self, data: mujoco.MjData, body: int) -> Floats:
         return np.asarray(data.xpos[body] + self.points @ data.xmat[body].reshape(3, 3).T)
 
-    def enclosed_by(self, most: int) -> tuple[Floats, float]:
+    def enclosed_by(self, most: int, fit: float = FIT) -> tuple[Floats, float]:
         """At most so many points whose hull holds these, and how far it may stand off them."""
         if len(self.points) <= most:
             return self.points, 0.0
@@ -65,13 +66,23 @@ class Convex:
             corners = self.points[sorted(chosen)]
             planes = ConvexHull(corners).equations
             beyond = self.points @ planes[:, :3].T + planes[:, 3]
-            if beyond.max() < FIT or len(chosen) >= most:
+            if beyond.max() < fit or len(chosen) >= most:
                 break
             chosen.add(int(beyond.max(axis=1).argmax()))
         centre = corners.mean(axis=0)
         growth = (beyond.max(axis=0) / -(planes[:, :3] @ centre + planes[:, 3])).max()
         swell = growth * (corners - centre)
         return corners + swell, float(np.linalg.norm(swell, axis=1).max())
+
+
+def terrain(model: mujoco.MjModel, geom: int) -> tuple[Floats, Ints]:
+    """A height field's points in the frame of its body, and its triangles."""
+    field = model.hfield(model.geom_dataid[geom])
+    (x, y, top, _), (rows, columns) = field.size, field.data.shape
+    across, along = np.meshgrid(np.linspace(-x, x, columns), np.linspace(-y, y, rows))
+    points = np.stack([across, along, top * field.data], axis=-1).reshape(-1, 3)
+    triangles = grid_mesh(columns - 1, rows - 1, 1).triangles
+    return model.geom_pos[geom] + points @ rotation(model.geom_quat[geom]).T, triangles
 
 
 def rotation(quat: Floats) -> Floats:

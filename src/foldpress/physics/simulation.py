@@ -17,12 +17,15 @@ from foldpress.physics.fixtures import find_fixtures
 from foldpress.physics.guard import ContactMode, Guard
 from foldpress.physics.paper import Episode, Paper
 from foldpress.physics.scene import Placement, check_options, read_pose
-from foldpress.physics.sleeves import Ties, add_sleeves, remove_sleeves
+from foldpress.physics.senses import Senses
+from foldpress.physics.sleeves import add_sleeves, remove_sleeves
 from foldpress.physics.step import Step
-from foldpress.physics.surroundings import Surroundings
+from foldpress.physics.surroundings import Nearest, Surroundings
+from foldpress.physics.ties import Ties
 
 SCALES = (0.01, 100)
 """The range by which a reset may scale a sheet's stiffness or mass."""
+_NO_EQUALITIES = mujoco.mjtDisableBit.mjDSBL_EQUALITY
 
 
 class Simulation:
@@ -58,9 +61,11 @@ class Simulation:
         with hooks.compiling():
             remove_sleeves(spec)
             self.bare: mujoco.MjModel = spec.compile()
-            """The scene without the pressers' sleeves, which come last in each array of `model`."""
+            """The scene without the sleeves, which come last in each array of `model`."""
             sleeves = add_sleeves(spec, self.bare, sheets)
             self.model: mujoco.MjModel = spec.compile() if sleeves else self.bare
+        if self.model.neq > self.bare.neq and spec.option.disableflags & _NO_EQUALITIES:
+            raise SettingsError("the equality flag must be on: equalities tie sleeves to geoms")
         self.data: mujoco.MjData = mujoco.MjData(self.model)
         model, data = self.model, self.data
         mujoco.mj_kinematics(model, data)
@@ -74,10 +79,10 @@ class Simulation:
         around = {paper: Surroundings(model, data, paper, fixtures, sleeves) for paper in papers}
         others = {part.flex for one in around.values() for p in one.pressers for part in p.parts}
         others |= {layout.flex_id(model, sleeve.flex) for sleeve in sleeves}
-        flexes = [paper.layout.flex for paper in papers]
-        self._engine = Engine(model, data, flexes, sorted(others), sleeves)
-        self._ties = Ties(model, data, sleeves)
-        self._guard = Guard(model, data, self._engine, self._ties, around)
+        self._around, self._ties = around, Ties(model, data, sleeves, papers)
+        self._engine = Engine(model, data, papers, sorted(others), self._ties)
+        self._senses = Senses(model, data, self._engine, self._ties, papers)
+        self._guard = Guard(model, data, self._engine, self._ties, self._senses, around)
         self._paper_qpos = np.concatenate([paper.layout.qpos.ravel() for paper in papers])
         self._first_guard = self._guard.get_state()
         self.reset()
@@ -90,8 +95,8 @@ class Simulation:
     def step(self, duration_s: float | None = None) -> list[Step]:
         """Advance by exactly `duration_s`, or by one `model.opt.timestep`, with controls held.
 
-        The time is split into equal steps no longer than the model's. If this raises, the
-        simulation is left as it was before the call.
+        The time is split into steps no longer than the model's, and shorter while the paper speeds
+        up or turns. If this raises, the simulation is left as it was before the call.
         """
         longest = float(self.model.opt.timestep)
         duration = longest if duration_s is None else duration_s
@@ -107,9 +112,12 @@ class Simulation:
         forces = hooks.passive_forces(self.model, self._passive if external else None)
         try:
             with forces, self._engine.stepping():
-                self._guard.recall()
                 self._ties.begin(duration, restarted=restarted)
+                self._guard.recall()
+                if self.data.time == 0 and self.contact != "default":
+                    self._refuse_moving_solids()
                 for paper in papers:
+                    paper.grips.set_out(paper.layout.positions(self.data), self.data.time, duration)
                     paper.layout.stiffen_contacts()  # `mj_setConst` undoes it
                 for _ in range(count):
                     steps += self._guard.step(duration / count, self.contact, self.max_halvings)
@@ -121,7 +129,9 @@ class Simulation:
                 paper.grips.disengage()
             self._ties.brace(set())
         self.data.time = end
-        self._engine.feel()
+        for paper in papers:
+            paper.grips.arrive()
+        self._senses.feel()
         self._settle()
         self._ties.note()
         return steps
@@ -131,7 +141,7 @@ class Simulation:
         self._reconcile()
         state = nest("engine", layout.get_engine_state(self.model, self.data))
         state |= {"guard": self._guard.get_state(), "sensors": self.data.sensordata.copy()}
-        state |= nest("ties", self._ties.get_state())
+        state |= nest("ties", self._ties.get_state()) | {"felt": self._senses.felt}
         for name, paper in self.papers.items():
             state |= nest(f"papers/{name}", paper.get_state())
         return state
@@ -140,15 +150,17 @@ class Simulation:
         """Go back to a state from `get_state`. The run continues from it bit for bit."""
         expect("state", state, dict, "what get_state returns")
         model, data = self.model, self.data
-        layout.set_engine_state(model, data, unnest("engine", state), self.bare)
+        lacking = len(self._ties.particles) - len(state.get("ties/anchors", ()))
+        layout.set_engine_state(model, data, unnest("engine", state), lacking)
         self._guard.set_state(state["guard"])
         for name, paper in self.papers.items():
             paper.set_state(unnest(f"papers/{name}", state))
         self._ties.set_state(unnest("ties", state))
         if "sensors" in state:
             data.sensordata[:] = state["sensors"]
+            self._senses.felt = state.get("felt", state["sensors"]).copy()
         else:
-            self._sense()
+            self._senses.begin()
         self._settle()
 
     def reset(
@@ -193,10 +205,13 @@ class Simulation:
                     friction=float(first.friction if friction is None else friction),
                     seed=int(first.seed if seed is None else seed),
                 )
+        for paper, episode in episodes.items():
+            self._refuse_fixtures(paper, episode)
         mujoco.mj_resetData(self.model, self.data)
         self._begin(episodes)
         self._ties.snap()
-        self._sense()
+        self._ties.note()
+        self._senses.begin()
 
     def _begin(self, episodes: dict[Paper, Episode]) -> None:
         self._known = None
@@ -207,9 +222,18 @@ class Simulation:
             paper.layout.stiffen_contacts()
         self._settle()
 
-    def _sense(self) -> None:
-        if self.model.nsensor:
-            mujoco.mj_forward(self.model, self.data)
+    def _refuse_fixtures(self, paper: Paper, episode: Episode) -> None:
+        """A sheet that was saved from unguarded steps may go on in them as it is."""
+        sheet = paper.placement.sheet
+        if not (sheet.state and self.contact == "default"):
+            own = sheet.positions if sheet.state else sheet.lying
+            _refuse(paper, self._around[paper].fixture_at(episode.pos + own @ episode.rotation.T))
+
+    def _refuse_moving_solids(self) -> None:
+        """This waits for the first step, since a robot is posed after its scene is made."""
+        self._ties.wake(self._ties.approaching(0.0))
+        for paper, around in self._around.items():
+            _refuse(paper, around.look(paper.layout.positions(self.data), None).moving)
 
     def _settle(self) -> None:
         """Note the state that the user is left with."""
@@ -239,6 +263,15 @@ class Simulation:
     def _passive(self, _model: mujoco.MjModel, _data: mujoco.MjData) -> None:
         for paper in self.papers.values():
             paper.replace_forces()
+
+
+def _refuse(paper: Paper, solid: Nearest) -> None:
+    if solid.clearance <= 0 and solid.point is not None:
+        place = ", ".join(f"{1000 * value:z.1f}" for value in solid.point)
+        raise SettingsError(
+            f"pos: the sheet {paper.name!r} starts inside geom {solid.name!r}, at ({place}) mm. "
+            "Move one of them."
+        )
 
 
 _NO_TURN = (1.0, 0.0, 0.0, 0.0)

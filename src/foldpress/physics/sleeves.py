@@ -17,16 +17,16 @@ import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from foldpress.arrays import Arrays, Ints
 from foldpress.errors import SettingsError
-from foldpress.physics import layout
 from foldpress.physics.scene import SOLIMP, SOLREF, Placement, add_particles, stock_defaults
 from foldpress.physics.shapes import (
+    FIT,
     GEOM,
     Convex,
     is_fixed,
     label,
     require_contact,
+    terrain,
     touches_paper,
     unknown,
 )
@@ -36,21 +36,15 @@ PAPER_BIT = 1 << 30
 """During a step, paper collides through this bit alone. Sleeves have it, and their geoms do not."""
 FREE_MASS = 1e-7
 """Kilograms of a particle away from the paper, so that its geom moves as ever."""
-BRACED_SHARE, BRACED_MASS = 0.2, (1e-3, 2e-2)
-"""IPC's contact is only as stiff as what it acts on is heavy, and a blow gets through a light
-sleeve. So on the paper a sleeve has this share of its body's inertia, within this range for each
-particle. It never has weight."""
-TIE_MASS = 1.0
-"""A tie is as stiff as it would be on this mass, and gives a micrometre under ten newtons."""
 TIE_SOLREF, TIE_SOLIMP = (1e-4, 1.0), (0.999, 0.9999, 1e-3, 0.5, 2.0)
 MARGIN = 1e-4
 """Metres. A round sleeve is this much larger than its geom, since IPC's hold on it is soft."""
 MOST_PARTICLES, MOST_FIXED_POINTS = 40, 200
 """A finer hull is simplified. Each particle costs as much as a vertex of paper."""
+LOOSE_FIT = 0.03
+"""Of a geom's radius: how far the sleeve of one that is no presser may stand off it."""
 SPHERE_CORE = 1e-5
 """Metres. A flex needs an edge, so a sphere's sleeve is a capsule this long."""
-ADRIFT = 2e-3
-"""Metres. No load stretches a tie this far, so the user must have moved one of its ends."""
 _HIDDEN = 5  # the group that viewers show last
 
 
@@ -92,22 +86,26 @@ def remove_sleeves(spec: mujoco.MjSpec) -> None:
 def add_sleeves(
     spec: mujoco.MjSpec, model: mujoco.MjModel, sheets: Sequence[Placement]
 ) -> list[Sleeve]:
-    """Cover every presser, and the round fixed geoms that IPC would test at vertices alone.
+    """Cover each geom that can touch paper and that IPC would miss, or test at vertices alone.
 
-    `model` is the spec as compiled just now. All that is added comes last in its arrays.
+    `model` is the spec as compiled just now. All that is added comes last in its arrays, and the
+    moving geoms that are no pressers come last of all, since a run in format 2 has none of them.
     """
-    geoms = {g for sheet in sheets for name in sheet.press for g in pressing_geoms(model, name)}
-    geoms |= {
+    first = {g for sheet in sheets for name in sheet.press for g in pressing_geoms(model, name)}
+    solid = [geom for geom in range(model.ngeom) if touches_paper(model, geom)]
+    first |= {geom for geom in solid if is_fixed(model, geom) and model.geom_type[geom] in _ROUND}
+    others = [
         geom
-        for geom in np.flatnonzero(np.isin(model.geom_type, _ROUND)).tolist()
-        if is_fixed(model, geom) and touches_paper(model, geom)
-    }
+        for geom in solid
+        if geom not in first
+        and (not is_fixed(model, geom) or model.geom_type[geom] == GEOM.mjGEOM_HFIELD)
+    ]
     data, bodies = mujoco.MjData(model), {body.id: body for body in spec.bodies}
     mujoco.mj_kinematics(model, data)
     radius = max(sheet.sheet.material.collision_radius for sheet in sheets)
     return [
-        _add_sleeve(spec, model, data, geom, bodies[model.geom_bodyid[geom]], radius)
-        for geom in sorted(geoms)
+        _add_sleeve(spec, model, data, geom, bodies[model.geom_bodyid[geom]], radius, geom in first)
+        for geom in (*sorted(first), *others)
     ]
 
 
@@ -121,16 +119,25 @@ def _add_sleeve(
     geom: int,
     body: mujoco.MjsBody,
     paper_radius: float,
+    snug: bool,
 ) -> Sleeve:
-    if (shape := Convex.of(model, geom)) is None:
-        raise SettingsError(
-            f"press: geom {label(model, geom)!r} must be a sphere, capsule, cylinder, ellipsoid, "
-            "box or mesh"
-        )
+    """One that need not be `snug` may stand off its geom by a share of that one's size."""
     name, fixed = f"{PREFIX}{geom}", is_fixed(model, geom)
-    points, slack = shape.enclosed_by(MOST_FIXED_POINTS if fixed else MOST_PARTICLES)
-    if len(points) == 1:
-        points = points + np.outer([-0.5, 0.5], [0, 0, SPHERE_CORE])
+    if (shape := Convex.of(model, geom)) is not None:
+        fit = FIT if snug else max(FIT, LOOSE_FIT * model.geom_rbound[geom])
+        points, slack = shape.enclosed_by(MOST_FIXED_POINTS if fixed else MOST_PARTICLES, fit)
+        if len(points) == 1:
+            points = points + np.outer([-0.5, 0.5], [0, 0, SPHERE_CORE])
+        radius = shape.radius
+        elements = np.arange(2) if radius else ConvexHull(points).simplices
+    elif fixed and model.geom_type[geom] == GEOM.mjGEOM_HFIELD:
+        (points, elements), radius, slack = terrain(model, geom), 0.0, 0.0
+    else:
+        raise SettingsError(
+            f"geom {label(model, geom)!r} can touch the paper and would pass through it. If it "
+            "moves or presses, it must be a sphere, capsule, cylinder, ellipsoid, box or mesh. Or "
+            "clear bit 1 of its contype and conaffinity."
+        )
     places = Convex(points, 0).at(data, model.geom_bodyid[geom])
     carriers = ["world"]
     if not fixed:
@@ -153,12 +160,13 @@ def _add_sleeve(
             )
     rough = model.geom_condim[geom] > 1 and model.geom_friction[geom, 0] > 0
     spec.add_flex(
+        stock_defaults(spec),
         name=name,
-        dim=1 if shape.radius else 2,
+        dim=1 if radius else 2,
         vertbody=carriers,
         vert=(places if fixed else 0 * places).ravel(),
-        elem=[0, 1] if shape.radius else ConvexHull(points).simplices.ravel(),
-        radius=shape.radius + MARGIN if shape.radius else paper_radius,
+        elem=elements.ravel(),
+        radius=radius + MARGIN if radius else paper_radius,
         selfcollide=mujoco.mjtFlexSelf.mjFLEXSELF_NONE,
         contype=0,
         conaffinity=PAPER_BIT,
@@ -170,93 +178,4 @@ def _add_sleeve(
         group=_HIDDEN,
         rgba=[0, 0, 0, 0],
     )
-    return Sleeve(geom, name, MARGIN if shape.radius else slack)
-
-
-class Ties:
-    """Keeps the sleeves of a compiled scene on their geoms when the user moves those."""
-
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, sleeves: list[Sleeve]) -> None:
-        self._model, self._data = model, data
-        ties = [i for i in range(model.neq) if model.equality(i).name.startswith(PREFIX)]
-        self._free, self._fixed = model.eq_obj1id[ties], model.eq_obj2id[ties]
-        self.particles: Ints = model.site_bodyid[self._free]
-        joints = model.body_jntadr[self.particles][:, None] + np.arange(3)
-        self._qpos, self._dofs = model.jnt_qposadr[joints], model.jnt_dofadr[joints]
-        roots = model.body_rootid[model.site_bodyid[self._fixed]]
-        self._mocaps = np.setdiff1d(model.body_mocapid[roots], -1)
-        self._geoms = [sleeve.geom for sleeve in sleeves]
-        self._sleeves = [layout.flex_id(model, sleeve.flex) for sleeve in sleeves]
-        flex_of = {b: f for f in self._sleeves for b in layout.flex_bodies(model, f).tolist()}
-        self._bracing: set[int] = set()
-        self._flexes = np.array([flex_of[body] for body in self.particles.tolist()], dtype=np.int64)
-        mobility = model.body_invweight0[model.site_bodyid[self._fixed], 0]
-        share = BRACED_SHARE / np.maximum(mobility * model.flex_vertnum[self._flexes], 1e-9)
-        self._braced = np.clip(share, *BRACED_MASS)
-        self.note()
-
-    def any_of(self, flexes: set[int]) -> bool:
-        """Whether there is a sleeve among some flexes. Default contact lets paper inside one."""
-        return not flexes.isdisjoint(self._sleeves)
-
-    def brace(self, flexes: set[int]) -> None:
-        """Make these sleeves heavy enough to take a blow, and the others all but massless."""
-        if len(self.particles) and flexes != self._bracing:
-            masses = np.where(np.isin(self._flexes, list(flexes)), self._braced, FREE_MASS)
-            layout.set_inertia(self._model, self._dofs, masses)
-            self._bracing = set(flexes)
-
-    def note(self) -> None:
-        """Remember where the geoms are. Their kinematics must be up to date."""
-        data = self._data
-        self._anchors = data.site_xpos[self._fixed].copy()
-        self._poses = np.hstack([data.mocap_pos, data.mocap_quat])[self._mocaps]
-
-    def snap(self) -> None:
-        """Put each particle at its place on its geom, with the velocity of that place."""
-        model, data, jacobian = self._model, self._data, np.empty((3, self._model.nv))
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
-        data.qpos[self._qpos] = data.site_xpos[self._fixed] - model.body_pos[self.particles]
-        for site, dofs in zip(self._fixed, self._dofs, strict=True):
-            mujoco.mj_jacSite(model, data, jacobian, None, site)
-            data.qvel[dofs] = jacobian @ data.qvel
-        mujoco.mj_kinematics(model, data)
-        self.note()
-
-    def begin(self, duration: float, *, restarted: bool) -> None:
-        """Prepare a call of `step`. A joint that was set has jumped, but a mocap body travels."""
-        model, data = self._model, self._data
-        if not len(self.particles):
-            return
-        layout.stiffen(model, self.particles, TIE_MASS)
-        model.flex_friction[self._sleeves, 0] = model.geom_friction[self._geoms, 0]
-        self._goals = np.hstack([data.mocap_pos, data.mocap_quat])[self._mocaps]
-        self._span = data.time, duration
-        if not restarted:
-            self.drive(data.time)
-        mujoco.mj_kinematics(model, data)
-        anchors = data.site_xpos[self._fixed]
-        moved = np.abs(anchors - self._anchors).max() > 1e-9
-        if moved or np.abs(anchors - data.site_xpos[self._free]).max() > ADRIFT:
-            self.snap()
-
-    def drive(self, time: float) -> None:
-        """Put the mocap bodies that have sleeves where they are at a time within the call."""
-        if len(self._mocaps):
-            share = (time - self._span[0]) / self._span[1]
-            poses, same_way = self._poses.copy(), (self._poses * self._goals)[:, 3:].sum(1) >= 0
-            poses[~same_way, 3:] *= -1
-            poses = self._goals + (1 - share) * (poses - self._goals) * (share < 1 - 1e-9)
-            self._data.mocap_pos[self._mocaps] = poses[:, :3]
-            self._data.mocap_quat[self._mocaps] = poses[:, 3:]
-
-    def get_state(self) -> Arrays:
-        return {"anchors": self._anchors, "poses": self._poses}
-
-    def set_state(self, state: Arrays) -> None:
-        """A state from before there were sleeves has neither array."""
-        if state:
-            self._anchors, self._poses = state["anchors"], state["poses"]
-        elif len(self.particles):
-            self.snap()
+    return Sleeve(geom, name, MARGIN if radius else slack)

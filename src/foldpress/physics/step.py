@@ -20,7 +20,7 @@ class Step:
     gap_m: float
     """The least distance between two parts of the mid-surface."""
     tool_clearance_m: float
-    """From the nearest presser to the mid-surface: 0 or less if past it, infinite if far."""
+    """From the nearest moving solid to the mid-surface: 0 or less if past it, infinite if far."""
     support_clearance_m: float
     positions_m: Floats = field(repr=False)
     """The vertices of all sheets, one sheet after another."""
@@ -41,7 +41,7 @@ class Step:
         if self.intersections or self.crossings:
             return "layers of paper cross"
         if self.tool_clearance_m <= 0:
-            return "a presser is past the paper's mid-surface"
+            return "a moving solid is past the paper's mid-surface"
         if self.support_clearance_m <= 0:
             return "the support is past the paper's mid-surface"
         return None

@@ -9,7 +9,8 @@ from foldpress.arrays import Floats
 from foldpress.physics.contact import CONTACT_RANGE, Approach, LoadedSheet, Push, Touch
 from foldpress.physics.fixtures import Fixture, find_support
 from foldpress.physics.paper import Paper
-from foldpress.physics.pressers import find_presser
+from foldpress.physics.pressers import Part, find_presser, part_of
+from foldpress.physics.shapes import is_fixed
 from foldpress.physics.sleeves import Sleeve
 
 
@@ -31,8 +32,15 @@ class Sighting:
     """One sheet's solids at the end of an attempt."""
 
     approaches: list[Approach]
-    presser: Nearest
+    """Those of its pressers."""
+    moving: Nearest
     fixture: Nearest
+    near: set[int]
+    """The flexes of the moving solids that are at the paper."""
+
+
+def _near(found: dict[Part, Approach]) -> set[int]:
+    return {part.flex for part, approach in found.items() if math.isfinite(approach.clearance)}
 
 
 class Surroundings:
@@ -48,30 +56,56 @@ class Surroundings:
         support = paper.placement.support
         self._support = None if support is None else find_support(model, fixtures, support)
         self.pressers = [find_presser(model, data, n, sleeves) for n in paper.placement.press]
+        named = {part.flex for presser in self.pressers for part in presser.parts}
+        moving = [part_of(model, sleeve) for sleeve in sleeves if not is_fixed(model, sleeve.geom)]
+        self._others = [part for part in moving if part.flex not in named]
+        """The moving geoms that are no pressers of this sheet. They make no creases."""
+        self._conaffinity = model.flex_conaffinity
 
-    def hulls(self) -> list[list[Floats]]:
-        """Where the parts of each presser are."""
-        return [[p.shape.at(self._data, p.body) for p in one.parts] for one in self.pressers]
+    def _parts(self) -> list[Part]:
+        """Those of the pressers, and the other geoms whose sleeves are awake."""
+        awake = [part for part in self._others if self._conaffinity[part.flex]]
+        return [part for presser in self.pressers for part in presser.parts] + awake
 
-    def look(self, end: Floats, since: tuple[list[list[Floats]], Floats] | None) -> Sighting:
+    def hulls(self) -> dict[Part, Floats]:
+        return {part: part.shape.at(self._data, part.body) for part in self._parts()}
+
+    def beside(self, positions: Floats) -> set[int]:
+        """The sleeves at the paper that are of no presser."""
+        awake = [part for part in self._others if self._conaffinity[part.flex]]
+        hulls = {part: part.shape.at(self._data, part.body) for part in awake}
+        return _near({p: self._approach(p, hull, positions, None) for p, hull in hulls.items()})
+
+    def _approach(
+        self, part: Part, hull: Floats, end: Floats, since: tuple[Floats, Floats] | None
+    ) -> Approach:
+        reach = CONTACT_RANGE * self._paper.collision_radius_m + part.slack
+        return Approach.measure(hull, part.shape.radius, self._paper.sheet.mesh, end, reach, since)
+
+    def fixture_at(self, positions: Floats) -> Nearest:
+        """The nearest fixed geom, which tells whether a sheet may start there."""
+        return self._nearest_fixture(None, positions)
+
+    def look(self, end: Floats, since: tuple[dict[Part, Floats], Floats] | None) -> Sighting:
         """Given the hulls and the vertices at the step's start, check the way from there too."""
+        found = {
+            part: self._approach(part, hull, end, since and (since[0][part], since[1]))
+            for part, hull in self.hulls().items()
+        }
+        return Sighting(
+            [Approach.of_all([found[part] for part in one.parts]) for one in self.pressers],
+            nearest_of([Nearest(a.clearance, part.name, a.point) for part, a in found.items()]),
+            self._nearest_fixture(since[1] if since else None, end),
+            _near(found),
+        )
+
+    def _nearest_fixture(self, start: Floats | None, end: Floats) -> Nearest:
         mesh, reach = self._paper.sheet.mesh, CONTACT_RANGE * self._paper.collision_radius_m
-        approaches, nearest = [], []
-        for i, (presser, hulls) in enumerate(zip(self.pressers, self.hulls(), strict=True)):
-            found = []
-            for j, (part, hull) in enumerate(zip(presser.parts, hulls, strict=True)):
-                start = (since[0][i][j], since[1]) if since else None
-                one = Approach.measure(
-                    hull, part.shape.radius, mesh, end, reach + part.slack, start
-                )
-                nearest.append(Nearest(one.clearance, part.name, one.point))
-                found.append(one)
-            approaches.append(Approach.of_all(found))
         fixed = []
         for fixture in self._fixtures:
-            clearance, point = fixture.clearance(mesh, since[1] if since else None, end, reach)
+            clearance, point = fixture.clearance(mesh, start, end, reach)
             fixed.append(Nearest(clearance, fixture.name, point))
-        return Sighting(approaches, nearest_of(nearest), nearest_of(fixed))
+        return nearest_of(fixed)
 
     def touches(self, positions: Floats, seen: Sighting, forces: Floats) -> tuple[Touch, ...]:
         """`forces` are those of the paper's contacts, on every degree of freedom of the scene."""

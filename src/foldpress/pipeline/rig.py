@@ -5,6 +5,7 @@ import mujoco
 from foldpress.arrays import Floats
 from foldpress.config.sections import Contact, Engine, Tool
 from foldpress.control.ideal_hands import TOOL, add_tool
+from foldpress.physics.air import fill_with_air
 from foldpress.physics.scene import add_sheet
 from foldpress.physics.simulation import Simulation
 from foldpress.sheet.sheet import Sheet
@@ -22,6 +23,7 @@ def build_scene(
     spec = mujoco.MjSpec()
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
     spec.option.timestep = step
+    fill_with_air(spec)
     spec.memory = int(engine.arena_mb(len(sheet.mesh.points)) * 2**20)
     spec.worldbody.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[1, 1, 0.1])
     placement = add_sheet(spec, sheet, support="table", press=[TOOL] if tool else [])

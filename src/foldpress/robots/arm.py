@@ -13,7 +13,7 @@ from foldpress.arrays import Floats
 from foldpress.config.hands import ArmFile, require_extra
 from foldpress.errors import SettingsError
 from foldpress.physics.hooks import compiling
-from foldpress.robots.fingertips import FINGER_STIFFNESS, NO_PAPER, add_fingertips, add_servo
+from foldpress.robots.fingertips import FINGER_STIFFNESS, ROBOT, add_fingertips, add_servo
 
 JOINT_STIFFNESS = 1200.0
 """N m per radian. At half a metre, that is about as stiff as our own wrist."""
@@ -53,7 +53,7 @@ def load(arm: ArmFile) -> tuple[mujoco.MjSpec, ArmFile]:
 
 class Arm:
     def __init__(self, spec: mujoco.MjSpec, arm: ArmFile, base: Floats, facing: float) -> None:
-        """Its own actuators give way to position servos, and its parts no longer meet the paper."""
+        """Its own actuators give way to position servos."""
         import mink
 
         self.spec, self.count, self.home = spec, len(arm.joints), np.radians(arm.home_deg)
@@ -68,12 +68,14 @@ class Arm:
         for element in (*spec.actuators, *spec.keys, *spec.sensors, *spec.equalities):
             spec.delete(element)
         for geom in spec.geoms:
-            geom.contype, geom.conaffinity = (
-                NO_PAPER * bool(geom.contype),
-                NO_PAPER * bool(geom.conaffinity),
-            )
+            solid = int(bool(geom.contype or geom.conaffinity))
+            geom.contype = solid | ROBOT * bool(geom.contype)
+            geom.conaffinity = ROBOT * bool(geom.conaffinity)
         for geom in (geom for name in arm.fingers for geom in spec.joint(name).parent.geoms):
-            geom.contype = geom.conaffinity = 0  # or they would close on each other before the tips
+            geom.contype, geom.conaffinity = (
+                geom.contype & 1,
+                0,
+            )  # or they would meet before the tips
         for site in spec.sites:
             site.group = 5
         for body in spec.bodies[1:]:

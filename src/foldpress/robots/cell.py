@@ -11,9 +11,10 @@ from foldpress.arrays import Arrays, Floats
 from foldpress.config.hands import HandsKind
 from foldpress.config.sections import Contact, Engine
 from foldpress.origami.sequence import Motion
+from foldpress.physics.air import fill_with_air
 from foldpress.physics.scene import add_sheet
 from foldpress.physics.simulation import Simulation
-from foldpress.robots.fingertips import NO_PAPER, TIGHTEST, WIDEST
+from foldpress.robots.fingertips import TIGHTEST, WIDEST
 from foldpress.robots.hands import NAMES, add_clamp, add_hands
 from foldpress.robots.layout import Layout
 from foldpress.sheet.sheet import Sheet
@@ -50,6 +51,7 @@ class Cell:
         spec.memory = int(engine.arena_mb(len(sheet.mesh.points)) * 2**20)
         self._low = np.append(layout.outline.min(axis=0) - MARGIN, -DEEPEST)
         self._high = np.append(layout.outline.max(axis=0) + MARGIN, HIGHEST)
+        fill_with_air(spec)
         _furnish(spec, layout)
         self.layout, self.hands = layout, add_hands(spec, hands, layout)
         add_clamp(spec, layout, 2 * sheet.material.collision_radius)
@@ -144,14 +146,12 @@ class Cell:
 
 
 def _furnish(spec: mujoco.MjSpec, layout: Layout) -> None:
-    bits, world = 1 | NO_PAPER, spec.worldbody
+    world = spec.worldbody
     middle, size = layout.middle, max(0.15, float(np.ptp(layout.outline, axis=0).max()))
     world.add_geom(
         name="table",
         type=mujoco.mjtGeom.mjGEOM_PLANE,
         size=[3, 3, 0.1],
-        contype=bits,
-        conaffinity=bits,
         rgba=[0.45, 0.52, 0.6, 1],
     )
     world.add_light(

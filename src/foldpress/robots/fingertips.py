@@ -26,8 +26,9 @@ WIDEST, TIGHTEST, FINGER_STIFFNESS = 0.02, -0.003, 2000.0
 """Each finger's command, in metres from the middle. Past it, the fingers pinch with up to 6 N."""
 LAG = 0.04
 """Seconds. Every servo's damping over its stiffness."""
-NO_PAPER = 2
-"""The collision bit of a robot's other parts. They meet the table and each other."""
+ROBOT = 2
+SOLID = {"contype": 1 | ROBOT, "conaffinity": ROBOT}
+"""A robot's parts meet paper and the table through the first bit, and each other through this."""
 PAD_CENTRE = np.array([-PAD_RADIUS, 0, PAD_LEAD - PAD_RADIUS])
 
 
@@ -39,8 +40,7 @@ def add_fingertips(
     spec.add_mesh(name="nail", uservert=(nail_at + NAIL @ nail_axes.T).ravel())
     ends = pad_at + np.array([PAD_CENTRE, PAD_CENTRE - [0, 0, LENGTH]]) @ pad_axes.T
     shared = {
-        "contype": 1 | NO_PAPER,
-        "conaffinity": 1 | NO_PAPER,
+        **SOLID,
         "condim": 3,
         "group": 0,
         "margin": 0,

@@ -8,7 +8,7 @@ from foldpress.arrays import Floats
 from foldpress.robots.fingertips import (
     FINGER_STIFFNESS,
     LENGTH,
-    NO_PAPER,
+    SOLID,
     WIDEST,
     add_fingertips,
     add_servo,
@@ -36,7 +36,7 @@ class Gripper:
             add_servo(spec, name, SLIDE_STIFFNESS if slides else HINGE_STIFFNESS)
         tool = wrist.add_body(name="tool", quat=[0, 1, 0, 0], gravcomp=1)
         tool.add_site(name="tool", group=5)
-        look = {"contype": NO_PAPER, "conaffinity": NO_PAPER, "rgba": [0.3, 0.33, 0.38, 1]}
+        look = {**SOLID, "rgba": [0.3, 0.33, 0.38, 1]}
         tool.add_geom(
             type=geoms.mjGEOM_BOX, size=[0.03, 0.011, 0.008], pos=[0, 0, -0.073], mass=0.2, **look
         )

@@ -44,6 +44,7 @@ def add_hands(spec: mujoco.MjSpec, hands: HandsKind, layout: Layout) -> list[Han
             made.append(arm.Arm(*model, *layout.base(number)))
         own = made[-1].spec.copy()
         own.option.timestep, own.option.integrator = spec.option.timestep, spec.option.integrator
+        own.option.density, own.option.viscosity = spec.option.density, spec.option.viscosity
         own.memory, own.nuser_actuator = spec.memory, spec.nuser_actuator
         spec.attach(own, prefix=f"{name}/", frame=spec.worldbody.add_frame())
     return made
