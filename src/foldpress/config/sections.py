@@ -221,6 +221,7 @@ class PaperKind(Section):
             retention=self.crease_retention,
             yield_curvature=memory.yield_curvature_per_m,
             crease=self._crease if self.crease_law(memory) == "elastoplastic" else None,
+            slack=self.law == "plate" and not self.membrane_stiffness_n_m,
             grain=None
             if self.grain_deg is None
             else (math.radians(self.grain_deg), self._value("grain_ratio")),

@@ -228,7 +228,7 @@ class Press(Controller):
             # Between the pieces of a crease, it is the table that stops the tool.
             off_paper = touch.point_m is None
             state.reaction = self._hands.table_reaction if off_paper else float(touch.force_n[2])
-            state.crossed = step.fault
+            state.crossed = step.breach
             before = self._achieved()
             contact = self._verify(touch, step)
             self._move_on(contact, step.time_s)

@@ -72,7 +72,7 @@ class Release(Controller):
         resting = RESTING_SPEED + (crease.drift(self._reach, state.elapsed) if crease else 0)
         state.quiet = state.quiet + step.step_s if self._speed() < resting else 0.0
         # Layers creep on each other for a while. A tangled sheet never stops.
-        at_rest = state.quiet >= min(QUIET_S, state.elapsed) or step.fault
+        at_rest = state.quiet >= min(QUIET_S, state.elapsed) or step.breach
         if state.elapsed >= (self._duration if at_rest else self._longest) - 1e-9:
             state.phase = "done"
 

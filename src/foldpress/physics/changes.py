@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from foldpress.physics.sleeves import PAPER_BIT
+from foldpress.physics.sleeves import PAPER_BIT, PREFIX
 
 _KINDS = (
     *("body_", "jnt_", "dof_", "geom_", "site_", "cam_", "light_", "mat_", "pair_", "eq_"),
@@ -11,7 +11,19 @@ _KINDS = (
 )
 _SWITCHES = ("contype", "conaffinity", "condim", "priority", "group", "limited", "active", "matid")
 """The endings of the arrays of whole numbers that are settings, and not the model's structure."""
-_DERIVED = ("invweight0", "subtreemass", "M0", "acc0", "length0", "pos0", "com0", "mat0", "dir0")
+_DERIVED = (
+    "invweight0",
+    "subtreemass",
+    "M0",
+    "acc0",
+    "length0",
+    "pos0",
+    "com0",
+    "mat0",
+    "dir0",
+    "rbound",
+    "aabb",
+)
 _OPTIONS = [name for name in dir(mujoco.MjOption) if not name.startswith("_")]
 
 
@@ -22,6 +34,7 @@ def copy_changes(source: mujoco.MjModel, target: mujoco.MjModel, papers: np.ndar
     """
     changed, ours = [], np.isin(np.arange(target.nbody), papers)
     skipped = {"body": ours, "dof": ours[target.dof_bodyid], "jnt": ours[target.jnt_bodyid]}
+    sites = [i for i in range(source.nsite) if not source.site(i).name.startswith(PREFIX)]
     for name in _OPTIONS:
         if not np.array_equal(value := getattr(source.opt, name), getattr(target.opt, name)):
             setattr(target.opt, name, value)
@@ -31,7 +44,9 @@ def copy_changes(source: mujoco.MjModel, target: mujoco.MjModel, papers: np.ndar
         if not isinstance(old, np.ndarray) or name.endswith((*_DERIVED, "dof_length")):
             continue
         if old.dtype.kind == "f" or name.endswith(_SWITCHES) or name == "tex_data":
-            new = getattr(source, name)[: len(old)].copy()
+            new = getattr(source, name)[
+                sites if name.startswith("site_") else slice(len(old))
+            ].copy()
             new = new & ~PAPER_BIT if name.endswith("conaffinity") else new
             kept = skipped.get(name.partition("_")[0], [])
             new[kept] = old[kept]

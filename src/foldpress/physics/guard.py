@@ -33,11 +33,14 @@ SHRINKING = 0.995
 ALREADY_SQUEEZED, COLLAPSING = 0.9, 0.8
 """Below the first share of the wanted distance, halving has been tried and has not helped. From
 there on, only a fall to the second share of the last distance is worth more tries."""
+FLOOR, CRUSHED = 0.9, 0.25
+"""Shares of the thickness. A step that ends under the first has a fault, and none may shut a gap
+beyond the second, however slowly."""
 BOUNCE, PATIENCE = 10, 90
 """If default contact fails again within the first many steps of an IPC step, IPC takes the second
 many. Changing back and forth would make an edge that stands on the table chatter and walk."""
-MOST_GRIP_TRIES = 4
-"""A step is repeated at most so often for grips that it pulls past their limits."""
+MOST_TRIES = 4
+"""A step is taken at most so often for grips and membranes that it pulls past their limits."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class _Attempt:
 
     @property
     def fault(self) -> str | None:
-        return "the IPC step is incomplete" if self.incomplete else self.step.fault
+        return "the IPC step is incomplete" if self.incomplete else self.step.breach
 
     @property
     def incomplete(self) -> bool:
@@ -127,7 +130,7 @@ class Guard:
         seen = around.look(positions, (around.hulls(), start[part]))
         closeness, solids = self._proximity.measure(start, end), (seen.moving, seen.fixture)
         checks = Step(0.0, 0.0, True, *closeness, solids[0].clearance, solids[1].clearance, end)
-        return checks.fault is None and not self._squeezed(checks)
+        return checks.breach is None and not self._squeezed(checks)
 
     def get_state(self) -> Floats:
         counts, pace = (self._since_ipc, self._staying), astuple(self._pace)
@@ -153,8 +156,11 @@ class Guard:
         for ipc in (False,) if contact == "default" else modes:
             try:
                 attempt = self._attempt(step, ipc=ipc)
-                # A squeeze is worth a retry while there are any left, but is no reason to stop.
-                fault, last_try = attempt.fault, ipc and depth >= limit
+                # A slight squeeze is worth a retry while there are any, but is no reason to stop.
+                fault, last_try = (
+                    attempt.fault or self._crushed(attempt.step),
+                    ipc and depth >= limit,
+                )
                 unseen = not ipc and (self._ties.any_of(self._near) or self._ties.on_terrain)
                 risky = self._squeezed(attempt.step) or unseen
                 if contact == "default" or (fault is None and (last_try or not risky)):
@@ -202,6 +208,15 @@ class Guard:
         reach = CONTACT_RANGE * max(paper.collision_radius_m for paper in self._papers)
         return self._nearest[0] < reach or math.isfinite(self._nearest[1])
 
+    def _gap_share(self, step: Step) -> float:
+        wanted = [min(p.collision_radius_m, p.sheet.material.thickness) for p in self._papers]
+        return step.gap_m / min(wanted)
+
+    def _crushed(self, step: Step) -> str | None:
+        if (share := self._gap_share(step)) < CRUSHED and step.gap_m < self._nearest[0]:
+            return f"layers of paper are squeezed to {share:.0%} of their thickness"
+        return None
+
     def _squeezed(self, step: Step) -> bool:
         """Whether a layer or a solid is closer than the paper's thickness allows.
 
@@ -229,7 +244,7 @@ class Guard:
             ties.brace(self._near)
             # IPC checks the way between two states itself.
             hulls = [] if ipc else [around.hulls() for around in self._around]
-            warnings = self._step_within_grip_limits(start, step, ipc)
+            warnings = self._step_within_limits(step, ipc)
             if not (missed := ties.surprised()).any():
                 break
             set_engine_state(model, data, before)
@@ -250,19 +265,21 @@ class Guard:
         )
         return _Attempt(checks, sightings, warnings, error)
 
-    def _step_within_grip_limits(self, start: Floats, step: float, ipc: bool) -> list[str]:
-        model, data = self._model, self._data
-        grips = [(paper.grips, part) for paper, part in zip(self._papers, self._parts, strict=True)]
-        for paper, part in zip(self._papers, self._parts, strict=True):
-            paper.grips.engage(start[part], paper.velocities_m_s * step, data.time + step)
-        before = get_engine_state(model, data) if any(len(g.held) for g, _ in grips) else None
-        for left in reversed(range(MOST_GRIP_TRIES)):
+    def _step_within_limits(self, step: float, ipc: bool) -> list[str]:
+        """Repeat a step while it pulls a grip past its force or a membrane past its strain."""
+        model, data, papers = self._model, self._data, self._papers
+        for paper in papers:
+            moves, start = paper.velocities_m_s * step, paper.layout.positions(data)
+            paper.grips.engage(start, moves, data.time + step)
+            paper.membrane.begin(braced=self._rejected[1] > 0)
+        before = get_engine_state(model, data)
+        for left in reversed(range(MOST_TRIES)):
             self._ties.drive(data.time + step)
             warnings = self._engine.step(step, self._pace.last, ipc=ipc)
-            if not (before and left):
+            overshot = [p.follow_stress(step) for p in papers]
+            if not left:
                 break
-            end = self._positions()
-            if not sum(held.slip(end[part]) for held, part in grips):
+            if not sum([*overshot, *(p.grips.slip(p.layout.positions(data)) for p in papers)]):
                 break
             set_engine_state(model, data, before)
         return warnings
@@ -295,6 +312,7 @@ class Guard:
             ipc_retries=retries,
             halvings=halvings,
             memory_events=events,
+            squeezed=self._gap_share(step) < FLOOR,
             grip_force_n=grip,
             touches={paper.name: paper.touches for paper in self._papers},
         )

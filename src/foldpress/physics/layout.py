@@ -5,7 +5,7 @@ import numpy as np
 
 from foldpress.arrays import Arrays, Bools, Floats, Ints
 from foldpress.physics.laws import Creasing
-from foldpress.sheet.material import Material
+from foldpress.sheet.material import Material, to_strains
 from foldpress.sheet.mesh import Mesh
 
 CONTACT_STIFFENING = 100.0
@@ -69,9 +69,24 @@ class SheetLayout:
         self.stiffening = CONTACT_STIFFENING
         self._scale, self._in_band = 1.0, np.flatnonzero(mesh.in_band)
         self._crease_stiffness: Floats | float = np.inf
+        self.shares = np.ones(count)
+        """Of the paper's stiffness in its plane, which each triangle has."""
 
     def positions(self, data: mujoco.MjData) -> Floats:
         return np.asarray(self.origins + data.qpos[self.qpos])
+
+    def stretches(self, data: mujoco.MjData, last: float) -> tuple[Floats, Floats]:
+        """The change of each squared edge: the true part, and that from turning in the last step."""
+        ends, rest = self.model.flex_edge[self.edges].T, self.model.flexedge_length0[self.edges]
+        spans, moves = (
+            np.subtract(*values[ends]) for values in (self.positions(data), data.qvel[self.dofs])
+        )
+        false = last**2 * np.einsum("ij,ij->i", moves, moves)
+        return np.einsum("ij,ij->i", spans, spans) - rest**2 - false, false
+
+    def squeezes(self, data: mujoco.MjData) -> Floats:
+        """The newtons of all IPC's contacts on each vertex, in the last step."""
+        return np.asarray(data.flexvert_lambda[self.vertices])
 
     def set_rest_angles(self, data: mujoco.MjData, angles: Floats) -> None:
         data.plastic[self.rest_angles] = self.signs * angles
@@ -83,12 +98,13 @@ class SheetLayout:
         edges. Under M = k (angle - rest angle), a hinge gets half of its k from the diagonal of
         each of its triangles.
         """
+        self.to_strains, self.areas = to_strains(self._side_vectors()), self._mesh.areas
         if (tiny := ~np.isfinite(self._compiled).all(axis=1)).any():  # under about 0.03 mm^2
             forms = material.membrane_matrices(self._side_vectors()[tiny], self._mesh.areas[tiny])
             self.membranes[tiny] = self._compiled[tiny] = forms[:, *np.triu_indices(3)]
         if material.law == "hinge" and (not material.grain or material.forces == "external"):
             self.bending[:] = 0
-            self.bending[:, _DIAGONAL] = self._by_side(material.hinge_stiffness(self._mesh), 0) / 2
+            self.bending[:, _DIAGONAL] = self.by_side(material.hinge_stiffness(self._mesh), 0) / 2
         elif material.grain:
             self.bending[:] = self.plate_bending(material)
         self._band_shares = material.band_shares
@@ -115,8 +131,8 @@ class SheetLayout:
 
     def plate_bending(self, material: Material) -> Floats:
         """The plate law's matrices as the engine stores them. Without grain they are its own."""
-        mesh, signs = self._mesh, self._by_side(self.signs, 1)
-        widths = signs * self._by_side(mesh.hinge_widths, np.inf)
+        mesh, signs = self._mesh, self.by_side(self.signs, 1)
+        widths = signs * self.by_side(mesh.hinge_widths, np.inf)
         return material.plate_matrices(self._side_vectors(), mesh.areas, widths)[
             :, *np.triu_indices(3)
         ]
@@ -160,7 +176,7 @@ class SheetLayout:
         mesh, own = self._mesh, self._paper_bending
         hinges = np.bincount(self.sides.ravel(), own[:, _DIAGONAL].ravel())[self._hinges]
         softer = 1 / (mesh.by_segment(1 / hinges) * stiffness * mesh.sharp.hinge_lengths)
-        sides = self._by_side(np.append(softer, 0)[mesh.segments], 0)
+        sides = self.by_side(np.append(softer, 0)[mesh.segments], 0)
         creased, bending = sides.any(axis=1), own.copy()
         matrices, sides = own[creased][:, _WHOLE], sides[creased]
         compliance = np.divide(sides, own[creased][:, _DIAGONAL], out=0 * sides, where=sides > 0)
@@ -171,18 +187,19 @@ class SheetLayout:
     def _soften_bands(self, creased: Bools) -> None:
         """Scale the membrane of each band's triangles, given which segments are creased."""
         mesh = self._mesh
-        sides = self._by_side(np.append(creased, False)[mesh.segments], 0)
+        sides = self.by_side(np.append(creased, False)[mesh.segments], 0)
         crushed = sides[mesh.in_band].sum(axis=1) > 0
-        scales = np.where(crushed, *self._band_shares)
+        self.shares[self._in_band] = scales = np.where(crushed, *self._band_shares)
         self.membranes[self._in_band] = self._compiled[self._in_band] * (
             self._scale * scales[:, None]
         )
 
     def scale_membranes(self, shares: Floats) -> None:
         """Each triangle's, on a mesh without bands."""
+        self.shares = shares
         self.membranes[:] = self._compiled * (self._scale * shares[:, None])
 
-    def _by_side(self, values: Floats, on_border: float) -> Floats:
+    def by_side(self, values: Floats, on_border: float) -> Floats:
         """A value of each hinge, for the three sides of each triangle."""
         by_edge = np.full(self.model.flex_edgenum[self.flex], on_border, dtype=float)
         by_edge[self._hinges] = values

@@ -17,6 +17,7 @@ from foldpress.physics.contact import Touch, pack_touches, unpack_touches
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.grips import Grips
 from foldpress.physics.layout import SheetLayout
+from foldpress.physics.membrane import Membrane
 from foldpress.physics.memory import Memory
 from foldpress.physics.scene import Placement
 from foldpress.sheet.crease import SHORTEST_BEARING
@@ -60,7 +61,7 @@ class Paper:
         self.layout = SheetLayout(model, self.name, mesh)
         self.layout.set_material(material)
         self.memory = Memory(mesh, material)
-        self.grips = Grips(self.layout)
+        self.grips, self.membrane = Grips(self.layout), Membrane(self.layout)
         self.touches = self._untouched()
         """What each presser did in the last accepted step."""
         self.force_law: ForceLaw | None = None
@@ -216,11 +217,13 @@ class Paper:
 
     def _own_state(self) -> Arrays:
         tracks = nest("adapter", self.adapter.get_state()) if self.adapter else {}
+        tracks["stiffening"] = self.membrane.stiffening
         return (
             nest("memory", self.memory.get_state()) | nest("grips", self.grips.get_state()) | tracks
         )
 
     def _set_tracks(self, state: Arrays) -> None:
+        self.membrane.stiffening = state.get("stiffening", self._fresh["stiffening"])
         if self.adapter:
             self.adapter.set_state(unnest("adapter", state))
             self.sheet = replace(self.sheet, creases=self.adapter.hinges)
@@ -292,9 +295,19 @@ class Paper:
             built_in = data.qfrc_spring[dofs] + data.qfrc_damper[dofs]
             data.qfrc_passive[dofs] += forces + self.grips.forces(positions) - built_in
 
+    def follow_stress(self, step: float) -> bool:
+        """Let the membrane take in an attempt at a step, and say whether that overshot."""
+        mesh, material = self.sheet.mesh, self.sheet.material
+        if not material.slack:
+            return False
+        bends = hinge_angles(self.layout.positions(self._data), mesh.hinges)
+        return self.membrane.follow(
+            material, self._data, step, bends * (self.memory.remembered == 0)
+        )
+
     def accept(self, positions: Floats, touches: tuple[Touch, ...], step: float) -> int:
         """Take in an accepted step and update the memory. Count its changes."""
-        self.touches = touches
+        self.touches, self.membrane.stiffening = touches, self.membrane.trial
         self.memory.follow(hinge_angles(positions, self.sheet.mesh.hinges))
         changes = self.memory.update(self._squeeze(), step)
         self.write_memory()

@@ -47,16 +47,16 @@ def _rays(
         return model.site_bodyid[eye], forward, data.site_xpos[[eye]], forward[None]
     (width, height), axes = model.cam_resolution[eye], data.cam_xmat[eye].reshape(3, 3)
     rows, columns = np.indices((height, width)).reshape(2, -1)
-    across = np.column_stack([columns + 0.5 - width / 2, height / 2 - rows - 0.5])
+    pixels, size = np.column_stack([columns, rows]) + 0.5, np.array([width, height])
     origins, forward = np.tile(data.cam_xpos[eye], (len(rows), 1)), -axes[:, 2]
     if model.cam_projection[eye] == mujoco.mjtProjection.mjPROJ_ORTHOGRAPHIC:
-        origins += across * model.cam_fovy[eye] / height @ axes[:, :2].T
+        origins += (pixels / size - 0.5) * (1, -1) * model.cam_fovy[eye] @ axes[:, :2].T
         return model.cam_bodyid[eye], forward, origins, np.tile(forward, (len(rows), 1))
-    if model.cam_sensorsize[eye].all():
+    if model.cam_sensorsize[eye].all():  # the engine's rays count the centre from the corner
         focus, centre = model.cam_intrinsic[eye].reshape(2, 2)
-        slopes = (across * model.cam_sensorsize[eye] / (width, height) + centre * (1, -1)) / focus
+        slopes = (pixels * model.cam_sensorsize[eye] / size - centre) / focus
     else:
-        slopes = across * 2 * np.tan(np.radians(model.cam_fovy[eye]) / 2) / height
-    directions = slopes @ axes[:, :2].T + forward
+        slopes = (pixels - size / 2) * 2 * np.tan(np.radians(model.cam_fovy[eye]) / 2) / height
+    directions = slopes * (1, -1) @ axes[:, :2].T + forward
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     return model.cam_bodyid[eye], forward, origins, directions

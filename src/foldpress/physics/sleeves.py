@@ -36,7 +36,8 @@ PAPER_BIT = 1 << 30
 """During a step, paper collides through this bit alone. Sleeves have it, and their geoms do not."""
 FREE_MASS = 1e-7
 """Kilograms of a particle away from the paper, so that its geom moves as ever."""
-TIE_SOLREF, TIE_SOLIMP = (1e-4, 1.0), (0.999, 0.9999, 1e-3, 0.5, 2.0)
+TIE_SOLREF, TIE_SOLIMP = (1e-6, 1.0), (0.999, 0.9999, 1e-3, 0.5, 2.0)
+"""A sleeve trails a mocap body by two of these time constants."""
 MARGIN = 1e-4
 """Metres. A round sleeve is this much larger than its geom, since IPC's hold on it is soft."""
 MOST_PARTICLES, MOST_FIXED_POINTS = 40, 200

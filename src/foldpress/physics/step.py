@@ -35,8 +35,16 @@ class Step:
     touches: dict[str, tuple[Touch, ...]] = field(default_factory=dict, repr=False)
     """By sheet name, what each presser did."""
 
+    squeezed: bool = False
+    """Whether layers are closer than they may be, for all that the guard could do."""
+
     @property
     def fault(self) -> str | None:
+        """What has gone wrong in the paper, if anything has."""
+        return self.breach or ("layers of paper are squeezed" if self.squeezed else None)
+
+    @property
+    def breach(self) -> str | None:
         """What has passed through the paper, if anything has."""
         if self.intersections or self.crossings:
             return "layers of paper cross"

@@ -23,25 +23,30 @@ from foldpress.physics.loan import Loan
 from foldpress.physics.paper import Paper
 from foldpress.sheet.hinges import hinge_angles, wrap
 
+_WHOLE = ((0, 1, 2), (1, 3, 4), (2, 4, 5))  # of a symmetric matrix stored as its upper triangle
+
 
 def free_to_turn(loan: Loan, data: mujoco.MjData, paper: Paper, step: float, last: float) -> None:
     """`last` is the length of the step that gave the paper its velocities."""
     layout, model = paper.layout, paper.layout.model
     positions, stiffer = layout.positions(data), 1 + model.flex_damping[layout.flex] / step
-    lengths, forces = _unstretched(
+    true, firm = paper.membrane.matrices(paper.sheet.material, layout.squeezes(data))
+    shown, (changes, false) = stiffer * (true + firm), layout.stretches(data, last)
+    hidden, forces = _hidden(
         positions,
-        last * paper.velocities_m_s,
         model.flex_edge[layout.edges],
-        model.flexedge_length0[layout.edges],
         layout.sides,
-        layout.membranes,
-        stiffer,
+        true,
+        shown,
+        changes,
+        false,
+        bool(paper.force_law),
     )
-    # A force law of the user's sees the false stretch itself.
-    loan.add(data.qfrc_applied, layout.dofs, forces * (stiffer - bool(paper.force_law)))
-    loan.put(model.flexedge_length0, layout.edges, lengths)
+    loan.add(data.qfrc_applied, layout.dofs, forces)
+    lengths = model.flexedge_length0[layout.edges]
+    loan.put(model.flexedge_length0, layout.edges, np.sqrt(lengths**2 + hidden))
     loan.put(model.flex_damping, layout.flex, 0.0)
-    loan.scale(layout.membranes, ..., stiffer)
+    loan.put(layout.membranes, ..., shown)
     loan.scale(layout.bending, ..., stiffer)
     angles = layout.signs * hinge_angles(positions, paper.sheet.mesh.hinges)
     strains = wrap(angles - data.plastic[layout.rest_angles])
@@ -49,37 +54,38 @@ def free_to_turn(loan: Loan, data: mujoco.MjData, paper: Paper, step: float, las
 
 
 @njit(cache=True)
-def _unstretched(
+def _hidden(
     positions: Floats,
-    moves: Floats,
     edges: Ints,
-    rest: Floats,
     sides: Ints,
-    matrices: Floats,
-    stiffer: float,
+    true: Floats,
+    shown: Floats,
+    changes: Floats,
+    false: Floats,
+    replaced: bool,
 ) -> tuple[Floats, Floats]:
-    """Rest lengths at which a `stiffer` membrane has the true tension, and the false one's force.
+    """What to add to the squared rest lengths, and the forces that make up for it.
 
-    Each triangle has the upper half of a matrix over the changes of its squared sides.
+    The engine is `shown` matrices that are stiffer than the `true` ones, and so less stretch. The
+    squared edges have the true `changes`, and the `false` ones on top. If the engine's forces are
+    `replaced` by a user's law, that sees both itself.
     """
-    lengths, false, forces = np.empty(len(edges)), np.zeros(len(edges)), np.zeros_like(positions)
-    for e in range(len(edges)):
-        a, b, squared = edges[e, 0], edges[e, 1], 0.0
-        for k in range(3):
-            squared += (positions[a, k] - positions[b, k]) ** 2
-            false[e] += (moves[a, k] - moves[b, k]) ** 2
-        lengths[e] = np.sqrt(squared - (squared - rest[e] ** 2 - false[e]) / stiffer)
+    seen, forces = changes.copy(), np.zeros_like(positions)
     for t in range(len(sides)):
-        m, x, y, z = matrices[t], false[sides[t, 0]], false[sides[t, 1]], false[sides[t, 2]]
-        pulls = (
-            m[0] * x + m[1] * y + m[2] * z,
-            m[1] * x + m[3] * y + m[4] * z,
-            m[2] * x + m[4] * y + m[5] * z,
-        )
+        ratio = (true[t, 0] + true[t, 3] + true[t, 5]) / (shown[t, 0] + shown[t, 3] + shown[t, 5])
+        for e in sides[t]:
+            seen[e] = min(abs(seen[e]), abs(ratio * changes[e])) * np.sign(changes[e])
+    for t in range(len(sides)):
         for i in range(3):
-            a, b = edges[sides[t, i], 0], edges[sides[t, i], 1]
+            pull, (a, b) = 0.0, edges[sides[t, i]]
+            for j in range(3):
+                e, entry = sides[t, j], _WHOLE[i][j]
+                pull += shown[t, entry] * false[e]
+                if replaced:
+                    pull -= true[t, entry] * false[e]
+                else:
+                    pull += true[t, entry] * changes[e] - shown[t, entry] * seen[e]
             for k in range(3):
-                pull = pulls[i] * (positions[a, k] - positions[b, k])
-                forces[a, k] -= pull
-                forces[b, k] += pull
-    return lengths, forces
+                forces[a, k] -= pull * (positions[a, k] - positions[b, k])
+                forces[b, k] += pull * (positions[a, k] - positions[b, k])
+    return changes + false - seen, forces

@@ -18,6 +18,7 @@ def keep_stored_law(run: Checkpoint, papers: dict[str, dict[str, Any]]) -> list[
         return []
     kept, then = [], run.header["scene"].get("papers", [{} for _ in papers])
     for (name, now), stored in zip(papers.items(), then, strict=False):
+        stored["slack"] = now["slack"]  # it goes on with today's membrane
         if "crease" in now and "crease" not in stored:
             stored["crease"] = now["crease"]
             run.arrays[f"papers/{name}/episode/reference_law"] = np.array(True)

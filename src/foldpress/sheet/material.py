@@ -25,6 +25,12 @@ CRUSHED_FLANK = 7e5
 fold crosses it. At twice this the layers open the fold, and at half of it the tool tears in."""
 
 
+def to_strains(sides: Floats) -> Floats:
+    """For each triangle, its xx, yy and xy strains per change of its squared sides (T x 3 x 3)."""
+    x, y = sides[..., 0], sides[..., 1]
+    return np.asarray(np.linalg.inv(2 * np.stack([x * x, y * y, 2 * x * y], axis=2)), np.float64)
+
+
 @dataclass(frozen=True)
 class Material:
     """The properties of a paper, in SI units."""
@@ -51,6 +57,9 @@ class Material:
     grain: tuple[float, float] | None = None
     """The stiff direction in radians from x, and the rigidity along it over that across it.
     `rigidity` is the geometric mean of the two."""
+
+    slack: bool = False
+    """Whether its membrane follows its stress, and is not linear."""
 
     def stored(self) -> dict[str, Any]:
         """As JSON. What format 1 lacks is left out while it is not in use."""
@@ -115,8 +124,7 @@ class Material:
         Those changes are 2 s' E s for a strain E and a side s. A strain stores
         E t (v tr(E)^2 + (1 - v) tr(E^2)) / (2 - 2 v^2) per area.
         """
-        x, y = sides[..., 0], sides[..., 1]
-        strains = np.linalg.inv(2 * np.stack([x * x, y * y, 2 * x * y], axis=2))
+        strains = to_strains(sides)
         v = self.poisson if self.forces == "engine" else 0.0
         moduli = np.array([[1, v, 0], [v, 1, 0], [0, 0, 2 - 2 * v]]) / (1 - v * v)
         forms = strains.transpose(0, 2, 1) @ moduli @ strains

@@ -8,8 +8,8 @@ from foldpress.config.presets import PRESETS
 from foldpress.pipeline.direct import run_variant
 from foldpress.records.tables import Log, to_columns
 from foldpress.sheet import elastica
-from foldpress.studies.physics import crease_cases, strips
-from foldpress.studies.physics.plan import GAMMAS, LOAD_SHARES
+from foldpress.studies.physics import crease_cases, motions, strips
+from foldpress.studies.physics.plan import GAMMAS, LOAD_SHARES, MOTION_STEPS
 
 _TURNS = {"cantilever": 0, "across": 45, "along": -45}
 
@@ -17,6 +17,8 @@ _TURNS = {"cantilever": 0, "across": 45, "along": -45}
 def run_case(case: dict[str, Any], path: Path) -> None:
     if "crease" in case:
         rows = crease_cases.CASES[case["crease"]]()
+    elif "motion" in case:
+        rows = _timings(case["motion"])
     else:
         rows = _loads(case["paper"]) if "paper" in case else beside_exact(**case)
     Log(case, to_columns(rows)).write(path, "measurements")
@@ -37,6 +39,16 @@ def beside_exact(experiment: str, cells: int) -> list[dict[str, Any]]:
         ]
     keys = ("quantity", "gamma", "measured", "exact")
     return [dict(zip(keys, row, strict=True)) for row in found]
+
+
+def _timings(name: str) -> list[dict[str, Any]]:
+    """For each real paper, the converged time, its closed form, and the worst of the long steps."""
+    rows, timed = [], motions.MOTIONS[name]
+    for preset in ("copy", "kami", "card"):
+        converged, exact = timed(preset, motions.FINEST)
+        error = max(abs(timed(preset, step)[0] / converged - 1) for step in MOTION_STEPS)
+        rows.append({"preset": preset, "converged_s": converged, "exact_s": exact, "error": error})
+    return rows
 
 
 def _loads(paper: str) -> list[dict[str, Any]]:

@@ -7,12 +7,13 @@ from matplotlib.figure import Figure
 
 from foldpress.records.tables import Log
 from foldpress.studies.physics.crease_figures import (
+    Finding,
     crease_figure,
     exact_findings,
     fitted_findings,
     largest_error,
 )
-from foldpress.studies.physics.plan import CHECKS
+from foldpress.studies.physics.plan import CHECKS, MOTION_TOLERANCE, MOTIONS
 from foldpress.viz import style
 from foldpress.viz.charts import colour, grid, save
 from foldpress.viz.pages import write_page
@@ -38,10 +39,23 @@ def write_report(cases: Sequence[Path], page: Path) -> None:
         page,
         "physics.html",
         rows=rows,
+        motions=[one for log in logs if "motion" in log.header for one in _motion_findings(log)],
         exact=exact_findings(creases),
         fitted=fitted_findings(creases),
         lengths=creases["lengths"].columns,
     )
+
+
+def _motion_findings(log: Log) -> list[Finding]:
+    columns = (log[key].tolist() for key in ("preset", "converged_s", "exact_s", "error"))
+    return [
+        Finding(
+            f"{MOTIONS[log.header['motion']]}: {preset}",
+            f"Converged at {1000 * converged:.1f} ms, where the closed form has {1000 * exact:.1f}",
+            *(f"{100 * error:.1f} %", f"{100 * MOTION_TOLERANCE:.0f} %", error <= MOTION_TOLERANCE),
+        )
+        for preset, converged, exact, error in zip(*columns, strict=True)
+    ]
 
 
 def _exact_figure(runs: dict[str, list[Log]]) -> Figure:

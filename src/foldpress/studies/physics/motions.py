@@ -63,8 +63,7 @@ def snap(preset: str, step: float) -> Timing:
     runs = np.append(0, np.cumsum(np.sqrt(np.diff(rows) ** 2 - np.diff(by_row) ** 2)))
     bent = np.column_stack([np.interp(x, rows, runs), start[:, 1], start[:, 2] - drops])
     paper.grips.hold(np.arange(len(x)), bent, **_FIRM)
-    for _ in range(6):
-        simulation.step(step if step > 0.01 else 0.02)
+    simulation.step(0.15)
     paper.grips.release(free)
     material, tip = sheet.material, paper.vertex_at(STRIP_MM, 10)
     rate = (FIRST_MODE / length) ** 2 * np.sqrt(material.rigidity / material.areal_density)

@@ -7,6 +7,13 @@ from foldpress.config.presets import PRESETS
 GAMMAS = (1, 2, 5, 10, 20)
 LOAD_SHARES = (0.05, 0.1, 0.25, 0.5, 1, 2, 4)
 """Of a paper's own load."""
+MOTIONS = {
+    "swing": "A sheet that is held by one edge swings down",
+    "topple": "A card tips over from its edge",
+    "snap": "A bent strip snaps straight",
+}
+MOTION_STEPS, MOTION_TOLERANCE = (1 / 30, 1 / 60, 1 / 240), 0.2
+"""The scene's longest steps, and the share by which a time may differ from the converged one."""
 
 
 class Check(NamedTuple):
@@ -33,3 +40,4 @@ CASES |= {
     f"crease-{name}": {"crease": name}
     for name in ("moments", "free", "ageing", "grain", "cycles", "lengths")
 }
+CASES |= {f"motion-{name}": {"motion": name} for name in MOTIONS}

@@ -18,9 +18,7 @@ from foldpress.physics.guard import ContactMode
 from foldpress.sheet import elastica
 from foldpress.sheet.mesh import Mesh
 
-PAPER = {"preset": "copy", "poisson": 0, "friction": 0, "membrane_stiffness_n_m": 2000}
-"""A tenth of the preset's membrane, so that the bending law is what is tested. Stiff triangles
-lock a mesh that has no edges along the bend, which docs/validation.md measures."""
+PAPER = {"preset": "copy", "poisson": 0, "friction": 0}
 CANTILEVER_MM, NARROW_MM, PLATE_GAP_MM = 120, 240, 40
 _FIRM = {"stiffness_n_m": 1e6, "force_n": 1e3}
 
