@@ -1,12 +1,10 @@
 """Two stock Panda grippers fold a sheet by contact alone, and the run is filmed.
 
-Usage: python examples/panda.py [panda.mp4] [seed], after: pip install '.[panda]'
+Usage: python examples/panda.py [panda.mp4] [seed], after: pip install '.[robot]'
 """
 
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
-from pathlib import Path
 
 from arm import film  # first, since it chooses how MuJoCo draws
 
@@ -15,10 +13,11 @@ import mujoco
 import numpy as np
 
 import foldpress
+from foldpress.robots.arm import panda
 
 FRAME_S = 1 / 30
 SIDE, DEPTH = 0.2, 0.16 / np.sqrt(2)  # the sheet, and how far its corner is from the line
-TIP, OPEN = 0.1062, 0.04  # how far the fingertips are from the flange, and at most from the middle
+TIP, OPEN = 0.26, 0.04  # how far the fingertips are from the flange, and at most from the middle
 SHUT = -0.005  # 5 N
 LEAN = -0.7  # the presser leans away from the picker, whose hand is as wide as the sheet
 SCENE = """
@@ -40,10 +39,6 @@ SCENE = """
 
 def add_hand(spec: mujoco.MjSpec, name: str, quat: list[float]) -> None:
     """The gripper points down from a wrist that has three slides, and a tilt at its fingertips."""
-    package = find_spec("robosuite")
-    if package is None or package.origin is None:
-        sys.exit("The Panda's model comes with robosuite. Install it with: pip install '.[panda]'")
-    file = Path(package.origin).parent / "models/assets/grippers/panda_gripper.xml"
     wrist = spec.worldbody.add_body(name=name, mass=0.5, inertia=[1e-3] * 3, explicitinertial=True)
     slide, hinge = mujoco.mjtJoint.mjJNT_SLIDE, mujoco.mjtJoint.mjJNT_HINGE
     for joint, kind, axis, stiffness, damping in (
@@ -55,16 +50,21 @@ def add_hand(spec: mujoco.MjSpec, name: str, quat: list[float]) -> None:
         wrist.add_joint(name=f"{name}/{joint}", type=kind, axis=axis)
         servo = spec.add_actuator(target=f"{name}/{joint}", trntype=mujoco.mjtTrn.mjTRN_JOINT)
         servo.set_to_position(kp=stiffness, kv=damping)
-    gripper = mujoco.MjSpec.from_file(str(file))
-    for body in (wrist, *gripper.bodies[1:]):
+    arm = panda()[0]
+    hand = arm.body("panda0_link7")
+    arm.delete(hand.first_joint())
+    hand.pos, hand.quat = [0, 0, 0], [np.cos(np.pi / 8), 0, 0, np.sin(np.pi / 8)]
+    arm.option.timestep, arm.option.integrator = spec.option.timestep, spec.option.integrator
+    arm.memory, arm.nuser_actuator = spec.memory, spec.nuser_actuator
+    hand = wrist.add_frame(pos=[0, 0, TIP], quat=quat).attach_body(hand, f"{name}/")
+    for body in (wrist, hand, *hand.bodies):
         body.gravcomp = 1
-    for servo in gripper.actuators:  # a command past closed is what squeezes anything so thin
-        servo.ctrllimited = False
-    for site in gripper.sites:
-        site.group = 5
-    for geom in gripper.geoms:
-        geom.group = 1 if geom.group else 3  # draw only what is meant to be seen
-    spec.attach(gripper, prefix=f"{name}/", frame=wrist.add_frame(pos=[0, 0, TIP], quat=quat))
+    for finger in hand.bodies:
+        servo = spec.add_actuator(
+            target=finger.first_joint().name, trntype=mujoco.mjtTrn.mjTRN_JOINT
+        )
+        servo.set_to_position(kp=1000)
+    hand.first_site().group = 5
 
 
 def build(seed: int) -> foldpress.Simulation:
@@ -77,7 +77,9 @@ def build(seed: int) -> foldpress.Simulation:
         200, 200, creases_mm=[line], spacing_mm=20, curl_per_m=10, seed=seed
     )
     fingers = [
-        f"{hand}/{side}finger" for hand in ("picker", "presser") for side in ("left", "right")
+        f"{hand}/panda0_{side}finger"
+        for hand in ("picker", "presser")
+        for side in ("left", "right")
     ]
     pos, quat = (0, DEPTH - SIDE * np.sqrt(2), 0), (np.cos(np.pi / 8), 0, 0, np.sin(np.pi / 8))
     placed = foldpress.add_sheet(
@@ -97,7 +99,7 @@ class Hand:
 
     def command(self, pose: np.ndarray) -> None:
         self.pose = pose
-        self._simulation.data.ctrl[self._first : self._first + 6] = *pose, -pose[4]
+        self._simulation.data.ctrl[self._first : self._first + 6] = *pose, pose[4]
 
     def go(self, pose: list[float], seconds: float) -> Iterator[list[foldpress.Step]]:
         for between in np.linspace(self.pose, pose, round(seconds / FRAME_S) + 1)[1:]:

@@ -11,7 +11,15 @@ import numpy as np
 from pydantic import Field
 
 from foldpress.config.checking import parse
-from foldpress.config.sections import MAX_FOLDS, MemoryRules, Meshing, PaperKind, SheetSize
+from foldpress.config.idle import idle_keys, refuse
+from foldpress.config.sections import (
+    MAX_FOLDS,
+    MemoryRules,
+    Meshing,
+    PaperKind,
+    Settings,
+    SheetSize,
+)
 from foldpress.config.values import Count, Number, Section
 from foldpress.errors import RecordError, SettingsError, as_path, expect
 from foldpress.origami.checks import NARROWEST, check_line
@@ -65,6 +73,11 @@ def make_sheet(
     kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")
     rules = parse(MemoryRules, memory, "memory.")
     material = kind.material(rules)
+    if outline_mm is not None and (width_mm, height_mm) != (None, None):
+        raise SettingsError(
+            "outline_mm: stands in place of width_mm and height_mm. Give one or the other."
+        )
+    refuse(idle_keys(Settings(paper=kind, memory=rules)))
     if kind.notice:
         warnings.warn(kind.notice, stacklevel=2)
     expect("creases_mm", creases_mm, list | tuple | np.ndarray, "a list of lines")
@@ -72,6 +85,8 @@ def make_sheet(
         raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
     if meshing.kind == "adaptive" and (len(creases_mm) or band_layers is not None):
         raise SettingsError("creases_mm and band_layers: an adaptive mesh is told no line")
+    if band_layers is not None and not len(creases_mm):
+        raise SettingsError("band_layers: has no effect, since there are no creases_mm to be bands")
     pattern = flat_sheet(size.model_dump())
     for index, points in enumerate(creases_mm):
         line = _line(points, f"creases_mm[{index}]")

@@ -19,7 +19,7 @@ rule physics_case:
         case="|".join(CASES),
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=20,
     params:
         case=lambda wildcards: CASES[wildcards.case],
@@ -40,7 +40,7 @@ rule physics_report:
         "results/_logs/_physics/report.txt",
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=graph.memory(800),
         runtime=10,
     params:
         code=graph.code("physics_report"),

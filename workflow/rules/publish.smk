@@ -21,7 +21,7 @@ rule validate:
         "results/_logs/{variant}/validate.txt",
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=10,
     params:
         settings=graph.physical,
@@ -42,7 +42,7 @@ rule export_model:
         "results/_logs/{variant}/export.txt",
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=10,
     params:
         code=graph.code("export_model"),
@@ -60,7 +60,7 @@ rule render:
         "results/_logs/{variant}/render.txt",
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=30,
     params:
         video=lambda wildcards: graph.video(wildcards.variant),
@@ -78,7 +78,7 @@ rule render_comparison:
         "results/_comparisons/{page}/{kind}.txt",
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=30,
     params:
         names=graph.compared,
@@ -98,7 +98,7 @@ rule compare:
         "results/_logs/_report/{table}-table.txt",
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=graph.memory(800),
         runtime=10,
     params:
         outline=lambda wildcards: graph.outline(PAGE_OF[wildcards.table]),
@@ -118,7 +118,7 @@ rule report:
         "results/_logs/_report/{page}.txt",
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=20,
     params:
         outline=lambda wildcards: graph.outline(wildcards.page),

@@ -27,7 +27,7 @@ rule save_checkpoint:
         "results/_checkpoint/{key}/log.txt",
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=graph.memory(800),
         runtime=10,
     params:
         code=graph.code("save_checkpoint"),

@@ -30,7 +30,7 @@ rule vbd_run_mujoco:
         "results/_logs/_vbd/mujoco.txt",
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=10,
     params:
         settings=vbd_plan.SETTINGS,
@@ -50,7 +50,7 @@ rule vbd_run_newton:
         refinement="|".join(refinement.name for refinement in vbd_plan.REFINEMENTS),
     threads: 1
     resources:
-        mem_mb=2500,
+        mem_mb=graph.memory(2500),
         runtime=60,
     params:
         settings=vbd_plan.SETTINGS,
@@ -69,7 +69,7 @@ rule vbd_compare:
         "results/_logs/_vbd/compare.txt",
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=graph.memory(800),
         runtime=10,
     params:
         code=graph.code("vbd_compare"),
@@ -87,7 +87,7 @@ rule vbd_render:
         "results/_logs/_vbd/render.txt",
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=graph.memory(1000),
         runtime=20,
     params:
         code=graph.code("vbd_render"),
@@ -107,7 +107,7 @@ rule vbd_report:
         "results/_logs/_vbd/report.txt",
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=graph.memory(800),
         runtime=10,
     params:
         code=graph.code("vbd_report"),

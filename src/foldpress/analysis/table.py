@@ -9,27 +9,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldpress.analysis.outcome import Outcome
+from foldpress.config.reading import flatten
 from foldpress.records.files import writing
 
 _OF_LAST_FOLD = ("angle_deg", "crease_angle_deg", "bulge_mm", "memories", "memories_off_path")
 _OF_RUN = ("steps", "steps_intersecting", "ipc_retries", "min_gap_mm", "simulated_s")
 
 
-def flatten(settings: dict[str, Any], start: str = "") -> dict[str, Any]:
-    """Settings by dotted key."""
-    flat: dict[str, Any] = {}
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            flat |= flatten(value, f"{start}{key}.")
-        else:
-            flat[start + key] = json.dumps(value) if isinstance(value, list) else value
-    return flat
-
-
 def differing(settings: list[dict[str, Any]]) -> list[str]:
-    """The dotted keys whose values are not the same in all."""
+    """The dotted keys whose values are not the same in all. One that is absent is None."""
     flat = [flatten(one) for one in settings]
-    return [key for key in flat[0] if any(one[key] != flat[0][key] for one in flat)]
+    keys = dict.fromkeys(key for one in flat for key in one)
+    return [key for key in keys if any(one.get(key) != flat[0].get(key) for one in flat)]
 
 
 def row(
@@ -43,7 +34,7 @@ def row(
         "variant": name,
         "status": status,
         "outcome": Outcome.of(summary or None).value,
-        **{key: flat[key] for key in keys},
+        **{key: flat.get(key) for key in keys},
         **{key: last.get(key) for key in _OF_LAST_FOLD},
         **{key: summary.get(key) for key in _OF_RUN},
         "wall_s": sum(summary["wall_s"].values()) if summary else None,
@@ -55,8 +46,16 @@ def row(
 def write_table(rows: list[dict[str, Any]], parquet: Path, text: Path) -> None:
     """The CSV starts with a byte-order mark, without which Excel garbles the degree sign."""
     with writing(parquet) as temporary, temporary.open("wb") as binary:
-        pq.write_table(pa.Table.from_pylist(rows), binary)
+        pq.write_table(pa.table({key: _column([r[key] for r in rows]) for key in rows[0]}), binary)
     with writing(text) as temporary, temporary.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
+
+
+def _column(values: list[Any]) -> pa.Array:
+    """Values of several kinds, such as `auto` beside `false`, are written as text."""
+    try:
+        return pa.array(values)
+    except (pa.ArrowException, OverflowError):
+        return pa.array([v if isinstance(v, str | None) else json.dumps(v) for v in values])

@@ -1,9 +1,7 @@
 """The settings that say who folds."""
 
-import hashlib
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -31,19 +29,7 @@ class ArmFile(Section):
     lean_deg: Number = Field(48, ge=10, le=70)
     home_deg: tuple[Number, ...]
     sha256: str = ""
-    """Of the file, so that a change in it reruns the stages."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _hashed(cls, values: Any) -> Any:
-        if not (isinstance(values, dict) and isinstance(values.get("mjcf"), str)):
-            return values
-        try:
-            return values | {
-                "sha256": hashlib.sha256(Path(values["mjcf"]).read_bytes()).hexdigest()
-            }
-        except OSError as error:
-            raise ValueError(f"{values['mjcf']} cannot be read: {error.strerror}") from None
+    """Of the compiled model, so that a change in any of its files reruns the stages."""
 
     @model_validator(mode="after")
     def _one_angle_each(self) -> Self:

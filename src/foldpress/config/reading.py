@@ -1,5 +1,6 @@
 """Read the text and YAML files that people give us, however they were saved."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import reduce
@@ -190,3 +191,14 @@ def merge(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
         else:
             merged[key] = value
     return merged
+
+
+def flatten(settings: dict[str, Any], start: str = "") -> dict[str, Any]:
+    """Settings by dotted key."""
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{start}{key}.")
+        else:
+            flat[f"{start}{key}"] = json.dumps(value) if isinstance(value, list) else value
+    return flat

@@ -20,7 +20,7 @@ from foldpress.config.presets import (
     STALL_S,
     Preset,
 )
-from foldpress.config.values import AnyCase, Auto, Count, Number, Section
+from foldpress.config.values import AnyCase, Auto, Count, Number, Section, Words
 from foldpress.errors import SettingsError
 from foldpress.sheet.crease import SHORTEST_BEARING, CreaseProperties
 from foldpress.sheet.material import HINGE_LAW_FACTOR, Material
@@ -33,10 +33,28 @@ Coordinate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
 
 
+class Lines(Section):
+    """What the lines of a drawing are, each by a colour, a .class, or a name of a group or layer."""
+
+    cut: Words = ()
+    mountain: Words = ()
+    valley: Words = ()
+    unassigned: Words = ()
+    ignore: Words = ()
+
+    @model_validator(mode="after")
+    def _once_each(self) -> Self:
+        words = [word.casefold() for _, listed in self for word in set(listed)]
+        if twice := [word for word in words if words.count(word) > 1]:
+            raise ValueError(f"{twice[0]!r} is listed under two kinds of line")
+        return self
+
+
 class SheetSize(Section):
     width_mm: Number = Field(180, ge=20, le=2000)
     height_mm: Number = Field(220, ge=20, le=2000)
     outline_mm: tuple[Point, ...] | None = Field(None, min_length=3, max_length=MAX_CORNERS)
+    lines: Lines = Lines()
 
     @field_validator("outline_mm")
     @classmethod
@@ -256,7 +274,8 @@ class FoldEntry(Section):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        given = {key for key, value in self if value is not None} - {"kind", "load_n"}
+        given = {key for key, value in self if value is not None} - {"kind"}
+        given -= set() if self.kind == "turn_over" else {"load_n"}
         if not self.is_fold and given:
             raise ValueError(f"{self.kind} takes no {min(given)}")
         places = given - {"layers", "angle_deg"}

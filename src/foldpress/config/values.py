@@ -72,10 +72,19 @@ def _word(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _words(value: Any) -> Any:
+    """One word stands for a list of it."""
+    words = list(value) if isinstance(value, list | tuple) else [value]
+    if None in words:
+        raise ValueError('is empty. Put a colour such as "#246bfd" in quotes, or it is a comment')
+    return [str(word).strip() if isinstance(word, str | int) else word for word in words]
+
+
 Number = Annotated[float, BeforeValidator(_number)]
 Count = Annotated[int, BeforeValidator(_number)]
 Auto = Annotated[float | None, BeforeValidator(_number_or_auto)]
 """A number, or None where the user wrote `auto` or nothing."""
+Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 AnyCase = BeforeValidator(_word)
 
 

@@ -12,6 +12,7 @@ from foldpress.analysis.judge import Inspection
 from foldpress.analysis.shape import shape_in
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.checking import parse
+from foldpress.config.idle import refuse
 from foldpress.config.sections import Limits, MemoryRules, Settings
 from foldpress.envs.camera import Camera
 from foldpress.origami.target import Target
@@ -54,8 +55,12 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         `memory` has the keys of the settings' section. Its law is the reference's unless it says.
         """
         rules = parse(MemoryRules, memory, "memory.")
+        if not (isinstance(size_mm, Sequence | np.ndarray) and len(size_mm) == 2):
+            raise SettingsError(f"size_mm: needs a width and a height, not {size_mm!r}")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise SettingsError(f"render_mode: {render_mode!r} is unknown. Choose from: rgb_array.")
         values = {
-            "sheet": dict(zip(("width_mm", "height_mm"), size_mm, strict=False)),
+            "sheet": dict(zip(("width_mm", "height_mm"), size_mm, strict=True)),
             "folds": moves,
             "hands": {"kind": hands} if isinstance(hands, str) else hands,
             "paper": {"preset": paper} if isinstance(paper, str) else paper,
@@ -65,6 +70,10 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
             raise SettingsError("moves: has no fold among them")
         if not settings.hands.robots:
             raise SettingsError("hands: needs robots. Choose from: grippers, panda, arm.")
+        if settings.hands.seed:
+            refuse({"hands.seed": "the seed of each reset draws the hands' start"})
+        if any(move.load_n for move in settings.folds):
+            refuse({"moves[].load_n": "the policy decides how hard to press"})
         if image_px is not None and (np.shape(image_px) != (2,) or min(image_px) < 1):
             raise SettingsError(f"image_px: needs a height and a width, not {image_px!r}")
         self._motions, self._load = motions(settings.sheet, settings.folds), settings.paper.load
@@ -99,6 +108,7 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Arrays, dict[str, Any]]:
+        refuse({f"options[{key!r}]": "a reset takes no options" for key in options or ()})
         super().reset(seed=seed)
         random = self.np_random
         self.cell.begin(

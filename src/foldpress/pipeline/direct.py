@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from foldpress.config.checking import parse
+from foldpress.config.idle import idle_keys, refuse
 from foldpress.config.sections import Settings
 from foldpress.pipeline import simulate
 from foldpress.pipeline.geometry import check_settings
@@ -20,6 +21,7 @@ def run_stages(root: Path, values: dict[str, Any], count: int | None = None) -> 
     """
     settings = parse(Settings, values)
     check_settings(settings)
+    refuse(idle_keys(settings))
     folders: list[Path] = []
     for stage in plan(settings)[:count]:
         folder, source = root / stage.folder, folders[-1] / "state.npz" if folders else None

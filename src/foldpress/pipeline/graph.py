@@ -119,15 +119,22 @@ class Graph:
     def needs(self, stage: str, resource: str) -> Any:
         """Generous estimates of a stage's memory in MB, or of its run time in minutes."""
 
-        def estimate(wildcards: Any) -> int:
+        def estimate(wildcards: Any, attempt: int) -> int:
             settings = self._stage(stage, wildcards.key).settings
             assert isinstance(settings, SceneSettings), "only a stage with physics has needs"
             vertices = math.prod(settings.sheet.extent_mm) / settings.mesh.spacing_mm**2
             if resource == "mem_mb":
-                return round(BASE_MB + MB_PER_VERTEX * vertices)
+                return attempt * round(
+                    BASE_MB + (settings.engine.memory_mb or MB_PER_VERTEX * vertices)
+                )
             return int(BASE_MINUTES + MINUTES_PER_RATE * vertices**1.5 / settings.stage.step_s)
 
         return estimate
+
+    @staticmethod
+    def memory(first_mb: int) -> Any:
+        """A job that a scheduler has killed asks for that much more with each attempt."""
+        return lambda wildcards, attempt: first_mb * attempt
 
     def stages(self, wildcards: Any) -> list[str]:
         """The folders of a variant's stages."""

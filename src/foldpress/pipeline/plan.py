@@ -42,8 +42,20 @@ class Stage:
         return f"results/_{self.name}/{self.key}"
 
 
-def plan(settings: Settings) -> list[Stage]:
-    """The stages of every motion, in the order in which they run."""
+def plan(settings: Settings, digests: dict[str, str] | None = None) -> list[Stage]:
+    """The stages of every motion, in the order in which they run.
+
+    `digests` keeps those of arms by their file, for plans that are made together.
+    """
+    if arm := settings.hands.arm:
+        from foldpress.robots.arm import digest  # MuJoCo is slow to import
+
+        digests = {} if digests is None else digests
+        digests[arm.mjcf] = digests.get(arm.mjcf) or digest(arm)
+        arm = arm.model_copy(update={"sha256": digests[arm.mjcf]})
+        settings = settings.model_copy(
+            update={"hands": settings.hands.model_copy(update={"arm": arm})}
+        )
     planned: list[Stage] = []
     made = motions(settings.sheet, settings.folds)
     for index in range(len(made)):

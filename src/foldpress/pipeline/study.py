@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import Field
 
 from foldpress.config.checking import parse
-from foldpress.config.reading import merge, read_config, read_configs
+from foldpress.config.idle import idle_beside_pattern, idle_keys, refuse
+from foldpress.config.reading import flatten, merge, read_config, read_configs
 from foldpress.config.sections import Settings
 from foldpress.config.sweeps import LONGEST_NAME, MAX_VARIANTS, expand_all
 from foldpress.config.values import Number, Section, nearest
@@ -37,7 +38,8 @@ class Study:
                 raise SettingsError(f"{key}: unknown key. {nearest(str(key), known)}")
         self._base = {key: value for key, value in merged.items() if key not in _STUDY_KEYS}
         self._stock = {key: value for key, value in defaults.items() if key not in _STUDY_KEYS}
-        self._patterns: dict[Any, dict[str, Any]] = {}
+        self._patterns: dict[Any, tuple[dict[str, Any], bool]] = {}
+        self._digests: dict[str, str] = {}
         self._parse(self._base, "")
         running = {key: merged[key] for key in _Running.model_fields if key in merged}
         self.snapshot_every_s = parse(_Running, running).snapshot_every_s
@@ -54,7 +56,9 @@ class Study:
         silent = {name for s in self.sweeps.values() if not s.video for name in s.points}
         self.filmed = [name for name in self.build if name not in silent]
 
-        self.settings = {name: self._variant(name) for name in self._overrides}
+        variants = {name: self._variant(name) for name in self._overrides}
+        self.settings = {name: settings for name, (settings, _) in variants.items()}
+        self._refuse_idle({name: idle for name, (_, idle) in variants.items()}, user)
         self.stages: dict[str, Stage] = {}
         """By folder, the stages of every variant that has been planned."""
         self._plans: dict[str, list[Stage]] = {}
@@ -74,7 +78,9 @@ class Study:
         """Take in the shipped models. A variant of the user's replaces one of the same name."""
         variants = read_configs([examples / f"{name}.yaml" for name in GALLERY])["variants"]
         for name, overrides in variants.items():
-            self.settings.setdefault(name, self._parse(merge(self._stock, overrides), f"{name}: "))
+            self.settings.setdefault(
+                name, self._parse(merge(self._stock, overrides), f"{name}: ")[0]
+            )
             self.plan(name)
         return list(variants)
 
@@ -86,11 +92,26 @@ class Study:
                 check_settings(self.settings[name])
             except SettingsError as error:
                 raise SettingsError(f"{error} (In variant {name}.)") from None
-            self._plans[name] = plan(self.settings[name])
+            self._plans[name] = plan(self.settings[name], self._digests)
             self.stages |= {stage.folder: stage for stage in self._plans[name]}
         return self._plans[name]
 
-    def _variant(self, name: str) -> Settings:
+    def _refuse_idle(self, idle: dict[str, dict[str, str]], user: dict[str, Any]) -> None:
+        """Each of the user's settings must have an effect in some variant that it is given to."""
+        groups = {f" (In variant {name}.)": [name] for name in _mapping(user, "variants")}
+        groups |= {f" (In sweep {name}.)": [*one.points] for name, one in self.sweeps.items()}
+        everyone = [*self.build, *(name for names in groups.values() for name in names)]
+        for where, names in (groups | {"": everyone}).items():
+            given = [self._overrides[name] or {} for name in names] if where else [user]
+            keys = {key for values in given for key in flatten(values)}
+            given_idle = {
+                k: why for name in names for k, why in idle[name].items() if k in keys and why
+            }
+            refuse(
+                {k: why for k, why in given_idle.items() if all(k in idle[n] for n in names)}, where
+            )
+
+    def _variant(self, name: str) -> tuple[Settings, dict[str, str]]:
         overrides = {} if self._overrides[name] is None else self._overrides[name]
         if not isinstance(overrides, dict):
             raise SettingsError(f"variants.{name}: needs settings to override, or {{}} for none")
@@ -98,15 +119,21 @@ class Study:
         prefix = f"sweeps.{sweep}: " if sweep else f"variants.{name}."
         return self._parse(merge(self._base, overrides), prefix)
 
-    def _parse(self, values: dict[str, Any], prefix: str) -> Settings:
-        if isinstance(path := values.get("folds"), str):
-            from foldpress.records.pattern_files import settings_from_file
+    def _parse(self, values: dict[str, Any], prefix: str) -> tuple[Settings, dict[str, str]]:
+        """The settings, and the keys that have no effect among them."""
+        if not isinstance(path := values.get("folds"), str):
+            return (settings := parse(Settings, values, prefix)), idle_keys(settings)
+        from foldpress.records.pattern_files import read_pattern
 
-            sheet = parse(Settings, {"sheet": values.get("sheet")}, prefix).sheet
-            if (path, sheet) not in self._patterns:
-                self._patterns[path, sheet] = settings_from_file(Path(path), sheet)
-            values = values | self._patterns[path, sheet]
-        return parse(Settings, values, prefix)
+        sheet = parse(Settings, {"sheet": values.get("sheet")}, prefix).sheet
+        if (path, sheet) not in self._patterns:
+            self._patterns[path, sheet] = read_pattern(Path(path), sheet)
+        found, sized = self._patterns[path, sheet]
+        settings = parse(Settings, values | found, prefix)
+        drawn = Path(path).suffix.lower() == ".svg"
+        return settings, idle_keys(settings) | idle_beside_pattern(
+            sheet, settings.sheet, sized=sized, drawn=drawn
+        )
 
     def _expand(self, wanted: Any) -> list[str]:
         names: list[str] = []

@@ -62,6 +62,7 @@ def _write(
     labels[len(mesh.hinges) :] = "B"
     reached = np.zeros(len(mesh.edges))
     reached[: len(angles)] = np.degrees(angles).clip(-180, 180)
+    reached[np.isin(labels, ["F", "J"])] = 0  # as FOLD asks. The vertices have the true shape.
     shared = {
         "frame_unit": "mm",
         "faces_vertices": mesh.triangles.tolist(),

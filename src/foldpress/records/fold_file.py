@@ -110,7 +110,7 @@ def _pattern(frame: dict[str, Any]) -> Pattern:
         edges,
         *_labels(frame, len(edges)),
         frame["frame_unit"],
-        behind=windings == {False},
+        axes=(-1 if windings == {False} else 1, 1),
         maybe_folded=has_class(frame, "foldedForm"),
         doubled=len(windings) > 1,
     )

@@ -1,6 +1,6 @@
 """A crease pattern from any file, and the `sheet` and `folds` settings that make it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ import shapely
 from foldpress.arrays import Floats, Ints
 from foldpress.config.sections import MAX_FOLDS, SheetSize
 from foldpress.errors import SettingsError
+from foldpress.origami.border import NEAR, enclosed, ended_on
+from foldpress.origami.checks import MAX_FACETS
 from foldpress.origami.search import SLACK, Order, find_order
 from foldpress.origami.sequence import flat_sheet, motions_of
-from foldpress.origami.vertices import compound_fold
+from foldpress.origami.vertices import compound_fold, crossings
 
 MAX_CREASE_EDGES = 5000
 SENSES = {"V": 1, "M": -1, "U": 0}
@@ -20,8 +22,6 @@ _KINDS = {1: "valley", -1: "mountain", 0: "unassigned"}
 _NARROWEST_MM = 20
 _FLAT_DEG = 10
 """An angle within this of 180 degrees is a flat fold, as in the default verdict."""
-_OUTLINE = 0.01
-"""The share of the sheet's longer side by which its border may depart from its convex outline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +33,28 @@ class Pattern:
     angles: Floats
     """How many degrees each crease is folded by."""
     unit: Any
-    behind: bool = False
-    """Whether the coordinates show the sheet from behind."""
+    axes: tuple[float, float] = (1, 1)
+    """What x and y are multiplied by, to be in that unit and to show the sheet from its front."""
     maybe_folded: bool = False
     doubled: bool = False
     """Whether the file calls it a folded form, and whether it has faces both ways up."""
 
 
+def place(point: Floats) -> str:
+    return f"({point[0]:zg}, {point[1]:zg})"
+
+
+def _span(pattern: Pattern, edge: int) -> str:
+    return f"from {place(pattern.edges[edge, 0])} to {place(pattern.edges[edge, 1])}"
+
+
 def settings_of(pattern: Pattern, fit: SheetSize) -> dict[str, Any]:
     """A pattern with no unit is scaled to `fit`, unless that makes it too narrow."""
-    edges, labels = _laid_out(pattern, fit), np.array(pattern.labels)
+    labels = np.array(pattern.labels)
+    closed = enclosed(pattern.edges[labels == "B"])
+    if closed and not pattern.maybe_folded:
+        pattern = _trimmed(pattern, closed)
+    edges = _laid_out(pattern, fit)
     size, sheet = edges.max(axis=(0, 1)), _sheet(edges, pattern.unit)
     border = shapely.LinearRing(flat_sheet(sheet).outline)
     probes = shapely.points(np.concatenate([edges, edges.mean(axis=1, keepdims=True)], axis=1))
@@ -54,20 +66,52 @@ def settings_of(pattern: Pattern, fit: SheetSize) -> dict[str, Any]:
     ):
         raise SettingsError("is a folded form, not a crease pattern. Export the flat pattern.")
     _check_senses(edges, pattern.labels)
-    if (inside[labels == "B"] > _OUTLINE).any():
-        raise SettingsError("its outline is not a convex polygon, as a sheet must be")
+    if len(inner := np.flatnonzero((labels == "B") & (inside > NEAR))):
+        line = f"the border line {_span(pattern, inner[0])}"
+        raise SettingsError(
+            f"{line} lies inside the sheet, which must be whole. Make it a crease, or remove it."
+            if closed
+            else f"its outline is not a convex polygon, as a sheet must be: {line} turns inward"
+        )
     long = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) > SLACK * size.max()
     creases = np.flatnonzero(np.isin(labels, list(SENSES)) & (inside > SLACK) & long)
     if not 0 < len(creases) <= MAX_CREASE_EDGES:
         raise SettingsError(f"has {len(creases):,} crease edges; 1 to {MAX_CREASE_EDGES:,} work")
     senses = np.array([SENSES[labels[edge]] for edge in creases])
-    inner = edges[creases][depths[creases, :2] > _OUTLINE]
-    if found := compound_fold(edges[creases], senses, inner, 2 * SLACK * size.max()):
-        x, y = pattern.edges[(edges == found[0]).all(axis=2)][0]
+    slack = 2 * SLACK * size.max()
+    if (crossed := crossings(edges[creases], slack, MAX_FACETS)) is None:
         raise SettingsError(
-            f"needs {found[1]}, at ({x:g}, {y:g}). Only folds along one straight line can be made."
+            f"its creases cross at more than {MAX_FACETS:,} points, and so make more facets than "
+            "that, which is the limit"
         )
-    return _searched(pattern, edges, creases, senses, sheet)
+    points = np.unique(np.vstack([edges[creases].reshape(-1, 2), crossed]), axis=0)
+    points = points[shapely.distance(border, shapely.points(points)) > NEAR * size.max()]
+
+    def refuse_compound(*, mirrored: bool) -> None:
+        if found := compound_fold(edges[creases], senses, points, slack, mirrored=mirrored):
+            known = np.pad(edges.reshape(-1, 2), ((0, 0), (0, 1)), constant_values=1)
+            drawn = np.append(found[0], 1) @ np.linalg.lstsq(known, pattern.edges.reshape(-1, 2))[0]
+            raise SettingsError(
+                f"at {place(drawn.round(9))} it needs {found[1]}. Only flat folds along one "
+                "straight line can be made."
+            ) from None
+
+    refuse_compound(mirrored=False)
+    try:
+        return _searched(pattern, edges, creases, senses, sheet)
+    except SettingsError:
+        refuse_compound(mirrored=True)
+        raise
+
+
+def _trimmed(pattern: Pattern, sheet: shapely.Polygon) -> Pattern:
+    edges, inner = pattern.edges.copy(), np.array(pattern.labels) != "B"
+    edges[inner] = ended_on(sheet, edges[inner]) if inner.any() else 0
+    if len(missing := np.flatnonzero(np.isnan(edges).any(axis=(1, 2)))):
+        raise SettingsError(
+            f"the line {_span(pattern, missing[0])} lies outside the sheet's border"
+        )
+    return replace(pattern, edges=edges)
 
 
 def _searched(
@@ -98,10 +142,9 @@ def _searched(
     if refusals:
         raise SettingsError(refusals[0])
     edge, kind = creases[best.unmade[0]], _KINDS[senses[best.unmade[0]]]
-    start, end = (f"({x:g}, {y:g})" for x, y in pattern.edges[edge])
     tried = "No order" if all(order.exhausted for order in orders) else "No order that was tried"
     raise SettingsError(
-        f"edge {edge}, the {kind} crease from {start} to {end}, cannot be made. {tried} of up to "
+        f"edge {edge}, the {kind} crease {_span(pattern, edge)}, cannot be made. {tried} of up to "
         f"{MAX_FOLDS} valley and mountain folds leaves it; the best makes "
         f"{len(creases) - len(best.unmade)} of {len(creases)} crease edges."
     )
@@ -139,7 +182,7 @@ def _moves(
 
 def _laid_out(pattern: Pattern, fit: SheetSize) -> Floats:
     """The edges in metres, from the front, square to the table, and against both axes."""
-    edges, unit = pattern.edges * [-1 if pattern.behind else 1, 1], pattern.unit
+    edges, unit = pattern.edges * pattern.axes, pattern.unit
     spans = (edges[:, 1] - edges[:, 0])[np.array(pattern.labels) == "B"]
     if len(spans):
         lengths, turns = np.linalg.norm(spans, axis=1), np.arctan2(spans[:, 1], spans[:, 0])
@@ -170,7 +213,7 @@ def _sheet(edges: Floats, unit: Any) -> dict[str, Any]:
             + ("It is too long for its width." if unit == "unit" else "Is frame_unit right?")
         )
     hull = shapely.multipoints(points).convex_hull
-    if shapely.hausdorff_distance(hull, hull.envelope) <= _OUTLINE * size.max():
+    if shapely.hausdorff_distance(hull, hull.envelope) <= NEAR * size.max():
         return {"width_mm": float(width), "height_mm": float(height)}
     corners = shapely.get_coordinates(hull.simplify(SLACK * size.max()))[:-1]
     return {"outline_mm": (corners.round(4) + 0.0).tolist()}

@@ -1,60 +1,81 @@
-"""Read a crease pattern that is drawn in Origami Simulator's convention."""
+"""Read a crease pattern from a drawing, in which each line's colour or name says what it is."""
 
-import io
-from xml.etree import ElementTree
+from colorsys import rgb_to_hsv
 
 import numpy as np
-import svgelements as svg
+from matplotlib.colors import is_color_like, to_hex, to_rgb
 
+from foldpress.config.sections import Lines
 from foldpress.errors import SettingsError
-from foldpress.records.pattern import Pattern
+from foldpress.records.pattern import Pattern, place
+from foldpress.records.svg_drawing import Stroke, read_drawing
 
-_LABELS = {
-    (0, 0, 0): "B",
-    (1, 0, 0): "M",
-    (0, 0, 1): "V",
-    (1, 1, 0): "F",
-    (1, 0, 1): "U",
-    (0, 1, 0): "C",
+_LABELS = {"cut": "B", "mountain": "M", "valley": "V", "unassigned": "U", "ignore": None}
+_USUAL = {"black": "B", "red": "M", "blue": "V", "magenta": "U", "yellow": "F"}
+"""As in Origami Simulator. A crease's opacity is its share of 180 degrees."""
+_HUES = {
+    "red": (0, 20),
+    "yellow": (60, 10),
+    "green": (120, 40),
+    "blue": (228, 28),
+    "magenta": (300, 12),
 }
-"""By red, green and blue. A crease's opacity is its share of 180 degrees."""
-_NEAR = 0.25
-"""A colour counts as one of those if each channel is this near to it. Other lines are notes."""
-_MM_PER_PIXEL = 25.4 / 96
+"""In degrees, the middle of the hues that are plainly each colour, and how far they reach."""
+DARK, PALE = 0.25, 0.5
+"""A colour is black up to the first brightness, and has no plain hue under the second saturation."""
 
 
-def read_svg(text: str) -> Pattern:
-    """A drawing has a size only if its width is in millimetres, centimetres or inches."""
-    try:
-        drawing = svg.SVG.parse(io.StringIO(text.strip()), on_error="raise")
-    except (
-        ElementTree.ParseError,
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        TypeError,
-    ) as error:
-        raise SettingsError(f"cannot be read as SVG: {error}") from None
-    edges, labels, angles = [], [], []
-    for shape in drawing.elements() if isinstance(drawing, svg.SVG) else ():
-        if not (isinstance(shape, svg.Shape) and shape.stroke and shape.stroke.value is not None):
-            continue
-        colour = np.array([shape.stroke.red, shape.stroke.green, shape.stroke.blue]) / 255
-        label = _LABELS.get(tuple(colour.round().astype(int)))
-        if label is None or np.abs(colour - colour.round()).max() > _NEAR:
-            continue
-        if label == "C":
-            raise SettingsError("has a green line, which is a cut, and the sheet must be whole")
-        opacity = shape.stroke.opacity * float(shape.values.get("opacity", 1))
-        for piece in abs(svg.Path(shape)):
-            if isinstance(piece, svg.Curve):
-                raise SettingsError("has a curved line, and only straight folds can be made")
-            if isinstance(piece, svg.Linear) and piece.start != piece.end:
-                edges.append([(point.x, -point.y) for point in (piece.start, piece.end)])
-                labels.append(label if opacity or label == "B" else "F")
-                angles.append(round(180 * opacity))
-    if not edges or not np.isfinite(edges).all():
+def read_svg(text: str, lines: Lines) -> Pattern:
+    """A drawing has a size only if a side of it is in millimetres, centimetres or inches."""
+    drawing, edges, labels, angles = read_drawing(text), [], [], []
+    rules = {word: _LABELS[kind] for kind, words in lines for word in words}
+    for word in rules:
+        if not any(_rank(word, stroke) is not None for stroke in drawing.strokes):
+            raise SettingsError(f"sheet.lines: no line has the colour, .class or name {word!r}")
+    for stroke in drawing.strokes:
+        ranks = {word: rank for word in rules if (rank := _rank(word, stroke)) is not None}
+        if ranks:
+            label = rules[min(ranks, key=ranks.__getitem__)]
+        elif (label := _USUAL.get(_plainly(stroke.colour))) is None:
+            raise _refusal(stroke, "has no usual colour", "valley, mountain, unassigned or ignore")
+        if label and stroke.flaw:
+            raise _refusal(stroke, stroke.flaw, "ignore")
+        if label:
+            edges += list(stroke.edges)
+            labels += [label] * len(stroke.edges)
+            angles += [max(1, round(180 * stroke.opacity))] * len(stroke.edges)
+    if not edges:
         raise SettingsError("has no black, red or blue lines to make a crease pattern of")
-    sized = str(drawing.values.get("width")).strip().endswith(("mm", "cm", "in"))
-    scale, unit = (_MM_PER_PIXEL, "mm") if sized else (1.0, "unit")
-    return Pattern(scale * np.array(edges), labels, np.array(angles, dtype=float), unit)
+    (x, y), unit = drawing.scale, "mm" if drawing.sized else "unit"
+    return Pattern(np.array(edges), labels, np.array(angles, dtype=float), unit, (x, -y))
+
+
+def _plainly(colour: tuple[float, float, float]) -> str:
+    hue, saturation, brightness = rgb_to_hsv(*colour)
+    if brightness <= DARK:
+        return "black"
+    for name, (middle, reach) in _HUES.items():
+        if saturation >= PALE and abs((360 * hue - middle + 180) % 360 - 180) <= reach:
+            return name
+    return ""
+
+
+def _rank(word: str, stroke: Stroke) -> int | None:
+    """If a word of `lines` fits a stroke: the nearest name ranks first, and then the colours."""
+    for rank, names in enumerate(stroke.names):
+        if word.lstrip("#").casefold() in map(str.casefold, names):
+            return rank
+    if is_color_like(word) and np.allclose(to_rgb(word), stroke.colour, atol=0.004):
+        return len(stroke.names)
+    return len(stroke.names) + 1 if word.lower() == _plainly(stroke.colour) else None
+
+
+def _refusal(stroke: Stroke, fault: str, keys: str) -> SettingsError:
+    colour, start, end = to_hex(stroke.colour), *map(place, stroke.edges[0])
+    names = [name for own in stroke.names for name in own]
+    known = f" Its names and classes are: {', '.join(names[:4]):.100}." if names else ""
+    named = f"{_plainly(stroke.colour)} {colour}".strip()
+    return SettingsError(
+        f"the {named} line from {start} to {end} {fault}. List its colour or a name under {keys} "
+        f'in sheet.lines, as in lines: {{{keys.split(",")[0]}: ["{colour}"]}}.{known}'
+    )

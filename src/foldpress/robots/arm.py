@@ -1,5 +1,6 @@
 """A robot arm from its MJCF, with our fingertips on its gripper. mink solves its kinematics."""
 
+import hashlib
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,20 @@ def load(arm: ArmFile) -> tuple[mujoco.MjSpec, ArmFile]:
         return mujoco.MjSpec.from_file(arm.mjcf), arm
     except ValueError as error:
         raise SettingsError(f"hands.arm.mjcf: {arm.mjcf}: {error}") from None
+
+
+def digest(arm: ArmFile) -> str:
+    """Of all that the model's files compile to."""
+    try:
+        with compiling():
+            model = load(arm)[0].compile()
+    except SettingsError:
+        raise
+    except ValueError as error:
+        raise SettingsError(f"hands.arm.mjcf: {arm.mjcf}: {error}") from None
+    binary = np.zeros(mujoco.mj_sizeModel(model), dtype=np.uint8)
+    mujoco.mj_saveModel(model, None, binary)
+    return hashlib.sha256(binary.tobytes()).hexdigest()
 
 
 class Arm:

@@ -6,7 +6,8 @@ from typing import Any
 
 from foldpress.analysis import published
 from foldpress.analysis.outcome import Outcome, tally
-from foldpress.analysis.table import differing, flatten
+from foldpress.analysis.table import differing
+from foldpress.config.reading import flatten
 from foldpress.records.files import versions, writing
 from foldpress.records.result import Result, load_result
 from foldpress.viz import figures
@@ -72,7 +73,7 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
     for name, sweep in outline["sweeps"].items():
         flat = [flatten(settings[point]) for point in sweep["points"]]
         if keys := differing([settings[point] for point in sweep["points"]]):
-            values = [{key: point[key] for key in keys} for point in flat]
+            values = [{key: point.get(key) for key in keys} for point in flat]
             figure = sweep_figure([by_name[point] for point in sweep["points"]], values)
             save(figure, file := assets / f"sweep-{name}.png")
             sweeps[name] = link(file)
@@ -134,7 +135,7 @@ def _differences(settings: dict[str, Any], lead: str, swept: set[str]) -> dict[s
     shown = {}
     for name, one in settings.items():
         flat, always = flatten(one), varied if name in swept else []
-        shown[name] = {k: flat[k] for k in keys if k in always or flat[k] != leading[k]}
+        shown[name] = {k: flat.get(k) for k in keys if k in always or flat.get(k) != leading.get(k)}
     return shown
 
 
