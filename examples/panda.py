@@ -1,4 +1,4 @@
-"""Two stock Panda grippers fold a sheet by contact alone, and the run is filmed.
+"""Two Panda grippers fold a sheet by contact alone, and the run is filmed.
 
 Usage: python examples/panda.py [panda.mp4] [seed], after: pip install '.[robot]'
 """
@@ -17,8 +17,8 @@ from foldpress.robots.arm import panda
 
 FRAME_S = 1 / 30
 SIDE, DEPTH = 0.2, 0.16 / np.sqrt(2)  # the sheet, and how far its corner is from the line
-TIP, OPEN = 0.26, 0.04  # how far the fingertips are from the flange, and at most from the middle
-SHUT = -0.005  # 5 N
+TIP = 0.26  # how far the fingertips are from the wrist
+SHUT = -0.008  # 8 N
 LEAN = -0.7  # the presser leans away from the picker, whose hand is as wide as the sheet
 SCENE = """
 <mujoco>
@@ -32,7 +32,7 @@ SCENE = """
   <worldbody>
     <light directional="true" dir=".3 .4 -1" diffuse=".4 .4 .4" specular="0 0 0"/>
     <camera name="side" pos=".55 .2 .24" xyaxes="-.4 .92 0 -.28 -.12 .95" fovy="32"/>
-    <geom name="table" type="plane" size="2 2 .1" rgba=".42 .5 .58 1"/>
+    <geom name="table" type="box" pos="0 -.235 -.01" size=".3 .3 .01" rgba=".42 .5 .58 1"/>
   </worldbody>
 </mujoco>"""
 
@@ -53,6 +53,7 @@ def add_hand(spec: mujoco.MjSpec, name: str, quat: list[float]) -> None:
     arm = panda()[0]
     hand = arm.body("panda0_link7")
     arm.delete(hand.first_joint())
+    hand.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
     hand.pos, hand.quat = [0, 0, 0], [np.cos(np.pi / 8), 0, 0, np.sin(np.pi / 8)]
     arm.option.timestep, arm.option.integrator = spec.option.timestep, spec.option.integrator
     arm.memory, arm.nuser_actuator = spec.memory, spec.nuser_actuator
@@ -68,13 +69,17 @@ def add_hand(spec: mujoco.MjSpec, name: str, quat: list[float]) -> None:
 
 
 def build(seed: int) -> foldpress.Simulation:
-    """The fold line is the x axis, and the corner to be picked up points along y."""
+    """The fold line is the x axis, and the corner to be picked up points along y, past the
+    table's edge."""
     spec = mujoco.MjSpec.from_string(SCENE)
     add_hand(spec, "picker", [0, 1, 0, 0])  # its fingers close across the line
     add_hand(spec, "presser", [0, 1, 1, 0])  # and these along it
+    for finger in spec.body("presser/panda0_link7").bodies:  # it has to slide along the fold
+        for geom in finger.geoms:
+            geom.friction[0] = 0.1
     line = [(40, 200), (200, 40)]
     sheet = foldpress.make_sheet(
-        200, 200, creases_mm=[line], spacing_mm=20, curl_per_m=10, seed=seed
+        200, 200, creases_mm=[line], spacing_mm=20, curl_per_m=2, seed=seed
     )
     fingers = [
         f"{hand}/panda0_{side}finger"
@@ -107,47 +112,41 @@ class Hand:
             yield self._simulation.step(FRAME_S)
 
 
-def by_outer_finger(y: float, z: float, tilt: float, opening: float = OPEN) -> list[float]:
-    """The picker's pose when the inner edge of its outer fingertip is at y and z."""
-    return [0, y - opening * np.cos(tilt), z - opening * np.sin(tilt), tilt, opening]
-
-
 def fold_and_press(simulation: foldpress.Simulation) -> Iterator[list[foldpress.Step]]:
     paper = simulation.papers["paper"]
     taped = paper.positions_m[:, 1] < -0.01  # the base is taped down, and nothing else is
     paper.grips.hold(taped, paper.positions_m[taped])
-    picker = Hand(simulation, 0, by_outer_finger(DEPTH + 0.01, 0.02, 0))
+    picker = Hand(simulation, 0, [0, DEPTH + 0.03, 0.003, -1, 0.015])
     presser = Hand(simulation, 1, [0, 0.3, 0.05, LEAN, 0])
 
-    # The outer finger meets the curled corner at the table, and lifts it by friction as it rises.
-    yield from picker.go(by_outer_finger(DEPTH + 0.006, 0, 0), 0.6)
-    yield from picker.go(by_outer_finger(DEPTH - 0.003, 0, 0), 0.3)
-    yield from picker.go(by_outer_finger(DEPTH - 0.023, 0.048, -0.45), 1.2)
-    yield from picker.go(by_outer_finger(0.06, 0.08, -0.45), 0.5)
-    # It ducks faster than the corner can follow, which leaves that between the fingers.
-    yield from picker.go(by_outer_finger(0.06, 0.06, -0.45), FRAME_S)
-    yield from picker.go(by_outer_finger(0.06, 0.06, -0.45, 0), 0.8)
-    yield from picker.go([0, 0.06, 0.06, -0.45, SHUT], 0.4)
+    # It comes at the overhanging corner from the side, and pinches it.
+    yield from picker.go([0, DEPTH - 0.028, 0, -1, 0.015], 0.8)
+    yield from picker.go([0, DEPTH - 0.028, 0, -1, SHUT], 0.8)
     # It carries the corner over, to where the paper between it and the line will just lie flat.
-    free = DEPTH - np.linalg.norm(paper.positions_m[paper.vertex_at(200, 200), 1:] - (0.06, 0.06))
-    for y, z, tilt in ((0.02, 0.07, 0.1), (-0.04, 0.06, 0.45), (0.006 - free, 0.02, 0.45)):
-        yield from picker.go([0, y, z, tilt, SHUT], 0.5)
+    free = DEPTH - np.linalg.norm(paper.positions_m[paper.vertex_at(200, 200)] - picker.pose[:3])
+    for share in np.linspace(0, 1, 9)[1:]:
+        turn, reach = share * (np.pi - 0.15), free * (1 - 0.2 * np.sin(np.pi * share))
+        tilt = np.interp(share, (0, 0.7), (-1, 0.9))
+        yield from picker.go([0, reach * np.cos(turn), reach * np.sin(turn), tilt, SHUT], 0.3)
 
     # The presser comes down behind the crest, and then slides to each end of the fold.
     def press(x: float, y: float, z: float, seconds: float) -> Iterator[list[foldpress.Step]]:
-        return presser.go([x, y - 0.006, z + 0.006, LEAN, 0], seconds)
+        return presser.go([x, y - 0.006, z + 0.002, LEAN, 0], seconds)
 
-    yield from press(0, 0.02, 0.045, 0.7)
-    yield from press(0, -0.016, 0.03, 0.3)
-    yield from press(0, -0.006, -0.002, 1.0)
+    yield from press(0, 0.02, 0.06, 0.7)
+    yield from press(0, -0.03, 0.05, 0.3)
+    yield from press(0, -0.025, 0.006, 0.6)
+    yield from press(0, -0.008, -0.002, 0.6)
     for end in (-0.105, 0.105):
-        yield from press(end, -0.006, -0.002, 1.8)
-        yield from press(end, -0.006, 0.03, 0.2)
-        yield from press(0, -0.006, 0.03, 0.4)
-        yield from press(0, -0.006, -0.002 if end < 0 else 0.04, 0.3)
+        yield from press(end, -0.008, -0.002, 1.8)
+        yield from press(end, -0.008, 0.03, 0.2)
+        yield from press(0, -0.008, 0.03, 0.4)
+        yield from press(0, -0.008, -0.002 if end < 0 else 0.04, 0.3)
     yield from press(0, 0.2, 0.06, 0.6)
-    yield from picker.go([0, -0.11, 0.03, 0.45, 0.015], 0.6)
-    yield from picker.go([0, -0.2, 0.1, 0.45, 0.015], 1.2)
+    yield from picker.go([*picker.pose[:4], 0.006], 0.4)
+    yield from picker.go([0, -0.15, 0.05, 0.9, 0.006], 0.8)
+    paper.grips.release()
+    yield from picker.go([0, -0.2, 0.12, 0.9, 0.006], 1.2)
 
 
 def main(video: str = "panda.mp4", seed: str = "0") -> None:

@@ -104,7 +104,7 @@ def pleats(count, across, labels):
 
 def test_a_fan_is_found_and_a_hopeless_grid_is_given_up(tmp_path):
     assert len(creases(read(tmp_path, pleats(16, False, "VM")))) == 15
-    with pytest.raises(SettingsError, match="No order that was tried"):
+    with pytest.raises(SettingsError, match="4 valleys and 0 mountains"):
         read(tmp_path, pleats(8, True, "V"))
 
 
@@ -121,7 +121,7 @@ def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (QUARTER | {"edges_assignment": [*"BBBBBBBBVVVV"]}, "cannot be made"),
+        (QUARTER | {"edges_assignment": [*"BBBBBBBBVVVV"]}, "4 valleys and 0 mountains to meet"),
         (
             QUARTER | {"edges_assignment": [*"BBBBBBBBVFFF"]},
             "edge 8, the valley crease from (0, 6)",
@@ -199,6 +199,7 @@ def test_the_folded_form_has_the_shape_and_the_angles_that_were_reached(runs):
     assert np.median(np.array(folded["edges_foldAngle"])[valleys]) == pytest.approx(
         result.summary["folds"][0]["crease_angle_deg"], abs=1e-3
     )
+    assert not np.array(folded["edges_foldAngle"])[~valleys].any()
     ends = np.array(content["vertices_coords"])[np.array(content["edges_vertices"])[valleys]]
     assert (ends[..., 1] == SMALL["folds"][0]["line_mm"][0][1]).all()
 
@@ -237,62 +238,7 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
     assert 40 < accepted < 300
 
 
-def drawing(
-    folder, lines, size='viewBox="0 0 100 200"', border="M0 0H100V200H0z", encoding="utf-8"
-):
-    text = f"""<?xml version="1.0"?>\r\n<svg xmlns="http://www.w3.org/2000/svg" {size}>
-      <title>折り紙</title><path d="{border}" fill="none" stroke="black"/>{lines}</svg>"""
-    (folder / "drawn.SVG").write_bytes(text.encode(encoding))
-    return Settings(
-        **settings_from_file(folder / "drawn.SVG", SheetSize(width_mm=100, height_mm=200))
-    )
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        '<line x1="0" y1="50" x2="100" y2="50" stroke="#0000FF"/>',
-        '<g transform="translate(0 40)" style="stroke:blue"><polyline points="0,10 100,10"/></g>',
-        '<style>.v{stroke:#00f}</style><path class="v" d="m0 50h100"/>'
-        '<path d="M0 9H50" stroke="gray"/>',
-    ],
-)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_an_svg_pattern_is_read_with_y_upward(tmp_path, line, encoding):
-    assert creases(drawing(tmp_path, line, encoding=encoding)) == {(50, 150, True)}
-
-
-def test_an_svg_gives_its_size_its_outline_and_its_angles(tmp_path):
-    line = '<line x1="25" y1="50" x2="75" y2="50" stroke="blue" stroke-opacity=".5"/>'
-    settings = drawing(
-        tmp_path, line, 'width="20cm" height="20cm" viewBox="0 0 100 100"', "M50 0L100 100H0z"
-    )
-    assert np.array(sorted(settings.sheet.outline_mm)) == pytest.approx(
-        np.array([(0, 0), (100, 200), (200, 0)]), abs=0.01
-    )
-    assert [move.angle_deg for move in settings.folds] == [90]
-
-
-@pytest.mark.parametrize(
-    ("lines", "words"),
-    [
-        ('<path d="M0 50H100" stroke="lime"/>', "a cut"),
-        ('<path d="M0 50Q50 90 100 50" stroke="red"/>', "curved"),
-        ('<path d="M0 50H100" stroke="red"', "cannot be read as SVG"),
-        ("", "has 0 crease edges"),
-        (
-            '<path d="M50 0V100M0 50L50 100L100 50" stroke="red"/>'
-            '<path d="M50 100V200" stroke="blue"/>',
-            "needs a reverse fold",
-        ),
-    ],
-)
-def test_an_svg_that_cannot_be_used_is_explained(tmp_path, lines, words):
-    with pytest.raises(SettingsError, match=rf"drawn\.SVG.*{words}"):
-        drawing(tmp_path, lines)
-
-
-@pytest.mark.parametrize("suffix", ["cp", "opx", "ori"])
+@pytest.mark.parametrize("suffix", ["opx", "ori"])
 def test_other_tools_files_get_advice(tmp_path, suffix):
     with pytest.raises(SettingsError, match="export it as FOLD"):
         settings_from_file(tmp_path / f"crane.{suffix}", SheetSize())

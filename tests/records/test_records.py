@@ -56,7 +56,12 @@ def test_a_sample_of_every_format_opens(version):
 
 def test_a_run_from_before_real_creases_keeps_its_law_until_a_reset(tmp_path, monkeypatch):
     def scene(**memory):
-        spec, sheet = table(), foldpress.make_sheet(40, 40, memory=memory, band_layers=1)
+        spec, sheet = (
+            table(),
+            foldpress.make_sheet(
+                40, 40, memory=memory, creases_mm=[[(0, 20), (9, 20)]], band_layers=1
+            ),
+        )
         return foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
 
     old, new = scene(law="reference"), scene()

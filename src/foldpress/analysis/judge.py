@@ -202,7 +202,7 @@ class Inspection:
             yield Fault("order", f"the layers are in the wrong order, as at {place}")
 
     def _unstrained(self, strain: float) -> Iterator[Fault]:
-        if not strain <= (most := self.limits.max_strain):
+        if not (strain <= (most := self.limits.max_strain) or self.held):
             yield Fault("strain", f"the paper is strained by {strain:.1%}, over {most:.1%}")
         panels, limit = self._panels.of, self.limits.max_bulge_mm / 1000
         facet = max(panels, key=lambda facet: panels[facet].bulge - self._sprung[facet])

@@ -26,6 +26,8 @@ ARC = 1.6
 always has some slack."""
 BLUNT = 0.9
 """The tangent of the sharpest corner that still goes round a loop. A sharper one stands upright."""
+TUCKED = 0.005
+"""Metres. An edge of the base this near to the line is held down, or the flap would lift it."""
 INNER_FIRMNESS = 0.1
 """Of the full stiffness, for a layer that does not lie on the table. It has to slide a millimetre
 or so on its neighbours as they bend together, but no further."""
@@ -92,10 +94,11 @@ class Holds:
         self._hover = hover * (np.minimum(offsets, flap_free) if loose else offsets)
         flap = spread(fold.before, offsets * moving, flap_free, FLAP_SPACING)
         base = spread(fold.before, np.abs(offsets) * ~moving, base_free, BASE_SPACING)
-        behind = np.setdiff1d(
-            beside_crease(fold.mesh, fold.crease), np.append(base, moving.nonzero())
-        )
-        rim = np.setdiff1d(_rim(fold, flap_free), flap)
+        edges = _edges(fold)
+        tucked = edges[np.abs(offsets[edges]) < TUCKED]
+        behind = np.union1d(beside_crease(fold.mesh, fold.crease), tucked)
+        behind = np.setdiff1d(behind, np.append(base, moving.nonzero()))
+        rim = np.setdiff1d(edges[moving[edges] & (offsets[edges] < flap_free)], flap)
         if clear:
             row = ~moving & (offsets < 0) & (offsets > -2 * clear)
             behind = np.setdiff1d(np.flatnonzero(row), base)
@@ -138,13 +141,12 @@ def beside_crease(mesh: Mesh, crease: Ints) -> Ints:
     return np.unique(mesh.hinges[np.isin(mesh.segments, crease)])
 
 
-def _rim(fold: MeshFold, free: float) -> Ints:
-    """The flap's vertices within `free` of the line that lie on its edges, cut or folded."""
+def _edges(fold: MeshFold) -> Ints:
+    """The vertices that lie on an edge of the pile before the fold, cut or folded."""
     sharp = fold.sharp
     facets = sharp.before.facets[sharp.mesh.hinge_triangles]
     edges = np.vstack([sharp.mesh.border, sharp.mesh.hinges[facets[:, 0] != facets[:, 1], :2]])
-    near = edges[sharp.moving[edges] & (sharp.offsets[edges] < free)]
-    return np.flatnonzero(np.isin(fold.mesh.sharp_vertices, near))
+    return np.flatnonzero(np.isin(fold.mesh.sharp_vertices, edges))
 
 
 def spread(pile: Pile, depths: Floats, free: float, spacing: float) -> Ints:

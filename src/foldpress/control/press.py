@@ -159,11 +159,12 @@ class Press(Controller):
         holds.behind.draw(hands, holds.behind.lying, guide)
         holds.rim.draw(hands, holds.waiting(holds.rim, down), guide, self._rim_strength())
         holds.flap.draw(hands, holds.waiting(holds.flap, down), holds.force, self.strength)
-        if self._paper.sheet.material.crease and self.strength == 0:
+        weight = WEIGHT_SHARE * state.load
+        if self._paper.sheet.material.crease and self.strength * holds.force <= weight:
             if state.phase == "lift":
                 hands.let_go()
             for hold in (holds.flap, holds.base) if state.phase == "lift" else (holds.flap,):
-                hands.weigh_down(hold.vertices, hold.landed, WEIGHT_SHARE * state.load)
+                hands.weigh_down(hold.vertices, hold.landed, weight)
         if state.phase in ("lift", "done"):
             lift(hands, interval)
             return

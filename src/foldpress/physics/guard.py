@@ -260,7 +260,7 @@ class Guard:
         closeness = self._proximity.measure(start, end)
         checks = Step(self._data.time, step, ipc, *closeness, tool, fixed, end)
         error = max(
-            step_error(paper.velocities_m_s - was, paper.sheet.mesh.vertex_areas, step)
+            step_error(paper.sheet.mesh, was, paper.velocities_m_s, step)
             for paper, was in zip(self._papers, speeds, strict=True)
         )
         return _Attempt(checks, sightings, warnings, error)

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldpress.arrays import Floats
+from foldpress.sheet.mesh import Mesh
 
 TOLERANCE = 2e-3
 """The error that a step aims at, as a share of the side of a square with the sheet's area."""
+STRETCH = 0.004
+"""The strain that a step may leave in an edge by turning it."""
 REJECTED = 2.5
 """A step with this many times that error is taken again, in shorter parts."""
 MOST_GROWTH = 2.0
@@ -16,16 +19,20 @@ SHORTEST = 1 / 4000
 """Seconds. Paper's own damping lets nothing happen in less."""
 
 
-def step_error(changes: Floats, areas: Floats, step: float) -> float:
-    """In tolerances, from the change of each vertex's velocity in the step.
+def step_error(mesh: Mesh, before: Floats, after: Floats, step: float) -> float:
+    """In tolerances, from the vertices' velocities before and after the step.
 
     The engine moves a vertex at its new velocity, and a step of the second order would move it at
     the mean of the old and the new. Their distance is averaged over the paper, so a press on one
-    spot hardly counts.
+    spot hardly counts. A small flap that turns fast does, by the stretch that its straight way
+    leaves in its edges.
     """
+    areas, changes = mesh.vertex_areas, after - before
+    a, b, rest = mesh.paper_edges
+    stretch = float((np.linalg.norm(after[a] - after[b], axis=1) * step / rest).max() ** 2 / 2)
     whole = areas.sum()
     change = math.sqrt(areas @ np.einsum("ij,ij->i", changes, changes) / whole)
-    return step * change / 2 / (TOLERANCE * math.sqrt(whole))
+    return max(step * change / 2 / (TOLERANCE * math.sqrt(whole)), stretch / STRETCH)
 
 
 @dataclass

@@ -131,9 +131,10 @@ class Study:
         found, sized = self._patterns[path, sheet]
         settings = parse(Settings, values | found, prefix)
         drawn = Path(path).suffix.lower() == ".svg"
-        return settings, idle_keys(settings) | idle_beside_pattern(
-            sheet, settings.sheet, sized=sized, drawn=drawn
-        )
+        idle = {
+            key: why for key, why in idle_keys(settings).items() if not key.startswith("sheet.")
+        }
+        return settings, idle | idle_beside_pattern(sheet, settings.sheet, sized=sized, drawn=drawn)
 
     def _expand(self, wanted: Any) -> list[str]:
         names: list[str] = []

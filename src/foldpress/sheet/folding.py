@@ -109,9 +109,8 @@ class MeshFold:
 
     @cached_property
     def moving(self) -> Bools:
-        """The vertices that are carried over, without those on the line."""
-        carried = self.after.carried(self.number)[self.after.vertex_facets]
-        return np.asarray(carried & (self.offsets > 0))
+        """The vertices that are carried over. Those of a free edge that lies on the line are too."""
+        return np.asarray(self.after.carried(self.number)[self.after.vertex_facets])
 
     def widths(self, station: float) -> tuple[float, float]:
         """How far the base and the flap reach from the line at one of its stations."""

@@ -126,12 +126,17 @@ class Mesh:
             return values
         return np.asarray(np.bincount(self.segments + 1, values)[1:], dtype=np.float64)
 
-    def strain(self, positions: Floats, points: Floats | None = None) -> float:
-        """The largest relative change in the length of an edge, outside the bands."""
+    @cached_property
+    def paper_edges(self) -> tuple[Ints, Ints, Floats]:
+        """The two ends and the length of each side of a triangle outside the bands."""
         triangles = self.triangles[~self.in_band]
         a, b = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
-        points = self.points if points is None else points
-        rest = np.linalg.norm(points[a] - points[b], axis=1)
+        return a, b, np.linalg.norm(self.points[a] - self.points[b], axis=1)
+
+    def strain(self, positions: Floats, points: Floats | None = None) -> float:
+        """The largest relative change in the length of an edge, outside the bands."""
+        a, b, rest = self.paper_edges
+        rest = rest if points is None else np.linalg.norm(points[a] - points[b], axis=1)
         return float(np.abs(np.linalg.norm(positions[a] - positions[b], axis=1) / rest - 1).max())
 
     def moved(self, points: Floats) -> "Mesh":
