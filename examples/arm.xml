@@ -28,7 +28,7 @@
             <joint name="wrist"/>
             <geom fromto="0 0 0 0 0 -.058" size=".004" rgba=".25 .27 .3 1"/>
             <geom name="tip" type="sphere" pos="0 0 -.06" size=".007" rgba=".85 .2 .2 1"
-                  contype="1" conaffinity="1"/>
+                  friction=".4" contype="1" conaffinity="1"/>
           </body>
         </body>
       </body>

@@ -43,9 +43,9 @@ def flat_scene(paper="copy", contact="ipc_retry", **options):
     return simulation, simulation.papers["paper"]
 
 
-def colliding_sheets(contact, **options):
+def colliding_sheets(contact, paper="kami", **options):
     """One sheet that is thrown down on another, far too fast for default contact."""
-    spec, sheet = table(), foldpress.make_sheet(40, 40, "kami")
+    spec, sheet = table(), foldpress.make_sheet(40, 40, paper)
     lower = foldpress.add_sheet(spec, sheet, support="table", name="lower")
     upper = foldpress.add_sheet(spec, sheet, support="table", name="upper", pos=(3e-3, 4e-3, 1e-3))
     simulation = foldpress.Simulation(spec, lower, upper, contact=contact, **options)

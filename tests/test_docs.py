@@ -10,8 +10,7 @@ import yaml
 from scenes import ROOT, STAYS_SHUT, run_variant
 
 import foldpress
-from foldpress.config.reading import flatten
-from foldpress.config.reading import read_config
+from foldpress.config.reading import flatten, read_config
 from foldpress.config.sections import Settings
 from foldpress.pipeline.plan import as_plain
 from foldpress.pipeline.study import Study

@@ -103,11 +103,12 @@ def _fit(entries: list[str]) -> None:
 
 
 def _plan(arguments: list[str]) -> None:
+    names, study, _ = _study(arguments)  # first, so that a refusal need not wait for Matplotlib
+
     from foldpress.pipeline.geometry import motions
     from foldpress.viz.charts import save
     from foldpress.viz.diagrams import plan_figure
 
-    names, study, _ = _study(arguments)
     drawn: dict[object, Path] = {}
     for name in names or study.build:
         study.plan(name)

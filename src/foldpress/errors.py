@@ -1,5 +1,7 @@
 """The errors that foldpress raises on purpose. Each message is complete without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from types import UnionType
@@ -20,6 +22,21 @@ class RecordError(FoldpressError):
 
 class SimulationError(FoldpressError):
     """The simulation cannot go on. It is left in its last good state."""
+
+
+LESS_MEMORY = "Raise mesh.spacing_mm, or lower engine.memory_mb (spec.memory in your own scene)."
+
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    """Python, MuJoCo and the C++ libraries each have their own way to run out of it."""
+    try:
+        yield
+    except Exception as error:
+        words = ("could not allocate", "cannot allocate", "bad_alloc")
+        if isinstance(error, MemoryError) or any(word in str(error).lower() for word in words):
+            raise SimulationError(f"the machine is out of memory. {LESS_MEMORY}") from None
+        raise
 
 
 def expect(name: str, value: object, kind: type | UnionType, words: str) -> None:

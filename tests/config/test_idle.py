@@ -37,7 +37,7 @@ def test_a_setting_must_have_an_effect_in_some_variant_that_gets_it(key, value, 
     with pytest.raises(SettingsError, match=rf"{key}: has no effect"):
         study(given | {"variants": {"a": idle}})
     with pytest.raises(SettingsError, match="In sweep s"):
-        study({"sweeps": {"s": {"base": idle, "vary": {key: [value, value + 1]}}}})
+        study({"sweeps": {"s": {"base": idle, "vary": {key: [value, 2 * value]}}}})
     assert study(given | {"variants": {"a": idle, "b": working}}).build == ["a", "b"]
 
 

@@ -57,7 +57,7 @@ def test_a_sweep_over_files_with_names_in_any_script(tmp_path):
 
 def test_a_points_name_is_kept_short_enough_for_a_path(monkeypatch):
     monkeypatch.setattr(sweeps, "LONGEST_NAME", 30)
-    vary = {"stages.press.radius_ramp_s": [0.1, 0.2], "tool.speed_mm_s": [50, 60]}
+    vary = {"verdict.max_misplacement_mm": [1, 2], "tool.speed_mm_s": [50, 60]}
     names = Study(read_config(ROOT / "config.yaml"), {"sweeps": {"s": {"vary": vary}}}).build
     assert [len(name) for name in set(names)] == [30] * 4
 

@@ -47,10 +47,11 @@ def test_guarded_layers_neither_cross_nor_lose_their_thickness(contact):
 
 def test_a_retry_leaves_no_trace_of_the_rejected_attempt():
     retried, direct = colliding_sheets("ipc_retry"), colliding_sheets("ipc")
-    steps = retried.step()
-    direct.step()
-    assert steps[0].ipc_retries == 1
-    assert all(step.ipc for step in steps)
+    for simulation in (retried, direct):
+        simulation.data.qpos[simulation.papers["upper"].layout.qpos[:, 2]] = -5e-4
+    (step,) = retried.step(0.002)
+    direct.step(0.002)
+    assert (step.ipc, step.ipc_retries) == (True, 1)
     assert same_state(retried.get_state(), direct.get_state())
 
 
@@ -79,7 +80,8 @@ def test_free_paper_goes_back_to_default_contact(monkeypatch):
 
 @pytest.mark.parametrize("fault", [{}, {"crossings": 1}])
 def test_a_failed_ipc_step_is_halved_from_the_whole_restored_state(monkeypatch, fault):
-    halved, direct = colliding_sheets("ipc"), colliding_sheets("ipc")
+    linear = {"preset": "kami", "membrane_stiffness_n_m": 15000}  # which halving does not brace
+    halved, direct = (colliding_sheets("ipc", linear) for _ in range(2))
     for simulation in (halved, direct):
         simulation.step(0.02)
     assert halved.data.flexvert_lambda.any()
@@ -97,7 +99,7 @@ def test_the_retry_limit_commits_neither_progress_nor_memory(monkeypatch):
     sheet = foldpress.make_sheet(60, 60, memory={"yield_curvature_per_m": 1})
     placed = foldpress.add_sheet(spec, sheet, support="table")
     simulation = Simulation(spec, placed, contact="ipc", max_halvings=3)
-    simulation.papers["paper"].grips.hold([0], [0, 0, 0.02])
+    simulation.papers["paper"].grips.hold([0], [0, 0, 0.002])
     before = simulation.get_state()
     attempts = reject(monkeypatch, lambda number, step, ipc: number > 2)
     with pytest.raises(foldpress.SimulationError, match=r"retry limit.*incomplete.*halved 3 times"):

@@ -127,7 +127,7 @@ def test_a_gap_that_cannot_be_held_is_a_fault():
     assert all(bool(fault) == (gap < 0.9) for gap, fault in steps)
     assert steps[-1][1] == "layers of paper are squeezed"
     with pytest.raises(foldpress.SimulationError, match="squeezed to 2"):
-        squeezed_pile({"preset": "kami", "membrane_stiffness_n_m": 1500}, 30, max_halvings=0)
+        squeezed_pile({"preset": "kami", "membrane_stiffness_n_m": 300}, 24, max_halvings=0)
 
 
 @pytest.mark.parametrize("contact", ["ipc", "ipc_retry"])

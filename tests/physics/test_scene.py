@@ -53,8 +53,9 @@ def busy_scene(contact, *, paper=True):
 
 def test_a_retry_restores_the_robot_too():
     (retried, _), (direct, _) = busy_scene("ipc_retry"), busy_scene("ipc")
-    assert retried.step()[0].ipc_retries == 1
-    direct.step()
+    (step,) = retried.step(0.0025)
+    direct.step(0.0025)
+    assert step.ipc_retries == 1
     assert retried.data.act[0] > 0
     assert same_state(retried.get_state(), direct.get_state())
     assert np.array_equal(retried.data.sensordata, direct.data.sensordata)

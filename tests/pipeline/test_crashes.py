@@ -9,7 +9,7 @@ import time
 import mujoco
 import numpy as np
 import pytest
-from scenes import SMALL, command, foldpress_in, run_variant, same_state, write_config
+from scenes import SMALL, STAYS_SHUT, command, foldpress_in, run_variant, same_state, write_config
 
 import foldpress
 from foldpress.config.sections import Settings
@@ -83,7 +83,7 @@ def interrupt(data):
 
 @pytest.mark.parametrize("change", ["settings", "code", "damage"])
 def test_a_snapshot_that_does_not_fit_is_never_used(stages, tmp_path, monkeypatch, caplog, change):
-    settings = plan(Settings(**SMALL))[2].settings
+    settings = plan(Settings(**SMALL, **STAYS_SHUT))[2].settings
     other = settings.model_copy(update={"load_n": 2})
     source = stages[1] / "state.npz"
     with pytest.raises(KeyboardInterrupt), monkeypatch.context() as patch:
@@ -117,7 +117,7 @@ def crush(data):
 def test_a_stage_that_cannot_go_on_leaves_its_last_good_states(
     stages, tmp_path, monkeypatch, trouble, words
 ):
-    press = plan(Settings(**SMALL, engine={"max_halvings": 6}))[2]
+    press = plan(Settings(**SMALL, **STAYS_SHUT, engine={"max_halvings": 6}))[2]
     task = Task(press.settings, tmp_path, stages[1] / "state.npz")
     with pytest.raises(foldpress.SimulationError, match=f"{words}.*foldpress view"):
         press_until(monkeypatch, task, 0.51, trouble)
@@ -138,6 +138,17 @@ def test_a_full_arena_fails_the_job_and_leaves_nothing_that_looks_finished(tmp_p
     assert "engine.memory_mb" in output
     assert list(tmp_path.glob("results/*/*/failure.parquet"))
     assert not (tmp_path / SUMMARY).exists()
+
+
+def test_running_out_of_memory_names_the_settings_that_use_it(tmp_path):
+    import resource
+
+    def cramp():
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+
+    write_config(tmp_path, variants={"mine": {"engine": {"memory_mb": 8000}}})
+    output = foldpress_in(tmp_path, SUMMARY, expect=1, preexec_fn=cramp)
+    assert "out of memory. Raise mesh.spacing_mm, or lower engine.memory_mb" in output
 
 
 def test_a_disk_with_no_room_fails_the_job_and_the_next_run_finishes(folder):

@@ -89,8 +89,10 @@ def test_a_saved_run_with_a_presser_on_a_graded_mesh_continues():
     assert touch.support_reaction_n > 0.1
     assert np.linalg.norm(touch.point_m - simulation.data.geom("tip").xpos) < 0.0065
     saved = on_a_table(foldpress.load_sheet(FORMAT_1 / "saved_sheet.npz")).papers["paper"]
-    # The release gave the tip the paper's friction, and its run ended a little differently.
-    assert paper.positions_m == pytest.approx(saved.positions_m, abs=2e-3)
+    # The first release braked free paper, so its loop beside the tip had not come down as far.
+    low = saved.positions_m[:, 2] < 0.005
+    assert paper.positions_m[:, :2] == pytest.approx(saved.positions_m[:, :2], abs=2e-3)
+    assert paper.positions_m[low] == pytest.approx(saved.positions_m[low], abs=1e-3)
 
 
 def test_a_saved_sheet_keeps_its_memory_and_its_grips():

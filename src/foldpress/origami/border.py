@@ -32,6 +32,7 @@ def ended_on(sheet: shapely.Polygon, creases: Floats) -> Floats:
     near, ends = NEAR * np.ptp(np.reshape(sheet.bounds, (2, 2)), axis=0).max(), creases.copy()
     tips, spans = shapely.points(creases), creases[:, 1] - creases[:, 0]
     short = shapely.dwithin(sheet.exterior, tips, near) & (spans != 0).any(axis=1, keepdims=True)
+    short &= shapely.contains(sheet.buffer(-near * 1e-6), tips)
     touching = shapely.STRtree(shapely.linestrings(creases)).query(
         tips[short], "dwithin", near / 10
     )

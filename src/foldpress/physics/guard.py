@@ -164,7 +164,9 @@ class Guard:
                 unseen = not ipc and (self._ties.any_of(self._near) or self._ties.on_terrain)
                 risky = self._squeezed(attempt.step) or unseen
                 if contact == "default" or (fault is None and (last_try or not risky)):
-                    if self._pace.accepts(step, attempt.error):
+                    # Default contact undoes an overlap in one step, so a shorter one flings more.
+                    flung = contact == "default" and (fault or risky)
+                    if self._pace.accepts(step, 0.0 if flung else attempt.error):
                         return [self._accept(attempt)]
                     set_engine_state(self._model, self._data, start)
                     return []
@@ -268,10 +270,12 @@ class Guard:
     def _step_within_limits(self, step: float, ipc: bool) -> list[str]:
         """Repeat a step while it pulls a grip past its force or a membrane past its strain."""
         model, data, papers = self._model, self._data, self._papers
+        thinnest = min(paper.sheet.material.thickness for paper in papers)
+        braced = self._rejected[1] > 0 or self._nearest[0] < CRUSHED * thinnest
         for paper in papers:
             moves, start = paper.velocities_m_s * step, paper.layout.positions(data)
             paper.grips.engage(start, moves, data.time + step)
-            paper.membrane.begin(braced=self._rejected[1] > 0)
+            paper.membrane.begin(braced=braced)
         before = get_engine_state(model, data)
         for left in reversed(range(MOST_TRIES)):
             self._ties.drive(data.time + step)

@@ -41,7 +41,7 @@ class Membrane:
         self.trial = self.stiffening
         """The same, as the present attempt at a step has changed it."""
         self.braced = False
-        """Whether all of it counts as squeezed, as it does in a step that has been halved."""
+        """Whether all of it counts as squeezed, as in a step that is halved or starts in a tangle."""
 
     def begin(self, *, braced: bool) -> None:
         self.trial, self.braced = self.stiffening, braced

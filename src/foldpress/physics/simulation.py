@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats, nest, unnest
-from foldpress.errors import SettingsError, expect
+from foldpress.errors import SettingsError, enough_memory, expect
 from foldpress.physics import hooks, layout
 from foldpress.physics.engine import Engine
 from foldpress.physics.fixtures import find_fixtures
@@ -37,6 +37,7 @@ class Simulation:
     Without `stiffened`, contacts are as soft as the engine makes them for such light vertices.
     """
 
+    @enough_memory()
     def __init__(
         self,
         spec: mujoco.MjSpec,

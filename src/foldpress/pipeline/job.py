@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from foldpress.errors import FoldpressError
+from foldpress.errors import FoldpressError, enough_memory
 from foldpress.pipeline.stamps import write_stamp
 
 _FAILED = "ERROR "
@@ -46,7 +46,8 @@ def reporting(job: Job) -> Iterator[None]:
         log.addHandler(file)
     log.info("started as process %d", os.getpid())
     try:
-        yield
+        with enough_memory():
+            yield
         write_stamp(dict(job.params.items()), inputs(job), list(job.output))
     except FoldpressError as error:
         log.error("%s", error)

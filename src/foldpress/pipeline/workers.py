@@ -16,6 +16,8 @@ from functools import cache
 from importlib.machinery import ModuleSpec
 from typing import Any
 
+from foldpress.errors import LESS_MEMORY
+
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "LP_NUM_THREADS")
 CAN_FORK = sys.platform == "linux"
 """Windows cannot, and on macOS a forked process may not use OpenGL."""
@@ -60,6 +62,9 @@ def serve_scripts() -> None:
         )
         job.start()
         job.join()
+        if job.exitcode == -signal.SIGKILL:
+            cause = f"a job was killed, as happens when memory runs out. {LESS_MEMORY}"
+            sys.stderr.write(f"foldpress: {cause}\n")
         if job.exitcode:
             raise subprocess.CalledProcessError(job.exitcode, script.path.get_filename())
         return None

@@ -55,7 +55,13 @@ class _Renderer(SvgRenderer):  # type: ignore[misc]
         super().__init__(None)
         self.sources: dict[int, tuple[Any, Any]] = {}
 
-    def renderNode(self, node: Any, parent: Any = None) -> None:  # noqa: N802
+    def renderSvg(self, node: Any, outermost: bool = False) -> Any:
+        """svglib by itself knows only the clipping paths that stand before their use."""
+        clips = (one for one in node.iter_subtree() if one.local_name == "clipPath")
+        self.definitions.update({clip.id: clip for clip in clips})
+        return super().renderSvg(node, outermost)
+
+    def renderNode(self, node: Any, parent: Any = None) -> None:
         count = len(parent.contents)
         super().renderNode(node, parent)
         self.sources |= {id(item): (item, node) for item in parent.contents[count:]}
@@ -198,7 +204,7 @@ def _stroke(
     shape: Any, matrix: Floats, shown: Any, names: tuple[tuple[str, ...], ...]
 ) -> Stroke | None:
     runs, curved = _runs(shape, matrix)
-    colour, opacity = getattr(shape, "strokeColor", None), getattr(shape, "strokeOpacity", None)
+    colour, opacity = shape.getProperties().get("strokeColor"), getattr(shape, "strokeOpacity", 1)
     flaw = "is curved, and only straight folds can be made" if curved else None
     if colour is None and getattr(shape, "fillColor", None) and runs:
         area = _area(shape, matrix)

@@ -171,10 +171,9 @@ def _turn_end(simulation: Simulation, paper: Paper, base: float, arc: float, dro
 
 
 def settle(simulation: Simulation, paper: Paper) -> None:
-    """Until no vertex has moved 0.01 mm in half a second."""
-    for _ in range(60):
+    """Until no vertex has been 0.01 mm from where it was, at any time in half a second."""
+    for _ in range(120):
         before = paper.positions_m
-        simulation.step(0.5)
-        if np.abs(paper.positions_m - before).max() < 1e-5:
+        if max(np.abs(step.positions_m - before).max() for step in simulation.step(0.5)) < 1e-5:
             return
-    raise SimulationError("not settled: the strip still moves after 30 s")
+    raise SimulationError("not settled: the strip still moves after a minute")
