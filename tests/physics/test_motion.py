@@ -93,7 +93,8 @@ def test_a_membrane_that_is_given_is_linear():
 
 
 TIP = """<body pos=".033 .034 .005" gravcomp="1">
-  <joint name="down" type="slide" axis="0 0 -1" damping="100"/><geom name="tip" size=".004" mass=".05"/>
+  <joint name="down" type="slide" axis="0 0 -1" damping="100"/>
+  <geom name="tip" size=".004" mass=".05"/>
 </body>"""
 
 

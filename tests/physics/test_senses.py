@@ -54,7 +54,8 @@ def test_delays_keep_their_length_in_shorter_steps(step):
 
 
 def test_touch_and_tactile_sensors_feel_paper_as_they_feel_the_table():
-    sensors = """<asset><mesh name="pad" builtin="sphere" params="2" scale=".005 .005 .005"/></asset>
+    sensors = """
+    <asset><mesh name="pad" builtin="sphere" params="2" scale=".005 .005 .005"/></asset>
     <sensor><touch site="skin"/><touch site="skin" delay=".1" nsample="6"/>
     <touch site="skin" interval=".04" nsample="2"/><tactile geom="tip" mesh="pad"/></sensor>"""
     on_paper, bare = scene(sensors), scene(sensors, **AWAY)
@@ -92,7 +93,8 @@ def test_rangefinders_see_paper_as_they_see_a_thin_box(lens):
 
 
 def test_a_fixed_tactile_sensor_is_refused_by_name():
-    sensor = '<asset><mesh name="m" builtin="sphere" params="1"/></asset><sensor><tactile geom="table" mesh="m"/></sensor>'
+    sensor = """<asset><mesh name="m" builtin="sphere" params="1"/></asset>
+    <sensor><tactile geom="table" mesh="m"/></sensor>"""
     with pytest.raises(foldpress.SettingsError, match="tactile sensor on 'table'"):
         scene(sensor)
 

@@ -45,7 +45,8 @@ def test_a_palm_that_comes_from_afar_pushes_a_hanging_sheet():
 
 
 def test_a_geom_that_is_far_from_the_paper_moves_as_it_would_without_it():
-    arm = """<body pos="1 0 1"><joint axis="0 1 0"/><geom type="box" pos=".1 0 0" size=".1 .01 .01"/>
+    arm = """<body pos="1 0 1"><joint axis="0 1 0"/>
+    <geom type="box" pos=".1 0 0" size=".1 .01 .01"/>
     </body><body mocap="true" pos="0 1 1"><geom size=".01"/></body>"""
     (simulation, _), model = scene(arm), table(arm).compile()
     data = mujoco.MjData(model)
@@ -58,7 +59,8 @@ def test_a_geom_that_is_far_from_the_paper_moves_as_it_would_without_it():
 
 
 def test_a_sheet_lands_on_a_height_field_between_its_vertices():
-    peak = '<asset><hfield name="peak" nrow="3" ncol="3" size=".005 .005 .02 .001" elevation="0 0 0 0 1 0 0 0 0"/></asset>'
+    peak = """<asset><hfield name="peak" nrow="3" ncol="3" size=".005 .005 .02 .001"
+    elevation="0 0 0 0 1 0 0 0 0"/></asset>"""
     simulation, paper = scene(
         '<geom type="hfield" hfield="peak" pos=".041 .038 0"/>', peak, pos=(0, 0, 0.04)
     )
@@ -95,9 +97,11 @@ def test_a_moving_plane_is_refused_by_name():
 
 
 def test_a_suction_cup_lifts_the_sheet_and_drops_it():
-    cup = """<body name="cup" pos=".04 .04 .008" gravcomp="1"><joint name="z" type="slide" damping="5"/>
+    cup = """<body name="cup" pos=".04 .04 .008" gravcomp="1">
+    <joint name="z" type="slide" damping="5"/>
     <geom type="cylinder" size=".012 .005" mass=".05" margin=".001" gap=".001"/></body>"""
-    drive = '<actuator><position joint="z" kp="500"/><adhesion body="cup" ctrlrange="0 1" gain="1"/></actuator>'
+    drive = """<actuator><position joint="z" kp="500"/>
+    <adhesion body="cup" ctrlrange="0 1" gain="1"/></actuator>"""
     simulation, paper = scene(cup, drive)
     simulation.data.ctrl[:] = -0.002, 1
     simulation.step(0.1)

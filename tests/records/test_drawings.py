@@ -147,7 +147,8 @@ SQUARE = "M0 50H100V150H0z"
         ([STAR.format("blue", "M50 50V150", "red"), PAGE, SQUARE], "it needs a collapse"),
         (
             [
-                '<path d="M50 0V100M0 50L50 100L100 50" stroke="red"/><path d="M50 100V200" stroke="blue"/>'
+                '<path d="M50 0V100M0 50L50 100L100 50" stroke="red"/>'
+                '<path d="M50 100V200" stroke="blue"/>'
             ],
             "needs a reverse fold",
         ),
@@ -169,7 +170,7 @@ def test_crossings_are_counted_before_they_are_made(tmp_path):
 def test_a_word_of_lines_that_fits_nothing_is_refused(tmp_path):
     (tmp_path / "a.svg").write_text(svg(VALLEY), encoding="utf-8")
     variant = {"folds": str(tmp_path / "a.svg"), "sheet": {"lines": {"ignore": ["notes"]}}}
-    with pytest.raises(SettingsError, match="no line has the colour, .class or name 'notes'"):
+    with pytest.raises(SettingsError, match=r"no line has the colour, \.class or name 'notes'"):
         Study(read_config(ROOT / "config.yaml"), {"variants": {"mine": variant}})
 
 

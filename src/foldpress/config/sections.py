@@ -34,7 +34,7 @@ Point = tuple[Coordinate, Coordinate]
 
 
 class Lines(Section):
-    """What the lines of a drawing are, each by a colour, a .class, or a name of a group or layer."""
+    """What the lines of a drawing are, by a colour, a .class, or the name of a group or layer."""
 
     cut: Words = ()
     mountain: Words = ()

@@ -76,7 +76,7 @@ class SheetLayout:
         return np.asarray(self.origins + data.qpos[self.qpos])
 
     def stretches(self, data: mujoco.MjData, last: float) -> tuple[Floats, Floats]:
-        """The change of each squared edge: the true part, and that from turning in the last step."""
+        """The change of each squared edge: the true part, and that of the last step's turn."""
         ends, rest = self.model.flex_edge[self.edges].T, self.model.flexedge_length0[self.edges]
         spans, moves = (
             np.subtract(*values[ends]) for values in (self.positions(data), data.qvel[self.dofs])

@@ -1,9 +1,9 @@
 """The paper's stiffness in its own plane, which follows its stress.
 
 A mesh can bend across its edges only if they get shorter, as chords do, so stiff triangles lock a
-tight loop. This membrane is soft while it bears nothing. It stiffens in each direction by its stress
-there over a limiting strain, so that whatever the load, the strain stays under that limit. The limit
-is small where the paper is flat, and has room for the chords where it is bent.
+tight loop. This membrane is soft while it bears nothing. It stiffens in each direction by its
+stress there over a limiting strain, so that whatever the load, the strain stays under that limit.
+The limit is small where the paper is flat, and has room for the chords where it is bent.
 
 IPC's contact is only as stiff as the triangles that it acts on. So where the paper is squeezed, a
 step is also given the paper's full stiffness against any change from the shape at its start.
@@ -41,7 +41,7 @@ class Membrane:
         self.trial = self.stiffening
         """The same, as the present attempt at a step has changed it."""
         self.braced = False
-        """Whether all of it counts as squeezed, as in a step that is halved or starts in a tangle."""
+        """Whether all of it counts as squeezed, as in a halved step or in a tangle."""
 
     def begin(self, *, braced: bool) -> None:
         self.trial, self.braced = self.stiffening, braced
@@ -78,7 +78,7 @@ class Membrane:
 
 @njit(cache=True)
 def _forms(stiffening: Floats, to_strains: Floats, areas: Floats) -> Floats:
-    """The matrices, as the engine stores them, in which a strain E stores tr(E S E) / 2 per area."""
+    """The engine's matrices, in which a strain E stores tr(E S E) / 2 per area."""
     forms = np.zeros((len(areas), 6))
     for t in range(len(areas)):
         (xx, yy, xy), e, place = stiffening[t], to_strains[t], 0

@@ -1,4 +1,4 @@
-"""The lines that an SVG file really draws. svglib resolves its styles, references and transforms."""
+"""The lines that an SVG file draws. svglib resolves its styles, references and transforms."""
 
 import logging
 import re

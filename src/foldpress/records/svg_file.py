@@ -22,7 +22,7 @@ _HUES = {
 }
 """In degrees, the middle of the hues that are plainly each colour, and how far they reach."""
 DARK, PALE = 0.25, 0.5
-"""A colour is black up to the first brightness, and has no plain hue under the second saturation."""
+"""A colour is black up to the first brightness, and has no hue under the second saturation."""
 
 
 def read_svg(text: str, lines: Lines) -> Pattern:

@@ -109,7 +109,7 @@ class MeshFold:
 
     @cached_property
     def moving(self) -> Bools:
-        """The vertices that are carried over. Those of a free edge that lies on the line are too."""
+        """The vertices that are carried over. Those of a free edge on the line are too."""
         return np.asarray(self.after.carried(self.number)[self.after.vertex_facets])
 
     def widths(self, station: float) -> tuple[float, float]:
