@@ -9,9 +9,9 @@ from running import print_table
 from foldpress import Sheet, make_sheet
 from foldpress.arrays import Arrays
 from foldpress.config.sections import CarryStage, Contact, Engine, Gripping
-from foldpress.control.carry import Carry
-from foldpress.control.holds import Holds
-from foldpress.control.ideal_hands import IdealHands
+from foldpress.skills.carry import Carry
+from foldpress.hands.holds import Holds
+from foldpress.skills.ideal_hands import IdealHands
 from foldpress.origami.line import FoldLine
 from foldpress.origami.moves import Fold
 from foldpress.origami.state import FoldedSheet

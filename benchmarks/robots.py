@@ -16,7 +16,7 @@ from running import print_table
 
 from foldpress.collision.proximity import Proximity
 from foldpress.envs import FoldingEnv
-from foldpress.robots.expert import Expert
+from foldpress.hands.expert import Expert
 
 RATE, SEEDS = FoldingEnv.metadata["render_fps"], 20
 TRIALS = [(task, "grippers") for task in ("Corner", "Half", "Nose")]

@@ -3,7 +3,6 @@ variants:
   cupboard:
     sheet: {width_mm: 150, height_mm: 150}
     paper: {preset: kami}
-    verdict: {max_misplacement_mm: 2.5}
     folds:
       - {bring_mm: [0, 0], to_mm: [150, 0]}
       - unfold

@@ -3,7 +3,6 @@ variants:
   fan:
     sheet: {width_mm: 200, height_mm: 120}
     paper: {preset: copy}
-    verdict: {max_misplacement_mm: 2.5}
     folds:
       - {line_mm: [[25, 0], [25, 120]], move_mm: [0, 0]}
       - {line_mm: [[50, 0], [50, 120]], move_mm: [0, 0], kind: mountain}

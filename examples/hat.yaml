@@ -3,7 +3,6 @@ variants:
   hat:
     sheet: {width_mm: 210, height_mm: 297}
     paper: {preset: copy}
-    verdict: {max_misplacement_mm: 2.5}
     folds:
       - {bring_mm: [0, 0], to_mm: [0, 297]}
       - {bring_mm: [0, 148.5], to_mm: [105, 253.5]}

@@ -13,7 +13,7 @@ import mujoco
 import numpy as np
 
 import foldpress
-from foldpress.robots.arm import panda
+from foldpress.hands.arm import panda
 
 FRAME_S = 1 / 30
 SIDE, DEPTH = 0.2, 0.16 / np.sqrt(2)  # the sheet, and how far its corner is from the line

@@ -1,6 +1,6 @@
 import pytest
 
-from foldpress.control.handoff import Handoff
+from foldpress.skills.handoff import Handoff
 
 GOOD = {"supported": True, "layers": 2, "deep": True}
 

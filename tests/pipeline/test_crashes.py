@@ -13,7 +13,7 @@ from scenes import SMALL, STAYS_SHUT, command, foldpress_in, run_variant, same_s
 
 import foldpress
 from foldpress.config.sections import Settings
-from foldpress.control.press import Press
+from foldpress.skills.press import Press
 from foldpress.pipeline import runner, simulate
 from foldpress.pipeline.plan import plan
 from foldpress.pipeline.runner import Task

@@ -8,7 +8,7 @@ from scenes import ROOT
 
 import foldpress
 from foldpress import SettingsError, SimulationError
-from foldpress.robots.expert import Expert
+from foldpress.hands.expert import Expert
 
 SIX_AXES = {
     "mjcf": str(ROOT / "examples/six_axes.xml"),

@@ -1,5 +1,6 @@
 """The settings of each kind of stage: all that affects it, and nothing else."""
 
+from abc import abstractmethod
 from typing import ClassVar
 
 from foldpress.config import sections
@@ -17,6 +18,10 @@ class StageSettings(Section):
 class SceneSettings(StageSettings):
     """What every stage with physics needs to build the sheet."""
 
+    part: ClassVar[int]
+    """The stage of its motion's skills that it runs."""
+    follows: ClassVar[tuple[str, ...]]
+    """The stages that may come before it."""
     sheet: sections.SheetSize
     mesh: sections.Meshing
     paper: sections.PaperKind
@@ -26,11 +31,20 @@ class SceneSettings(StageSettings):
     hands: HandsKind
     stage: sections.Stepping
 
+    @property
+    @abstractmethod
+    def guard(self) -> sections.Contact:
+        """How its steps are guarded."""
+
 
 class CarrySettings(SceneSettings):
-    stage_name = "fold"
+    stage_name, part, follows = "fold", 0, ("release", "turn")
     grips: sections.Gripping
     stage: sections.CarryStage
+
+    @property
+    def guard(self) -> sections.Contact:
+        return sections.Contact(mode=self.stage.contact_mode)
 
 
 class TurnSettings(CarrySettings):
@@ -53,13 +67,17 @@ class ToolSettings(SceneSettings):
     load_n: float
     """The load that the tool starts with."""
 
+    @property
+    def guard(self) -> sections.Contact:
+        return self.contact
+
 
 class PressSettings(ToolSettings):
-    stage_name = "press"
+    stage_name, part, follows = "press", 1, ("checkpoint", "open")
     grips: sections.Gripping
     stage: sections.PressStage
 
 
 class ReleaseSettings(ToolSettings):
-    stage_name = "release"
+    stage_name, part, follows = "release", 2, ("press", "turn", "open")
     stage: sections.ReleaseStage

@@ -1,6 +1,6 @@
 """The environment: a cell, the target of some moves, and a reward."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import gymnasium
@@ -15,10 +15,11 @@ from foldpress.config.checking import parse
 from foldpress.config.idle import refuse
 from foldpress.config.sections import Limits, MemoryRules, Settings
 from foldpress.envs.camera import Camera
+from foldpress.envs.expert import Expert
+from foldpress.hands.cell import CONTROL_S, CURL, Cell
 from foldpress.origami.target import Target
 from foldpress.pipeline.geometry import motions
-from foldpress.robots.cell import CONTROL_S, CURL, Cell
-from foldpress.robots.expert import Expert
+from foldpress.skills.skill import Pressing
 
 _NOSE = [{"bring_mm": [x, 150], "to_mm": [75, 75]} for x in (0, 150)]
 _WING = {"line_mm": [[75, 150], [120, 0]], "move_mm": [140, 10], "layers": 1}
@@ -76,7 +77,8 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
             refuse({"moves[].load_n": "the policy decides how hard to press"})
         if image_px is not None and (np.shape(image_px) != (2,) or min(image_px) < 1):
             raise SettingsError(f"image_px: needs a height and a width, not {image_px!r}")
-        self._motions, self._load = motions(settings.sheet, settings.folds), settings.paper.load
+        self._motions = motions(settings.sheet, settings.folds)
+        self._pressing = Pressing(settings.paper.load, spacing=spacing_mm / 1000)
         sheet = make_sheet(
             *settings.sheet.extent_mm,
             paper,
@@ -100,10 +102,9 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         self._free, self._score = 0.0, 0.0
         self._fault: str | None = None
 
-    def expert(self) -> Callable[[Arrays], Floats]:
+    def expert(self) -> Expert:
         """A scripted policy for one episode, from observations to actions."""
-        script = Expert(self.cell, self._load)
-        return lambda seen: script(seen).astype(np.float32)
+        return Expert(self.cell, self._pressing)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -53,3 +53,22 @@ class FoldLine:
             v - 2 * (v @ axis.outward) * axis.outward for v in (self.along, self.outward)
         )
         return FoldLine(axis.mirror(self.origin), along, outward)
+
+    def placed(self, pose: "Pose") -> "FoldLine":
+        return FoldLine(pose.of(self.origin), pose.turned(self.along), pose.turned(self.outward))
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Where the moves' coordinates lie on the table: a turn about their origin, and then a shift."""
+
+    x: float = 0.0
+    y: float = 0.0
+    turn: float = 0.0
+
+    def turned(self, vectors: Floats) -> Floats:
+        cos, sin = np.cos(self.turn), np.sin(self.turn)
+        return np.asarray(vectors @ np.array([[cos, sin], [-sin, cos]]))
+
+    def of(self, points: Floats) -> Floats:
+        return np.asarray(self.turned(points) + np.array([self.x, self.y]))

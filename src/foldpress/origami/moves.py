@@ -15,7 +15,10 @@ Split = tuple[Facet | None, Facet | None, Floats]
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """A valley fold: of all the layers beyond a line, or of the top `layers` at a point there."""
+    """A valley fold: of all the layers beyond a line, or of the top `layers` at a point there.
+
+    If those hang on an earlier crease on the line, that opens, and they are turned like a page.
+    """
 
     line: FoldLine
     layers: int | None = None
@@ -37,7 +40,7 @@ class Fold:
         if self.layers is not None:
             moving = self._chosen(state, splits)
             self._check_free(splits, moving)
-        base, flap, creases = [], [], self._on_earlier_creases(state, splits, moving)
+        base, flap, (creases, page) = [], [], self._on_earlier_creases(state, splits, moving)
         for index, (facet, (stays, moves, cut)) in enumerate(
             zip(state.facets, splits, strict=True)
         ):
@@ -53,7 +56,7 @@ class Fold:
             (*base, *reversed(flap)),
             (*state.creases, *creases),
             (*state.lines, self.line),
-            (*state.closed, ClosedFold(number, self.line)),
+            (*(() if page else state.closed), ClosedFold(number, self.line, page=page)),
             max([state.reach, *(float(-self.line.offset(f.table).min()) for f in flap)]),
         )
 
@@ -80,21 +83,19 @@ class Fold:
 
     def _on_earlier_creases(
         self, state: FoldedSheet, splits: list[Split], moving: set[int]
-    ) -> list[Crease]:
-        """Where the line runs along a crease that has been opened flat."""
+    ) -> tuple[list[Crease], bool]:
+        """Where the line runs along a crease that is flat, and whether along one that is closed."""
         if not any(splits[index][0] is None and len(splits[index][2]) > 1 for index in moving):
-            return []
-        creases = []
+            return [], False
+        creases, page = [], False
         for join in state.joins:
             on_line = np.abs(self.line.offset(join.table)).max() < TOLERANCE
             if on_line and len(staying := set(join.facets) - moving) == 1:
                 if splits[base := staying.pop()][1]:
-                    raise SettingsError(
-                        "would open an earlier fold that lies on its line, and not make one. "
-                        "Use unfold, or fold more layers."
-                    )
-                creases.append(Crease(join.flat, len(state.lines), state.facets[base].face_up))
-        return creases
+                    page = True
+                else:
+                    creases.append(Crease(join.flat, len(state.lines), state.facets[base].face_up))
+        return creases, page
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class TurnOver:
     def apply(self, state: FoldedSheet) -> FoldedSheet:
         axis = self.axis(state)
         closed = tuple(
-            ClosedFold(c.number, c.line.mirrored(axis), not c.on_top) for c in state.closed
+            replace(c, line=c.line.mirrored(axis), on_top=not c.on_top) for c in state.closed
         )
         facets = tuple(facet.mirrored(axis) for facet in reversed(state.facets))
         return replace(state, facets=facets, closed=closed)
@@ -122,6 +123,8 @@ class Unfold:
         if not state.closed:
             raise SettingsError("has nothing to unfold: no fold is closed")
         *earlier, last = state.closed
+        if last.page:
+            raise SettingsError("cannot unfold a page that was turned. Turn it back with a fold.")
         base = [facet for facet in state.facets if last.number not in facet.carried_by]
         flap = [
             f.mirrored(last.line) for f in reversed(state.facets) if last.number in f.carried_by

@@ -21,8 +21,9 @@ class Opening:
 
 def opening_of(state: FoldedSheet, number: int, angle: float) -> Opening:
     """The flap must be free to swing about one straight line, over the model or under it."""
-    if number not in [closed.number for closed in state.closed]:
-        raise SettingsError("cannot be opened to an angle, since it is unfolded later")
+    if number not in [closed.number for closed in state.closed if not closed.page]:
+        cause = "since it is unfolded later, or a page is turned in it or after it"
+        raise SettingsError(f"cannot be opened to an angle, {cause}")
     flap = frozenset(i for i, facet in enumerate(state.facets) if number in facet.carried_by)
     hinge = [join for join in state.joins if len(flap.intersection(join.facets)) == 1]
     longest = max(hinge, key=lambda join: float(np.linalg.norm(np.diff(join.table, axis=0))))

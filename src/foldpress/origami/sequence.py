@@ -13,12 +13,14 @@ import shapely
 
 from foldpress.errors import SettingsError
 from foldpress.origami.checks import check_fold, check_line
-from foldpress.origami.line import TOLERANCE, FoldLine, cross2
+from foldpress.origami.line import TOLERANCE, FoldLine, Pose, cross2
 from foldpress.origami.moves import Fold, TurnOver, Unfold
 from foldpress.origami.opening import Opening, check_together, opening_of
-from foldpress.origami.state import FoldedSheet
+from foldpress.origami.state import ClosedFold, FoldedSheet
 
 Kind = Literal["fold", "turn", "unfold", "open"]
+PAGE = -1
+"""The number of the fold that a page undoes if it closes no crease."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +43,21 @@ class Motion:
             return "the opening"
         return f"fold {len(self.after.lines)}" if self.kind == "fold" else f"move {self.move + 1}"
 
+    @property
+    def opens(self) -> bool:
+        """Whether it opens any crease."""
+        return self.kind in ("unfold", "open") or (
+            self.kind == "fold" and self.after.closed[-1].page
+        )
 
-def final_angles(last: Motion) -> dict[int, float]:
-    """By number, the degrees at which each fold that is not unfolded is left by a motion."""
-    opened = {one.number: round(float(np.degrees(one.angle)), 9) for one in last.openings}
-    return {closed.number: 180.0 for closed in last.after.closed} | opened
+    def placed(self, pose: Pose) -> "Motion":
+        return replace(
+            self,
+            before=self.before.placed(pose),
+            after=self.after.placed(pose),
+            line=self.line.placed(pose),
+            openings=tuple(replace(one, line=one.line.placed(pose)) for one in self.openings),
+        )
 
 
 def flat_sheet(sheet: Mapping[str, Any]) -> FoldedSheet:
@@ -78,7 +90,7 @@ def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[M
     state, openings = motions[-1].after if motions else flat, list[Opening]()
     for made in motions:
         angle = moves[made.move].get("angle_deg")
-        if made.kind == "fold" and made.fold is not None and angle not in (None, 180):
+        if made.fold is not None and angle not in (None, 180):
             try:
                 openings.append(opening_of(state, made.fold, float(np.radians(angle))))
                 check_together(openings[-1], openings[:-1])
@@ -112,13 +124,37 @@ def _made(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motio
     if fold is None:
         last = before.closed[-1]
         middle = Motion("unfold", index, before, after, last.line, last.number)
+    elif after.closed[-1].page and not len(after.spans()):
+        middle = _opened_page(index, before, after)
     else:
         check_fold(
             state, before, after, f"{key}.{'line_mm' if move.get('line_mm') else 'bring_mm'}"
         )
         after = replace(fold, line=_directed(before, after)).apply(before)
         middle = Motion("fold", index, before, after, after.lines[-1], len(before.lines))
-    return [*first, middle, *([turned(after)] if first else [])]
+    return [*first, middle, *([turned(middle.after)] if first else [])]
+
+
+def _opened_page(index: int, before: FoldedSheet, after: FoldedSheet) -> Motion:
+    """A page that closes no crease is the unfolding of a flap, which need not be a fold's."""
+    line, number = after.lines[-1], len(before.lines)
+    middles = np.array([facet.flat.mean(axis=0) for facet in after.flap(number).facets])
+    page, back = set(before.facets_at(middles).tolist()), replace(line, outward=-line.outward)
+    marked = tuple(
+        replace(facet, carried_by=facet.carried_by | {PAGE}) if place in page else facet
+        for place, facet in enumerate(before.facets)
+    )
+    plain = tuple(replace(one, carried_by=one.carried_by - {number}) for one in after.facets)
+    return Motion(
+        "unfold",
+        index,
+        replace(before, facets=marked, closed=(ClosedFold(PAGE, back),)),
+        replace(
+            after, facets=plain, lines=before.lines, closed=(ClosedFold(PAGE, line, page=True),)
+        ),
+        back,
+        PAGE,
+    )
 
 
 def _directed(before: FoldedSheet, after: FoldedSheet) -> FoldLine:

@@ -10,7 +10,7 @@ import shapely
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.facet import Facet
-from foldpress.origami.line import TOLERANCE, FoldLine
+from foldpress.origami.line import TOLERANCE, FoldLine, Pose
 
 
 class Move(Protocol):
@@ -34,6 +34,8 @@ class ClosedFold:
     line: FoldLine
     on_top: bool = True
     """Whether its flap is above its base. Turning the sheet over changes that."""
+    page: bool = False
+    """Whether it has turned a page. Neither it nor any fold before it can then be opened alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,14 @@ class FoldedSheet:
     def after(self, moves: Iterable[Move]) -> "FoldedSheet":
         return reduce(lambda state, move: move.apply(state), moves, self)
 
+    def placed(self, pose: Pose) -> "FoldedSheet":
+        return replace(
+            self,
+            facets=tuple(replace(facet, table=pose.of(facet.table)) for facet in self.facets),
+            lines=tuple(line.placed(pose) for line in self.lines),
+            closed=tuple(replace(one, line=one.line.placed(pose)) for one in self.closed),
+        )
+
     def marked(self, line: FoldLine) -> "FoldedSheet":
         """The same sheet with one more line on which it may crease. Nothing moves."""
         splits = [facet.split(line) for facet in self.facets]
@@ -110,10 +120,15 @@ class FoldedSheet:
         """The paper that a fold has carried, alone."""
         return replace(self, facets=tuple(f for f in self.facets if number in f.carried_by))
 
-    def spans(self) -> Floats:
-        """The stations at which the pieces of the latest closed fold's crease start and end."""
+    def spans(self, *, spine: bool = False) -> Floats:
+        """The stations at which the pieces of the latest closed fold's crease start and end.
+
+        Or else those of its spine: the earlier creases on its line that it has opened.
+        """
         flap = [self.closed[-1].number in facet.carried_by for facet in self.facets]
-        ends = [join.table for join in self.joins if flap[join.facets[0]] != flap[join.facets[1]]]
+        up = [facet.face_up for facet in self.facets]
+        joins = [(*join.facets, join.table) for join in self.joins]
+        ends = [end for a, b, end in joins if flap[a] != flap[b] and (up[a] == up[b]) == spine]
         return np.sort(self.closed[-1].line.station(np.reshape(ends, (-1, 2, 2))), axis=1)
 
     def cuts(self, line: FoldLine) -> list[Floats]:

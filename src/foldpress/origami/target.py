@@ -65,6 +65,13 @@ class Target:
             seams.append(Seam(join, crease.fold, 1 if valley else -1, angle))
         return cls(state, tuple(seams), last.openings)
 
+    def angles_at(self, points: Floats) -> Floats:
+        """The wanted angle, with its sense, of the seam nearest to each point of the flat sheet."""
+        nearest = shapely.STRtree([seam.line for seam in self.seams]).nearest(
+            shapely.points(points)
+        )
+        return np.array([seam.sense * seam.angle for seam in self.seams])[nearest]
+
     def encloses(self, seam: Seam) -> bool:
         """Whether any layer lies between a folded seam's two facets."""
         lower, upper = seam.join.facets

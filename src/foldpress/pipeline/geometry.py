@@ -24,6 +24,7 @@ def check_settings(settings: Settings) -> None:
     if not any(move.is_fold for move in settings.folds):
         raise SettingsError("folds: has no fold among its moves")
     opened = [index for index, move in enumerate(settings.folds) if move.opens]
+    opened += [one.move for one in motions(settings.sheet, settings.folds) if one.opens]
     if settings.paper.crease_law(settings.memory) == "reference" and opened:
         raise SettingsError(
             f"folds[{opened[0]}]: opens a fold, which would snap shut again under the reference's "
@@ -37,7 +38,7 @@ def check_settings(settings: Settings) -> None:
 def _check_robots(settings: Settings) -> None:
     require_extra(settings.hands.kind)
     for motion in motions(settings.sheet, settings.folds):
-        if motion.kind != "fold":
+        if motion.kind != "fold" or motion.opens:
             raise SettingsError(
                 f"folds[{motion.move}]: robot hands make only valley folds, and cannot turn the "
                 "sheet over or open it. Use hands.kind: grips."

@@ -12,7 +12,15 @@ from functools import cached_property
 from typing import Any
 
 from foldpress.config import stages
-from foldpress.config.sections import Gripping, MemoryRules, Meshing, Settings
+from foldpress.config.sections import (
+    Contact,
+    Gripping,
+    MemoryRules,
+    Meshing,
+    ReleaseStage,
+    Settings,
+    Tool,
+)
 from foldpress.config.values import Section
 from foldpress.origami.sequence import Motion
 from foldpress.pipeline.geometry import motions
@@ -48,7 +56,7 @@ def plan(settings: Settings, digests: dict[str, str] | None = None) -> list[Stag
     `digests` keeps those of arms by their file, for plans that are made together.
     """
     if arm := settings.hands.arm:
-        from foldpress.robots.arm import digest  # MuJoCo is slow to import
+        from foldpress.hands.arm import digest  # MuJoCo is slow to import
 
         digests = {} if digests is None else digests
         digests[arm.mjcf] = digests.get(arm.mjcf) or digest(arm)
@@ -65,7 +73,7 @@ def plan(settings: Settings, digests: dict[str, str] | None = None) -> list[Stag
 
 
 def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stages.StageSettings]:
-    """Those of one motion. After a turn the grips keep hold, unless the model is finished."""
+    """Those of one motion. The grips keep hold after a turn only if its move goes on."""
     motion = made[index]
     steps, force = settings.stages, settings.grips.force_n or settings.paper.grip_force
     stiffness = settings.grips.stiffness_n_m or GRIP_STIFFNESS * max(1, force / GRIP_FORCE)
@@ -122,7 +130,14 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
         case "open":
             return [stages.OpenSettings(**carrying), release]
         case "turn":
-            return [stages.TurnSettings(**carrying), *[release] * (index == len(made) - 1)]
+            if index + 1 < len(made) and made[index + 1].move == motion.move:
+                return [stages.TurnSettings(**carrying)]
+            if not motion.before.creases:  # so that variants still share the first loop
+                unpressed = {key: carrying[key] for key in (*scene, "paper", "memory")}
+                release = stages.ReleaseSettings(
+                    **unpressed, contact=Contact(), tool=Tool(), load_n=0, stage=ReleaseStage()
+                )
+            return [stages.TurnSettings(**carrying), release]
 
 
 def as_plain(settings: Section) -> dict[str, Any]:

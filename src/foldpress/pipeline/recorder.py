@@ -1,29 +1,24 @@
 """The rows that a stage logs. docs/results.md describes the columns."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats, nest, unnest
 from foldpress.collision.layer_order import LayerOrder
-from foldpress.control.controller import Controller
-from foldpress.control.ideal_hands import TOOL
-from foldpress.physics.simulation import Simulation
+from foldpress.hands.tool import TOOL
 from foldpress.physics.step import Step
+from foldpress.pipeline.start import Start
+from foldpress.records.stage_end import PressOutcome
 from foldpress.records.tables import concatenate, to_columns
-from foldpress.sheet.folding import MeshMotion
 from foldpress.sheet.tools import PARKED
-
-if TYPE_CHECKING:
-    from foldpress.robots.cell import Cell
 
 
 class Recorder:
-    def __init__(
-        self, simulation: Simulation, made: MeshMotion, index: int, stage: str, cell: "Cell | None"
-    ) -> None:
-        self._cell = cell
-        self._data, self._paper = simulation.data, simulation.papers["paper"]
+    def __init__(self, start: Start) -> None:
+        self.cell, self._program, made = start.cell, start.program, start.made
+        self._data, self._paper = start.simulation.data, start.simulation.papers["paper"]
+        index, stage = start.settings.index, start.settings.stage_name
         motion = made.motion
         # An unfolding has two piles to keep: the one that it opens, and the one that it leaves.
         piles = [made.after, *[made.before] * (motion.kind == "unfold")]
@@ -33,8 +28,8 @@ class Recorder:
         self._rows: dict[str, list[dict[str, Any]]] = {"steps": [], "frames": []}
         self._packed: dict[str, Arrays] = {"steps": {}, "frames": {}}
 
-    def step(self, step: Step, phase: str, controller: Controller) -> None:
-        touch, outcome = next(iter(step.touches["paper"]), None), controller.outcome
+    def step(self, step: Step, phase: str, outcome: PressOutcome | None) -> None:
+        touch = next(iter(step.touches["paper"]), None)
         self._rows["steps"].append(
             {
                 "time_s": step.time_s,
@@ -49,7 +44,7 @@ class Recorder:
                 "supported": bool(touch and touch.supported),
                 "layers": touch.layers if touch else 0,
                 "grip_force_n": step.grip_force_n,
-                "grip_strength": controller.strength,
+                "grip_strength": self._program.strength,
                 "travel_m": outcome.travel_m if outcome else 0.0,
                 "segments_pressed": outcome.segments_pressed if outcome else 0,
                 "intersections": step.intersections,
@@ -62,8 +57,8 @@ class Recorder:
             }
         )
 
-    def frame(self, phase: str, controller: Controller) -> None:
-        paper, outcome = self._paper, controller.outcome
+    def frame(self, phase: str, outcome: PressOutcome | None) -> None:
+        paper = self._paper
         held = np.zeros(len(paper.sheet.mesh.points), dtype=bool)
         held[paper.grips.held] = True
         self._rows["frames"].append(
@@ -76,14 +71,14 @@ class Recorder:
                 "tool_position_m": self._tool(),
                 "remembered_deg": paper.remembered_deg.astype(np.float32),
                 "held": held,
-                "grip_strength": controller.strength,
+                "grip_strength": self._program.strength,
                 "travel_m": outcome.travel_m if outcome else 0.0,
-                **(self._cell.record() if self._cell else {}),
+                **(self.cell.record() if self.cell else {}),
             }
         )
 
     def _tool(self) -> Floats:
-        if self._cell or not self._paper.touches:
+        if self.cell or not self._paper.touches:
             return np.array(PARKED)
         return np.array(self._data.body(TOOL).xpos)
 

@@ -3,32 +3,27 @@
 import hashlib
 import json
 import logging
+import math
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pydantic import TypeAdapter
 from tqdm import tqdm
 
 from foldpress.arrays import nest, unnest
 from foldpress.config.stages import StageSettings
-from foldpress.control.controller import Controller
 from foldpress.errors import RecordError, SimulationError
-from foldpress.physics.simulation import Simulation
 from foldpress.pipeline.job import Job, inputs
 from foldpress.pipeline.plan import as_plain
 from foldpress.pipeline.provenance import code_digest
 from foldpress.pipeline.recorder import Recorder
+from foldpress.pipeline.start import Start
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.files import versions
 from foldpress.records.result import mesh_header
-from foldpress.records.stage_end import StageEnd
+from foldpress.records.stage_end import PressOutcome
 from foldpress.records.tables import FRAME_RATE, Log
-from foldpress.sheet.folding import MeshMotion
-
-if TYPE_CHECKING:
-    from foldpress.robots.cell import Cell
 
 log = logging.getLogger("foldpress")
 
@@ -55,24 +50,28 @@ class Task:
 
 
 class Runner:
-    def __init__(
-        self,
-        task: Task,
-        simulation: Simulation,
-        controller: Controller,
-        made: MeshMotion,
-        start: StageEnd,
-        cell: "Cell | None" = None,
-    ) -> None:
-        self._task, self._simulation, self._controller = task, simulation, controller
-        self._start, self._frame, self._settings = start, start.frame, as_plain(task.settings)
-        self._recorder = Recorder(simulation, made, start.move, start.stage, cell)
-        self._name = made.motion.name
+    def __init__(self, task: Task, start: Start) -> None:
+        self._task, self._simulation, self._program = task, start.simulation, start.program
+        self._start, self._frame, self._settings = (
+            start.before,
+            start.before.frame,
+            as_plain(task.settings),
+        )
+        self._recorder, self._name, self._radius = (
+            Recorder(start),
+            start.made.motion.name,
+            start.radius,
+        )
+        stage = start.settings.stage
+        longest = (
+            1 / FRAME_RATE if start.cell else getattr(stage, "control_s", None) or stage.step_s
+        )
+        self._intervals = math.ceil(1 / FRAME_RATE / longest - 1e-6)
         self._times: dict[str, list[float]] = {}
         """By phase, the seconds of wall time, and those of them inside `mj_step`."""
         self._snapshot = task.folder / "snapshot.npz"
         identity = [
-            start.header(),
+            self._start.header(),
             self._settings,
             code_digest("foldpress.pipeline.simulate"),
             versions(),
@@ -80,56 +79,75 @@ class Runner:
         self._fingerprint = hashlib.sha256(
             json.dumps(identity, sort_keys=True).encode()
         ).hexdigest()
-        self._adapter = TypeAdapter(type(controller.state))
 
     def run(self) -> None:
-        controller, folder = self._controller, self._task.folder
+        program, folder = self._program, self._task.folder
         for stale in ("failure.npz", "failure.parquet"):
             (folder / stale).unlink(missing_ok=True)
         if not self._resume() and self._frame == 0:
-            self._recorder.frame("flat", controller)
-        shape = "{desc}: {percentage:3.0f}%|{bar:24}| {elapsed}{postfix}"
-        label = f"{self._start.stage} {folder.name}"
-        with tqdm(total=1.0, desc=label, bar_format=shape, disable=None, leave=False) as bar:
+            self._recorder.frame("flat", None)
+        label, shape = f"{self._start.stage} {folder.name}", "{desc}: {n:.1f} s, {elapsed}{postfix}"
+        with tqdm(desc=label, bar_format=shape, disable=None, leave=False) as bar:
             saved = time.monotonic()
-            while not controller.done:
+            while not program.done:
                 try:
                     self._run_frame()
                 except SimulationError as error:
                     raise self._fail(error) from None
-                bar.set_postfix_str(controller.state.phase, refresh=False)
-                bar.update(max(0.0, min(1.0, controller.progress) - bar.n))
+                bar.set_postfix_str(program.phase, refresh=False)
+                bar.update(1 / FRAME_RATE)
                 if time.monotonic() - saved > self._task.snapshot_every_s:
                     self._save_snapshot()
                     saved = time.monotonic()
         self._write()
 
     def _run_frame(self) -> None:
-        simulation, controller, started = self._simulation, self._controller, time.perf_counter()
-        phase, count = controller.state.phase, controller.intervals(1 / FRAME_RATE)
-        times, engine = self._times.setdefault(phase, [0.0, 0.0]), simulation.engine_s
-        for _ in range(count):
-            controller.command(1 / FRAME_RATE / count)
-            for step in simulation.step(1 / FRAME_RATE / count):
-                phase = phase if controller.done else controller.state.phase
-                controller.observe(step)
-                self._recorder.step(step, phase, controller)
+        simulation, program, hands = self._simulation, self._program, self._program.work.hands
+        started, engine, interval = (
+            time.perf_counter(),
+            simulation.engine_s,
+            1 / FRAME_RATE / self._intervals,
+        )
+        for count in range(self._intervals):
+            elapsed = (self._frame - self._start.frame) / FRAME_RATE + (count + 1) * interval
+            if not self._recorder.cell:
+                simulation.papers["paper"].collision_radius_m = self._radius(elapsed)
+            program.command(interval)
+            hands.act()
+            phase, steps = program.phase, simulation.step(interval)
+            hands.look(steps[-1])
+            program.observe(interval)
+            for step in steps:
+                self._recorder.step(step, phase, self._outcome)
+        if program.trouble:
+            raise SimulationError(program.trouble.capitalize())
         self._frame += 1
         simulation.data.time = self._frame / FRAME_RATE
-        self._recorder.frame(phase, controller)
+        self._recorder.frame(phase, self._outcome)
+        times = self._times.setdefault(phase, [0.0, 0.0])
         times[0] += time.perf_counter() - started
         times[1] += simulation.engine_s - engine
 
+    @property
+    def _outcome(self) -> PressOutcome | None:
+        """What this motion's press has achieved, once it has begun."""
+        if not (sweep := self._program.sweep):
+            return None
+        events = {
+            name: round(self._start.move_started_s + at, 9) for name, at in sweep.events.items()
+        }
+        travel, count = sweep.handoff.travel, len(sweep.pressed)
+        return PressOutcome(sweep.load, travel, count, events, sweep.stall, sweep.closed)
+
     def _checkpoint(self, **extra: Any) -> Checkpoint:
         simulation = self._simulation
-        paper, controller = simulation.papers["paper"], self._controller
+        paper, control = simulation.papers["paper"], self._program.get_state()
         end = replace(
             self._start,
             frame=self._frame,
             collision_radius_m=paper.collision_radius_m,
-            press=controller.outcome,
+            press=self._outcome,
         )
-        control = self._adapter.dump_python(controller.state, mode="json")
         header = end.header() | {"settings": self._settings, "control": control} | extra
         return Checkpoint.of(paper.as_sheet(), header, simulation.get_state())
 
@@ -152,7 +170,7 @@ class Runner:
     def _fail(self, error: SimulationError) -> SimulationError:
         """Keep the last good state, and the frames that led to it."""
         folder = self._task.folder
-        self._recorder.frame("failed", self._controller)
+        self._recorder.frame("failed", self._outcome)
         state = self._checkpoint(failure=str(error)).write(folder / "failure.npz")
         self._log("frames", state, failure=str(error)).write(folder / "failure.parquet", "frames")
         self._snapshot.unlink(missing_ok=True)
@@ -181,7 +199,8 @@ class Runner:
             )
             return False
         self._simulation.set_state(snapshot.run)
-        self._controller.state = self._adapter.validate_python(snapshot.header["control"])
+        self._program.work.hands.look(None)
+        self._program.set_state(snapshot.header["control"])
         self._recorder.set_state(unnest("rows", snapshot.arrays))
         self._frame, self._times = snapshot.header["frame"], snapshot.header["times"]
         log.warning("resuming from %s at %.2f s", self._snapshot, self._frame / FRAME_RATE)

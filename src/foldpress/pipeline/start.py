@@ -1,88 +1,126 @@
-"""What a stage begins with: the sheet, its motions, and the checkpoint before it."""
+"""What a stage begins with: the sheet in its scene, the hands, and the motion's program so far."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from foldpress.config import stages
-from foldpress.config.sections import Contact, Gripping, Tool
-from foldpress.control.holds import Holds, has_room_for_a_loop
+from foldpress.config.sections import Gripping, Tool
 from foldpress.errors import RecordError
-from foldpress.physics.simulation import Simulation
+from foldpress.hands.holds import Choice
+from foldpress.hands.interface import Hands
+from foldpress.hands.jig import Jig
+from foldpress.hands.table import set_table
+from foldpress.hands.tool import add_tool
+from foldpress.origami.line import Pose
 from foldpress.pipeline.geometry import motions
 from foldpress.pipeline.plan import as_plain
-from foldpress.pipeline.rig import build_scene
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import FRAME_RATE
-from foldpress.sheet.folding import MeshMotion, folds_among, on_mesh
-from foldpress.sheet.lattice import SIDE
+from foldpress.sheet.folding import folds_among, on_mesh
 from foldpress.sheet.meshing import mesh_for
 from foldpress.sheet.sheet import Sheet
+from foldpress.skills.program import Program
+from foldpress.skills.skill import Pressing, Work
 
-SLIDING_ROOM, CROSSING_ROOM = 0.8, 1.0
-"""Sides of a triangle. The vertices that an adaptive mesh slides onto a line are within the first
-of it, and are left free. With more room, the tip of a narrow wedge has nothing to hold it. One of
-several folds needs the second while it is carried, and is then held on its line."""
+if TYPE_CHECKING:
+    from foldpress.hands.cell import Cell
 
 
-@dataclass(frozen=True)
 class Start:
-    settings: stages.SceneSettings
-    sheet: Sheet
-    motions: list[MeshMotion]
-    source: Checkpoint | None
-    before: StageEnd
-    """The end of the stage before, with the names and the source of this one."""
-
-    @classmethod
-    def of(cls, settings: stages.SceneSettings, path: Path | None, *after: str) -> "Start":
-        """`after` are the stages that this one may follow."""
-        ideal, meshing = motions(settings.sheet, settings.folds), settings.mesh
-        material, count = settings.paper.material(settings.memory), len(ideal[-1].after.lines)
-        radius, source = material.collision_radius, Checkpoint.read(path) if path else None
-        if source:
-            if source.header.get("stage") not in after:
-                raise RecordError(f"{path}: is not the end of a {after[0]} stage")
-            same = _meshed_by(as_plain(settings)) == _meshed_by(source.header.get("settings", {}))
-            if not (same and source.sheet.material.collision_radius == radius):
-                raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
-            sheet = replace(source.sheet, material=material)
-            before = replace(StageEnd.of(source), source=source.digest)
-        else:
-            band_radius = radius if meshing.banded(count) else None
-            mesh = mesh_for(ideal, meshing.kind, meshing.spacing_mm / 1000, band_radius)
-            sheet = Sheet(mesh, material, adaptive=meshing.kind == "adaptive")
-            before = StageEnd(after[0], 0, 0, 0.0, radius, None)
-        made = on_mesh(sheet.mesh, ideal)
+    def __init__(self, settings: stages.SceneSettings, path: Path | None) -> None:
+        self.settings, self._ideal = settings, motions(settings.sheet, settings.folds)
+        self._source = source = _read(path, settings) if path else None
+        sheet = self._sheet()
+        made = on_mesh(sheet.mesh, self._ideal)
         if not sheet.adaptive:
             sheet = replace(sheet, creases=tuple(fold.hinges for fold in folds_among(made)))
-        before = replace(before, stage=settings.stage_name, move=settings.index)
-        return cls(settings, sheet, made, source, before)
-
-    @property
-    def made(self) -> MeshMotion:
-        return self.motions[self.settings.index]
-
-    def holds(self, grips: Gripping) -> Holds:
-        assert grips.force_n is not None, "the plan resolves auto"
-        radius, fold = self.sheet.material.collision_radius, self.made.fold
-        single, adaptive = len(self.motions[-1].after.state.lines) == 1, self.sheet.adaptive
-        room = SLIDING_ROOM if single else CROSSING_ROOM * (self.before.stage == "fold")
-        return Holds(
-            fold,
-            radius,
-            grips.force_n,
-            loose=single and not adaptive and has_room_for_a_loop(fold),
-            clear=room * SIDE * self.settings.mesh.spacing_mm / 1000 * adaptive,
-            low=single and adaptive,
+        self.made, radius = made[settings.index], sheet.material.collision_radius
+        last = StageEnd.of(source) if source else StageEnd("", 0, 0, 0.0, radius, None)
+        if not settings.part:
+            last = replace(last, move_started_s=last.frame / FRAME_RATE, press=None)
+        self.before = replace(
+            last, stage=settings.stage_name, move=settings.index, source=source and source.digest
         )
+        """The end of the stage before, with the names and the source of this one."""
+        self._control = source.header["control"] if source and settings.part else None
+        self.cell: Cell | None = None
+        hands = self._robots(sheet) if settings.hands.robots else self._jig(sheet)
+        self.simulation.data.time = last.frame / FRAME_RATE
+        release = settings.stage if isinstance(settings, stages.ReleaseSettings) else None
+        work = Work(hands, self.made.motion, self._pressing(), release, sheet.material.crease)
+        self.program = Program(work, settings.part)
+        if self._control:
+            self.program.set_state(self._control)
 
-    def scene(self, step: float, contact: Contact, tool: Tool | None) -> Simulation:
-        along = self.made.motion.line.along
-        simulation = build_scene(self.sheet, step, contact, self.settings.engine, tool, along)
-        simulation.data.time = self.before.frame / FRAME_RATE
-        return simulation
+    def _sheet(self) -> Sheet:
+        meshing, material = self.settings.mesh, self.settings.paper.material(self.settings.memory)
+        if self._source:
+            return replace(self._source.sheet, material=material)
+        banded = meshing.banded(len(self._ideal[-1].after.lines))
+        radius = material.collision_radius if banded else None
+        mesh = mesh_for(self._ideal, meshing.kind, meshing.spacing_mm / 1000, radius)
+        return Sheet(mesh, material, adaptive=meshing.kind == "adaptive")
+
+    def _pressing(self) -> Pressing:
+        if not isinstance(own := self.settings, stages.PressSettings):
+            return Pressing(0.0)
+        assert own.tool.patience_s, "the plan resolves auto"
+        rises, spacing = own.tool.load_n is None, own.mesh.spacing_mm / 1000
+        return Pressing(own.load_n, rises, own.tool.patience_s, spacing, own.grips)
+
+    def _robots(self, sheet: Sheet) -> Hands:
+        """They are in every stage's scene, so each stage goes on from the last one's state."""
+        from foldpress.hands.cell import CURL, Cell
+        from foldpress.hands.robots import Robots
+
+        own, sheet = self.settings, replace(sheet, curl=CURL)
+        self.cell = Cell(sheet, own.hands, self._ideal, own.stage.step_s, own.guard, own.engine)
+        self.simulation = self.cell.simulation
+        if self._source:
+            self.simulation.set_state(self._source.run)
+        else:
+            self.cell.begin(np.random.default_rng(own.hands.seed))
+        return Robots(self.cell)
+
+    def _jig(self, sheet: Sheet) -> Hands:
+        """The tool is in the scene from the press on, so no setting of it matters before that."""
+        own, pressed = self.settings, self.before.press
+        tool, load, adding = Tool(), pressed.load_n if pressed else 0.0, []
+        if isinstance(own, stages.ToolSettings) and (pressed or own.part == 1):
+            tool, load, line = own.tool, load or own.load_n, self.made.motion.line
+            along = line.placed(Pose(*self._control["pose"])).along
+            skin = sheet.material.collision_radius
+            adding = [partial(add_tool, tool=tool, along=along, skin=skin)]
+        self.simulation = set_table(sheet, own.stage.step_s, own.guard, own.engine, *adding)
+        if self._source and own.part == 2:
+            self.simulation.set_state(self._source.run)
+        sliding = own.mesh.spacing_mm / 1000 * sheet.adaptive
+        choice = Choice(len(self._ideal[-1].after.lines) == 1, sliding, own.part == 0)
+        return Jig(self.simulation, getattr(own, "grips", Gripping()), tool, choice, load)
+
+    def radius(self, elapsed: float) -> float:
+        """The paper's collision radius. That of the carry becomes that of the press gradually."""
+        own, last = self.settings, self.before.collision_radius_m
+        usual = own.paper.material(own.memory).collision_radius if own.part < 2 else last
+        wanted = own.stage.collision_radius_mm / 1000 if own.stage.collision_radius_mm else usual
+        if isinstance(own, stages.PressSettings):
+            return float(np.interp(elapsed, (0, own.stage.radius_ramp_s), (last, wanted)))
+        return wanted
+
+
+def _read(path: Path, settings: stages.SceneSettings) -> Checkpoint:
+    source, material = Checkpoint.read(path), settings.paper.material(settings.memory)
+    if source.header.get("stage") not in settings.follows:
+        raise RecordError(f"{path}: is not the end of a {settings.follows[0]} stage")
+    same = _meshed_by(as_plain(settings)) == _meshed_by(source.header.get("settings", {}))
+    if not (same and source.sheet.material.collision_radius == material.collision_radius):
+        raise RecordError(f"{path}: is a checkpoint of another mesh than this stage's")
+    return source
 
 
 def _meshed_by(settings: dict[str, Any]) -> list[Any]:

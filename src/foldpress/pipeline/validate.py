@@ -63,7 +63,8 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
             so_far = folds_among(earlier)
         own = moves[index], steps.where(steps["motion"] == index + 1)
         seen = Inspection(sheet, Target.after(motion), limits, held="release" not in moves[index])
-        figures = {"move": motion.move + 1} | judged_metrics(seen.verdict)
+        held = int(film.frames["held"][film.motion_indices == index].any(axis=0).sum())
+        figures = {"move": motion.move + 1, "vertices_held": held} | judged_metrics(seen.verdict)
         if motion.kind == "fold":
             folds.append(figures := figures | fold_metrics(so_far, *own, seen))
         else:
@@ -101,6 +102,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         **times,
         "max_strain": max(map(film.mesh.strain, film.positions_m, film.points_m)),
         "vertices": len(positions),
+        "vertices_held": max(one["vertices_held"] for one in (*folds, *handling)),
         "thickness_mm": 1000 * thickness,
         "folds": folds,
         "handling": handling,

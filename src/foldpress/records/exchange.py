@@ -10,8 +10,9 @@ import shapely
 
 from foldpress.arrays import Floats, Ints
 from foldpress.origami.line import TOLERANCE
-from foldpress.origami.sequence import Motion, final_angles
+from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet, overlaps
+from foldpress.origami.target import Target
 from foldpress.records.files import write_text
 from foldpress.sheet.folding import MeshMotion, Pile, folds_among
 from foldpress.sheet.mesh import Mesh
@@ -29,10 +30,11 @@ def write_fold(
     path: Path, motions: Sequence[MeshMotion], positions: Floats, angles: Floats
 ) -> None:
     """The creases of some motions, with the shape and the segments' angles that were reached."""
-    mesh, closed = motions[0].before.mesh, final_angles(motions[-1].motion)
-    wanted = np.full(len(mesh.sharp.hinges), np.nan)
+    mesh, target = motions[0].before.mesh, Target.after(motions[-1].motion)
+    wanted, middles = np.full(len(mesh.sharp.hinges), np.nan), mesh.sharp.hinges[:, :2]
     for fold in folds_among(motions):
-        wanted[fold.crease] = fold.senses * closed.get(fold.number, 0)
+        places = mesh.sharp.points[middles[fold.crease]].mean(axis=1)
+        wanted[fold.crease] = np.degrees(target.angles_at(places)).round(9) + 0
     orders = _face_orders(Pile(mesh.sharp, motions[-1].after.state))
     _write(path, mesh, wanted, positions, angles, {"faceOrders": orders})
 

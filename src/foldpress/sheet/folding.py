@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -71,6 +70,8 @@ class MeshFold:
 
     before: Pile
     after: Pile
+    spine: bool = False
+    """Whether `crease` is to be the earlier ones that it opens, if it turns a page."""
 
     @property
     def mesh(self) -> Mesh:
@@ -89,7 +90,7 @@ class MeshFold:
         """The same fold of the mesh without bands."""
         if (mesh := self.mesh.sharp) is self.mesh:
             return self
-        return MeshFold(Pile(mesh, self.before.state), Pile(mesh, self.after.state))
+        return MeshFold(Pile(mesh, self.before.state), Pile(mesh, self.after.state), self.spine)
 
     @cached_property
     def offsets(self) -> Floats:
@@ -126,7 +127,11 @@ class MeshFold:
         """The segments between flap and base, in every layer, in order along the line."""
         fold = self.sharp
         sides = fold.flap[fold.mesh.hinge_triangles]
-        segments = np.flatnonzero(sides[:, 0] != sides[:, 1])
+        fronts = np.array([facet.face_up for facet in self.after.state.facets])
+        up = fronts[fold.after.facets[fold.mesh.hinge_triangles]]
+        segments = np.flatnonzero(
+            (sides[:, 0] != sides[:, 1]) & ((up[:, 0] == up[:, 1]) == self.spine)
+        )
         middles = fold.stations[fold.mesh.hinges[segments, :2]].mean(axis=1)
         return segments[np.argsort(middles.round(9), kind="stable")]
 
@@ -193,6 +198,16 @@ class MeshMotion:
         return MeshFold(self.before, self.after)
 
     @cached_property
+    def opening(self) -> list[Ints]:
+        """The segments of each crease that it unfolds or opens to an angle."""
+        if self.motion.kind == "unfold":
+            return [self.fold.crease]
+        sharp = self.before.mesh.sharp
+        sides = Pile(sharp, self.before.state).facets[sharp.hinge_triangles]
+        flaps = [np.isin(sides, list(one.facets)) for one in self.motion.openings]
+        return [np.flatnonzero(flap[:, 0] != flap[:, 1]) for flap in flaps]
+
+    @cached_property
     def moving(self) -> Bools:
         """The vertices that it carries."""
         if self.motion.fold is not None:
@@ -202,8 +217,8 @@ class MeshMotion:
 
 
 def on_mesh(mesh: Mesh, motions: Sequence[Motion]) -> list[MeshMotion]:
-    piles = [Pile(mesh, state) for state in (motions[0].before, *(one.after for one in motions))]
-    return [MeshMotion(one, *pair) for one, pair in zip(motions, pairwise(piles), strict=True)]
+    piles = {state: Pile(mesh, state) for one in motions for state in (one.before, one.after)}
+    return [MeshMotion(one, piles[one.before], piles[one.after]) for one in motions]
 
 
 def folds_among(motions: Sequence[MeshMotion]) -> list[MeshFold]:

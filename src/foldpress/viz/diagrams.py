@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
 from foldpress.arrays import Floats
-from foldpress.origami.sequence import Motion, final_angles
+from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
+from foldpress.origami.target import Target
 from foldpress.viz import style
 
 COLUMNS, PANEL_INCHES = 4, 2.9
@@ -101,6 +102,11 @@ def draw_move(axis: Axes, move: list[Motion]) -> None:
         else f", {'back' if len(move) > 1 else 'top'} layers"
     )
     title = f"{number}. {'Unfold' if kind == 'unfold' else kind.capitalize() + ' fold'}{part}"
+    title = (
+        f"{number}. Turn the page"
+        if made.after.closed and made.opens and made.after.closed[-1].page
+        else title
+    )
     draw_sheet(axis, seen, title, points)
     axis.plot(*1000 * points[:2].T, color=style.CREASE, linewidth=1.6, linestyle=_DASHES[kind])
     _arrow(axis, points[:1:-1] if kind == "unfold" else points[2:], filled=kind == "valley")
@@ -122,9 +128,8 @@ def _arrow(axis: Axes, ends: Floats, *, filled: bool) -> None:
 def draw_pattern(axis: Axes, last: Motion) -> None:
     """The creases on the flat sheet, from its front. Those that were unfolded are grey."""
     draw_sheet(axis, FoldedSheet.polygon(last.after.outline), "Valleys are blue, and mountains red")
-    closed, creases = final_angles(last), last.after.creases
+    seams = Target.after(last).seams
     colours = [
-        style.FAINT if c.fold not in closed else style.BACK if c.valley else style.CREASE
-        for c in creases
+        style.FAINT if not s.angle else style.BACK if s.sense > 0 else style.CREASE for s in seams
     ]
-    axis.add_collection(LineCollection([1000 * c.ends for c in creases], colors=colours, lw=1.2))
+    axis.add_collection(LineCollection([1000 * s.join.flat for s in seams], colors=colours, lw=1.2))

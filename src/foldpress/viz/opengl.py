@@ -26,8 +26,8 @@ MESHES = 4
 def add_robots(spec: mujoco.MjSpec, film: Film) -> None:
     """The hands and the clamp, if robots folded. The hands' joints are as in the frames."""
     if "joints" in film.frames.columns:
-        from foldpress.robots.hands import add_clamp, add_hands
-        from foldpress.robots.layout import Layout
+        from foldpress.hands.layout import Layout
+        from foldpress.hands.pair import add_clamp, add_hands
 
         layout = Layout([made.motion for made in film.motions])
         add_hands(spec, HandsKind(**film.settings["hands"]), layout)

@@ -13,7 +13,7 @@ from scipy.spatial import Delaunay
 
 from foldpress import Paper, Sheet, Simulation, SimulationError, add_sheet, make_sheet
 from foldpress.config.presets import GRAVITY, PRESETS
-from foldpress.control.holds import ease
+from foldpress.hands.holds import ease
 from foldpress.physics.guard import ContactMode
 from foldpress.sheet import elastica
 from foldpress.sheet.mesh import Mesh
@@ -171,7 +171,12 @@ def _turn_end(simulation: Simulation, paper: Paper, base: float, arc: float, dro
 
 
 def settle(simulation: Simulation, paper: Paper) -> None:
-    """Until no vertex has been 0.01 mm from where it was, at any time in half a second."""
+    """Until no vertex has been 0.01 mm from where it was, at any time in half a second.
+
+    A drag that changes no state of rest stops a loop, which would roll to and fro for ever.
+    """
+    model, dofs = simulation.model, paper.layout.dofs
+    model.dof_damping[dofs] = np.maximum(model.dof_damping[dofs], 2 * model.dof_M0[dofs])
     for _ in range(120):
         before = paper.positions_m
         if max(np.abs(step.positions_m - before).max() for step in simulation.step(0.5)) < 1e-5:

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from foldpress.api import make_sheet
 from foldpress.arrays import Floats
 from foldpress.collision.proximity import Proximity
-from foldpress.control.holds import ease
+from foldpress.hands.holds import ease
 from foldpress.physics.memory import Memory
 from foldpress.records.files import Header
 from foldpress.records.result import mesh_header

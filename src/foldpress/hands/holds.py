@@ -1,12 +1,12 @@
-"""Where the hands hold the paper during one fold, and the way along which they carry the flap."""
+"""Where the jig holds the paper, and the way along which it carries a flap."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
-from foldpress.control.hands import Hands
-from foldpress.sheet.folding import MeshFold, Pile
+from foldpress.sheet.folding import MeshFold, MeshMotion, Pile
+from foldpress.sheet.lattice import SIDE
 from foldpress.sheet.mesh import Mesh
 
 FREE_LENGTH = 0.045
@@ -33,6 +33,13 @@ INNER_FIRMNESS = 0.1
 or so on its neighbours as they bend together, but no further."""
 
 
+SLIDING_ROOM = 0.8
+"""Sides of a triangle. The vertices that an adaptive mesh slides onto a line are within this of it,
+and are left free. With more room, the tip of a narrow wedge has nothing to hold it."""
+CROSSING_ROOM = 1.0
+"""One of several folds needs this while it is carried, and is then held on its line."""
+
+
 def ease(share: float) -> float:
     """Rise from 0 to 1 with no jump in speed, and stay within those bounds."""
     share = min(1.0, max(0.0, share))
@@ -50,11 +57,16 @@ class Hold:
     landed: Floats
     """Where they lie before the fold, and after it."""
 
-    def draw(
-        self, hands: Hands, targets: Floats, force: float, strength: Floats | float = 1.0
-    ) -> None:
-        firmness = strength * np.where(self.outer, 1.0, INNER_FIRMNESS)
-        hands.hold(self.vertices, targets, strength * force, firmness)
+
+@dataclass(frozen=True)
+class Choice:
+    """What a fold's holds depend on, beside its geometry."""
+
+    lone: bool
+    """Whether the model has no other fold."""
+    sliding: float = 0.0
+    """The spacing of an adaptive mesh, or 0 for any other."""
+    carrying: bool = True
 
 
 class Holds:
@@ -65,22 +77,15 @@ class Holds:
     flap between the line and its grips. The paper can then kink nowhere but on the line.
     """
 
-    def __init__(
-        self,
-        fold: MeshFold,
-        radius: float,
-        force: float,
-        *,
-        loose: bool,
-        clear: float = 0.0,
-        low: bool = False,
-    ) -> None:
+    def __init__(self, fold: MeshFold, radius: float, force: float, choice: Choice) -> None:
         """`radius` is the paper's collision radius, and `force` that of a grip on one layer.
 
-        A `loose` fold is carried into a wide loop. That takes room, and rows of edges parallel to
+        A loose fold is carried into a wide loop. That takes room, and rows of edges parallel to
         the line, which other creases break up. Any other is held at the line from the start.
-        Nothing is held within `clear` of the line. A `low` flap waits nearer to the base.
         """
+        loose = choice.lone and not choice.sliding and has_room_for_a_loop(fold)
+        room = SLIDING_ROOM if choice.lone else CROSSING_ROOM * choice.carrying
+        clear, low = room * SIDE * choice.sliding, choice.lone and choice.sliding
         self._fold, self._radius, self.force = fold, radius, force * fold.layers
         self.guide_force = 0.0 if loose else self.force
         """That of the holds behind the line and on the rim, before the tool comes down."""
@@ -139,6 +144,17 @@ class Holds:
 def beside_crease(mesh: Mesh, crease: Ints) -> Ints:
     """In every layer, the vertices of a crease and the first row on each side of it."""
     return np.unique(mesh.hinges[np.isin(mesh.segments, crease)])
+
+
+def all_over(made: MeshMotion) -> Ints:
+    """Vertices all over a pile, beside the creases that are to open, and all along the paper's
+    edge, which would droop and catch on the table."""
+    pile, mesh = made.before, made.before.mesh
+    outward = np.linalg.norm(pile.table - pile.table.mean(axis=0), axis=1) + FREE_LENGTH
+    rim = np.flatnonzero(np.isin(mesh.sharp_vertices, mesh.sharp.border))
+    guides = [beside_crease(mesh, crease) for crease in made.opening]
+    inner = spread(pile, outward, FREE_LENGTH, FLAP_SPACING)
+    return np.unique(np.concatenate([inner, rim, *guides]))
 
 
 def _edges(fold: MeshFold) -> Ints:

@@ -13,8 +13,8 @@ from scipy.spatial.transform import Rotation
 from foldpress.arrays import Floats
 from foldpress.config.hands import ArmFile, require_extra
 from foldpress.errors import SettingsError
+from foldpress.hands.fingertips import FINGER_STIFFNESS, ROBOT, add_fingertips, add_servo
 from foldpress.physics.hooks import compiling
-from foldpress.robots.fingertips import FINGER_STIFFNESS, ROBOT, add_fingertips, add_servo
 
 JOINT_STIFFNESS = 1200.0
 """N m per radian. At half a metre, that is about as stiff as our own wrist."""

@@ -10,13 +10,11 @@ from scipy.spatial.transform import Rotation
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.hands import HandsKind
 from foldpress.config.sections import Contact, Engine
+from foldpress.hands.fingertips import TIGHTEST, WIDEST
+from foldpress.hands.layout import Layout
+from foldpress.hands.pair import NAMES, add_clamp, add_hands
+from foldpress.hands.table import set_table
 from foldpress.origami.sequence import Motion
-from foldpress.physics.air import fill_with_air
-from foldpress.physics.scene import add_sheet
-from foldpress.physics.simulation import Simulation
-from foldpress.robots.fingertips import TIGHTEST, WIDEST
-from foldpress.robots.hands import NAMES, add_clamp, add_hands
-from foldpress.robots.layout import Layout
 from foldpress.sheet.sheet import Sheet
 
 CONTROL_S = 1 / 30
@@ -46,24 +44,17 @@ class Cell:
         contact: Contact | None = None,
         engine: Engine | None = None,
     ) -> None:
-        spec, layout, engine = mujoco.MjSpec(), Layout(motions), engine or Engine()
-        spec.option.integrator, spec.option.timestep = mujoco.mjtIntegrator.mjINT_DISCRETE, step
-        spec.memory = int(engine.arena_mb(len(sheet.mesh.points)) * 2**20)
+        self.layout = layout = Layout(motions)
         self._low = np.append(layout.outline.min(axis=0) - MARGIN, -DEEPEST)
         self._high = np.append(layout.outline.max(axis=0) + MARGIN, HIGHEST)
-        fill_with_air(spec)
-        _furnish(spec, layout)
-        self.layout, self.hands = layout, add_hands(spec, hands, layout)
-        add_clamp(spec, layout, 2 * sheet.material.collision_radius)
-        placed = add_sheet(spec, sheet, support="table", press=PRESSERS, back="#3f86c6")
-        contact = contact or Contact()
-        self.simulation = Simulation(
-            spec,
-            placed,
-            contact=contact.mode,
-            max_halvings=engine.max_halvings,
-            stiffened=contact.stiffened,
-        )
+
+        def add(spec: mujoco.MjSpec) -> Sequence[str]:
+            _furnish(spec, layout)
+            self.hands = add_hands(spec, hands, layout)
+            add_clamp(spec, layout, 2 * sheet.material.collision_radius)
+            return PRESSERS
+
+        self.simulation = set_table(sheet, step, contact or Contact(), engine or Engine(), add)
         self.paper, self.action = self.simulation.papers["paper"], np.zeros(14)
         model, data, each = self.simulation.model, self.simulation.data, self.hands[0].count + 2
         self._arms = [slice(k * each, (k + 1) * each - 2) for k in range(2)]
@@ -148,12 +139,6 @@ class Cell:
 def _furnish(spec: mujoco.MjSpec, layout: Layout) -> None:
     world = spec.worldbody
     middle, size = layout.middle, max(0.15, float(np.ptp(layout.outline, axis=0).max()))
-    world.add_geom(
-        name="table",
-        type=mujoco.mjtGeom.mjGEOM_PLANE,
-        size=[3, 3, 0.1],
-        rgba=[0.45, 0.52, 0.6, 1],
-    )
     world.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         dir=[0.3, 0.4, -1],

@@ -19,10 +19,9 @@ class Handoff:
     def begin(self, position: float) -> None:
         self.start = self.furthest = position
 
-    def observe(self, position: float, *, supported: bool, layers: int, deep: bool) -> None:
-        """Count a contact that is supported, on a deep fold, and joined to the pressed range."""
-        verified = supported and layers >= 2 and deep
-        if self.start is not None and verified and position <= self.furthest + 2 * self.radius:
+    def observe(self, position: float) -> None:
+        """Count a contact that presses the crease, if it is joined to the pressed range."""
+        if self.start is not None and position <= self.furthest + 2 * self.radius:
             self.furthest = max(self.furthest, position)
 
     @property
@@ -31,4 +30,4 @@ class Handoff:
 
     @property
     def strength(self) -> float:
-        return max(0.0, 1 - self.travel / (self.length - 2 * self.radius))
+        return max(0.0, 1 - self.travel / max(self.length - 2 * self.radius, 1e-9))

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats
-from foldpress.robots.fingertips import (
+from foldpress.hands.fingertips import (
     FINGER_STIFFNESS,
     LENGTH,
     SOLID,

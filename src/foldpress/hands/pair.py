@@ -8,9 +8,9 @@ import numpy as np
 from foldpress.arrays import Floats
 from foldpress.config.hands import HandsKind
 from foldpress.config.presets import GRAVITY
-from foldpress.robots import arm
-from foldpress.robots.gripper import Gripper
-from foldpress.robots.layout import Layout
+from foldpress.hands import arm
+from foldpress.hands.gripper import Gripper
+from foldpress.hands.layout import Layout
 
 NAMES = ("left", "right")
 CLAMP_WIDTH, CLAMP_THICKNESS, CLAMP_FORCE = 0.012, 6e-4, 4.0

@@ -1,0 +1,119 @@
+"""What skills can see of the paper, and what they can ask of whoever handles it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from foldpress.arrays import Floats
+from foldpress.origami.sequence import Motion
+from foldpress.physics.contact import Touch
+from foldpress.physics.step import Step
+from foldpress.sheet.hinges import hinge_angles, wrap
+from foldpress.sheet.mesh import Mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """All that skills know: points that a camera tracks on the paper, and the tool's force."""
+
+    mesh: Mesh
+    """Where those points are on the flat sheet."""
+    points: Floats
+    speed: float
+    """That of the fastest."""
+    tip: Floats
+    """The lowest point of the tool."""
+    reaction: float
+    """The upward force on the tool, from the paper or else from the table."""
+    touch: Touch
+    """Where the tool meets the paper, and the layers under it there."""
+    tangle: str | None = None
+    """What has passed through the paper, if anything has."""
+
+    @cached_property
+    def angles(self) -> Floats:
+        """How far each segment is folded, either way: from 0 to pi."""
+        return np.abs(wrap(self.mesh.by_segment(hinge_angles(self.points, self.mesh.hinges))))
+
+
+@dataclass(frozen=True, eq=False)
+class Keeping:
+    """How the paper is to be held while the tool works."""
+
+    strength: float
+    """That of the hold on the flap, from 0 to 1."""
+    ahead: Floats | float
+    """The same for each vertex near the line, where a hold lets go as the tool reaches it."""
+    load: float
+    """The tool's."""
+    elapsed: float
+    down: float
+    """From 0 to 1, as the flap is to come down on the base."""
+    seated: bool
+    """Whether the first crease is made, after which the flap's place is settled."""
+
+
+class Hands(Protocol):
+    """Each command is for the next control interval. One that gives a bool says if it is done."""
+
+    seen: Sight
+    state: Any
+    """A dataclass of JSON values, with all that they remember beyond the simulation's state."""
+    doing: str | None
+    """Their own word for the present part of a skill, if they have one."""
+    carry_s: float
+    settle_s: float
+    """How long they take to carry a flap over, and the longest that they wait for it to rest."""
+    tool_radius: float
+    tool_speed: float
+
+    def look(self, step: Step | None) -> None:
+        """Renew `seen`, after a step or a change of state."""
+
+    def plan(self, motion: Motion) -> None:
+        """Get ready for a motion, which is placed where the sheet was found."""
+
+    def act(self) -> None:
+        """Send the commands that they have been given since they last looked."""
+
+    def pin(self, elapsed: float) -> bool:
+        """Keep the pile flat on the table."""
+
+    def pick(self, elapsed: float) -> bool:
+        """Get hold of the flap."""
+
+    def carry(self, share: float) -> bool:
+        """Take the flap a share of its way, from 0 to 1."""
+
+    @property
+    def lag(self) -> float:
+        """How far the flap is behind where they have sent it."""
+
+    @property
+    def holding(self) -> bool:
+        """Whether they feel the flap in their hold."""
+
+    @property
+    def pinch(self) -> Floats | None:
+        """Where they hold the flap, if that is at one place."""
+
+    def keep(self, how: Keeping) -> None: ...
+
+    def weigh_down(self, load: float) -> None:
+        """Give up their hold for one that only keeps the paper from springing at the tool."""
+
+    def poise_tool(self, tip: Floats, load: float) -> bool:
+        """Bring the tool to a place that is clear of the paper."""
+
+    def press_tool(self, spot: Floats, load: float, interval: float) -> None:
+        """Go towards a point, seen from above, and bear down with a load."""
+
+    def lift_tool(self, load: float, interval: float) -> bool:
+        """Take the tool to where no flap can spring at it."""
+
+    def withdraw(self) -> bool:
+        """Get out from under the flap and out of its way."""
+
+    def let_go(self) -> None: ...

@@ -1,0 +1,210 @@
+"""The jig: hands that no robot has, with a grip on any vertex and a tool on three slides."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from foldpress.arrays import Bools, Floats
+from foldpress.config.presets import GRAVITY
+from foldpress.config.sections import Gripping, Tool
+from foldpress.hands.holds import INNER_FIRMNESS, Choice, Hold, Holds, all_over, ease
+from foldpress.hands.interface import Keeping, Sight
+from foldpress.hands.tool import Slides
+from foldpress.origami.sequence import Motion
+from foldpress.physics.contact import Touch
+from foldpress.physics.grips import FAR
+from foldpress.physics.simulation import Simulation
+from foldpress.physics.step import Step
+from foldpress.sheet.folding import on_mesh
+from foldpress.sheet.tools import PARKED
+
+GRASP_S = 0.3
+"""The least time in which the grips draw flat whatever has sprung up."""
+GRASP_SPEED = 0.06
+"""Metres per second, on average, for the vertex that has furthest to go then."""
+TURNED_BY = 0.85
+"""The share of the carry after which the flap is over."""
+LOWERING_FROM = 0.65
+"""And that from which it comes down, so that it is never pulled taut."""
+GUIDE_SHARE = 0.2
+"""Of the tool's load. With so little, the guides leave the closing of the crease to the tool."""
+GUIDE_RAMP_S = 1.0
+"""They come on in this time, as the tool comes down."""
+WEIGHT_SHARE = 0.08
+"""Of the load, on each vertex that is weighed down. It is free to slide, so only its crease places it."""
+CLEARANCE = 0.02
+"""Metres from the lifted tool to where the flap would reach if it sprang upright."""
+
+
+@dataclass
+class Nothing:
+    """All the jig's commands are in the simulation's own state."""
+
+
+class Jig:
+    doing: str | None = None
+    carry_s = 3.4
+    """With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
+    settle_s = 15.0
+    holding, pinch = True, None
+
+    def __init__(
+        self, simulation: Simulation, grips: Gripping, tool: Tool, choice: Choice, load: float
+    ) -> None:
+        """The scene has the `tool` only if it has a presser, and `load` sets its servos."""
+        self._paper = paper = simulation.papers["paper"]
+        self._gripping, self._choice, self.state = grips, choice, Nothing()
+        self._mesh, self._found = paper.sheet.mesh, paper.positions_m
+        self.tool_radius, self.tool_speed = tool.radius_mm / 1000, tool.speed_mm_s / 1000
+        self._tool = Slides(simulation, self.tool_radius) if paper.touches else None
+        if self._tool:
+            self._tool.tune(load)
+        self.look(None)
+
+    def look(self, step: Step | None) -> None:
+        paper, tool = self._paper, self._tool
+        touch = paper.touches[0] if tool else Touch("", np.zeros(3))
+        self.seen = Sight(
+            paper.sheet.mesh,
+            paper.positions_m,
+            float(np.linalg.norm(paper.velocities_m_s, axis=1).max()),
+            tool.tip if tool else np.array(PARKED),
+            tool.reaction if tool and touch.point_m is None else float(touch.force_n[2]),
+            touch,
+            step.breach if step else None,
+        )
+
+    def plan(self, motion: Motion) -> None:
+        (self.made,), radius = on_mesh(self._mesh, [motion]), self._radius
+        self.lying, self.landed = self.made.before.resting(radius), self.made.after.resting(radius)
+        """Where the vertices are once the pile is drawn flat, and where the motion leaves them."""
+        self._force, self._away = self._gripping.force_n or 0.0, self._found - self.lying
+        if motion.fold is not None:
+            self._holds = Holds(self.made.fold, radius, self._force, self._choice)
+        if motion.kind != "fold":
+            self._all = all_over(self.made)
+
+    @property
+    def _radius(self) -> float:
+        return self._paper.sheet.material.collision_radius
+
+    def act(self) -> None:
+        """Each command has taken effect as it was given."""
+
+    def pin(self, elapsed: float) -> bool:
+        """A flap's rise goes with its angle, and its shift with the square of that. So each turns
+        about its crease as it is drawn flat, and is not pushed together."""
+        duration = max(GRASP_S, float(np.abs(self._away).max()) / GRASP_SPEED)
+        left = 1 - ease(elapsed / duration)
+        away = self._away * [left**2, left**2, left]
+        self.let_go()
+        if self.made.motion.kind == "fold":
+            self._carry(0.0, away)
+        else:
+            self.shape(self.lying + away)
+        return elapsed >= duration
+
+    def pick(self, elapsed: float) -> bool:
+        """The grips that drew the flap flat have it already."""
+        return self.carry(0.0)
+
+    def carry(self, share: float) -> bool:
+        self._carry(share, np.zeros_like(self.lying))
+        return True
+
+    def _carry(self, share: float, away: Floats) -> None:
+        holds, turn = self._holds, np.pi * ease(share / TURNED_BY)
+        lowered = ease((share - LOWERING_FROM) / (1 - LOWERING_FROM))
+        self._sent = holds.carried(holds.flap, turn, lowered)
+        for hold, targets, force in (
+            (holds.flap, self._sent, holds.force),
+            (holds.rim, holds.carried(holds.rim, turn, lowered), holds.guide_force),
+            (holds.base, holds.base.lying, holds.force),
+            (holds.behind, holds.behind.lying, holds.guide_force),
+        ):
+            self._draw(hold, targets + away[hold.vertices], force)
+
+    @property
+    def lag(self) -> float:
+        flap = self._holds.flap
+        behind = self._sent - self.seen.points[flap.vertices]
+        return float(np.abs(behind[flap.outer]).max(initial=0))
+
+    def _draw(
+        self, hold: Hold, targets: Floats, force: float, strength: Floats | float = 1.0
+    ) -> None:
+        firmness = strength * np.where(hold.outer, 1.0, INNER_FIRMNESS)
+        stiffness = firmness * (self._gripping.stiffness_n_m or 0.0)
+        self._paper.grips.hold(
+            hold.vertices, targets, stiffness_n_m=stiffness, force_n=strength * force
+        )
+
+    def shape(self, targets: Floats, borne: Bools | None = None, firmness: float = 1.0) -> None:
+        """Draw the whole pile softly to a place for each vertex, so that its layers can slide.
+
+        The grips on the vertices that are `borne` carry their weight, and have that `firmness`.
+        """
+        held, targets = self._all, targets[self._all]
+        stiffness = np.full(len(held), INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0))
+        if borne is not None:
+            pile, material = self.made.before, self._paper.sheet.material
+            places = np.column_stack([pile.mesh.points, pile.vertex_facets])
+            nearest = KDTree(places[held]).query(places)[1]
+            areas = np.bincount(nearest, pile.mesh.vertex_areas, len(held))
+            stiffness[borne[held]] *= firmness
+            targets[:, 2] += borne[held] * areas * material.areal_density * GRAVITY / stiffness
+        self._paper.grips.hold(held, targets, stiffness_n_m=stiffness, force_n=self._force)
+
+    def keep(self, how: Keeping) -> None:
+        holds, down = self._holds, ease(how.down)
+        closed = min(1.0, how.elapsed / GUIDE_RAMP_S) ** 2 * bool(self._gripping.guides)
+        guide = max(holds.guide_force, closed * GUIDE_SHARE * how.load)
+        ahead = np.broadcast_to(how.ahead, len(self.lying))[holds.rim.vertices]
+        self._draw(holds.base, holds.base.lying, holds.force)
+        self._draw(holds.behind, holds.behind.lying, guide)
+        self._draw(holds.rim, holds.waiting(holds.rim, down), guide, ahead)
+        self._draw(holds.flap, holds.waiting(holds.flap, down), holds.force, how.strength)
+        if how.strength * holds.force <= WEIGHT_SHARE * how.load:
+            self._weigh(holds.flap, how.load)
+
+    def weigh_down(self, load: float) -> None:
+        if self._paper.sheet.material.crease:
+            self.let_go()
+        self._weigh(self._holds.flap, load)
+        self._weigh(self._holds.base, load)
+
+    def _weigh(self, hold: Hold, load: float) -> None:
+        """If creases spring back. The spring is so long that it pulls the same anywhere."""
+        if self._paper.sheet.material.crease:
+            places = hold.landed if self.made.motion.kind == "fold" else hold.lying
+            force = WEIGHT_SHARE * load
+            self._paper.grips.hold(
+                hold.vertices, places - [0, 0, FAR], stiffness_n_m=force / FAR, force_n=2 * force
+            )
+
+    @property
+    def _slides(self) -> Slides:
+        assert self._tool, "only a stage with the tool presses"
+        return self._tool
+
+    def poise_tool(self, tip: Floats, load: float) -> bool:
+        self._slides.tune(load)
+        self._slides.place(tip)
+        return True
+
+    def press_tool(self, spot: Floats, load: float, interval: float) -> None:
+        self._slides.bear_down(load, self.seen.reaction, interval)
+        self._slides.move(spot, 2 * self.tool_speed * interval)  # it also follows the lip outward
+
+    def lift_tool(self, load: float, interval: float) -> bool:
+        self._slides.tune(load)
+        self._slides.lift(interval)
+        high = self.seen.tip[2] >= self.made.after.state.reach + CLEARANCE
+        return bool(high and self.seen.touch.point_m is None)
+
+    def withdraw(self) -> bool:
+        return True
+
+    def let_go(self) -> None:
+        self._paper.grips.release()
