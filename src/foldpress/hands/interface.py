@@ -68,6 +68,8 @@ class Hands(Protocol):
     """How long they take to carry a flap over, and the longest that they wait for it to rest."""
     tool_radius: float
     tool_speed: float
+    chatter_s: float
+    """The time over which the force on the tool must be averaged to be steady."""
 
     def look(self, step: Step | None) -> None:
         """Renew `seen`, after a step or a change of state."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from foldpress.arrays import Bools, Floats
+from foldpress.arrays import Floats
 from foldpress.config.presets import GRAVITY
 from foldpress.config.sections import Gripping, Tool
 from foldpress.hands.holds import INNER_FIRMNESS, Choice, Hold, Holds, all_over, ease
@@ -32,7 +32,7 @@ GUIDE_SHARE = 0.2
 GUIDE_RAMP_S = 1.0
 """They come on in this time, as the tool comes down."""
 WEIGHT_SHARE = 0.08
-"""Of the load, on each vertex that is weighed down. It is free to slide, so only its crease places it."""
+"""Of the load, on each vertex that is weighed down. It may slide, so only its crease places it."""
 CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
 
@@ -47,7 +47,7 @@ class Jig:
     carry_s = 3.4
     """With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
     settle_s = 15.0
-    holding, pinch = True, None
+    holding, pinch, chatter_s = True, None, 0.0
 
     def __init__(
         self, simulation: Simulation, grips: Gripping, tool: Tool, choice: Choice, load: float
@@ -140,20 +140,20 @@ class Jig:
             hold.vertices, targets, stiffness_n_m=stiffness, force_n=strength * force
         )
 
-    def shape(self, targets: Floats, borne: Bools | None = None, firmness: float = 1.0) -> None:
+    def shape(self, targets: Floats, firmness: Floats | float = 1.0, borne: float = 0.0) -> None:
         """Draw the whole pile softly to a place for each vertex, so that its layers can slide.
 
-        The grips on the vertices that are `borne` carry their weight, and have that `firmness`.
+        However slack their `firmness` leaves them, the grips carry the share `borne` of its weight.
         """
         held, targets = self._all, targets[self._all]
-        stiffness = np.full(len(held), INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0))
-        if borne is not None:
+        usual = INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
+        stiffness = usual * np.broadcast_to(firmness, len(self.lying))[held]
+        if borne:
             pile, material = self.made.before, self._paper.sheet.material
             places = np.column_stack([pile.mesh.points, pile.vertex_facets])
             nearest = KDTree(places[held]).query(places)[1]
             areas = np.bincount(nearest, pile.mesh.vertex_areas, len(held))
-            stiffness[borne[held]] *= firmness
-            targets[:, 2] += borne[held] * areas * material.areal_density * GRAVITY / stiffness
+            targets[:, 2] += borne * areas * material.areal_density * GRAVITY / stiffness
         self._paper.grips.hold(held, targets, stiffness_n_m=stiffness, force_n=self._force)
 
     def keep(self, how: Keeping) -> None:

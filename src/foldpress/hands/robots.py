@@ -23,8 +23,8 @@ TOUCHING = 0.05
 """Newtons from which a finger is on the paper."""
 DESCENT = 0.04
 """The pad's top speed downward, in m/s."""
-GIVE = 3e-4
-"""Metres that it moves in a step for each newton that it lacks: half of what the wrist gives."""
+GIVE = 2e-4
+"""Metres that it moves in a step for each newton that it lacks, well under the wrist's give."""
 SOFT = 0.003
 """Metres. A loop that is higher is soft, so the pad moves that much further for each newton."""
 STEERING = (0.005, 0.02)
@@ -39,7 +39,7 @@ BESIDE = 0.016
 
 class Robots:
     carry_s, settle_s, lag = 1.8, 0.5, 0.0
-    tool_radius, tool_speed = PAD_RADIUS, 0.06
+    tool_radius, tool_speed, chatter_s = PAD_RADIUS, 0.06, 0.12
 
     def __init__(self, cell: Cell) -> None:
         self.cell, self.state, self._sheet = cell, PinchState(), cell.paper.placement.sheet
@@ -144,9 +144,10 @@ class Robots:
     def press_tool(self, spot: Floats, load: float, interval: float) -> None:
         force, height, sink = self.seen.reaction, self.seen.tip[2], DESCENT * interval
         if force > TOUCHING or height < SOFT / 2:
-            sink = float(np.clip(GIVE * max(1.0, height / SOFT) * (load - force), -sink, sink))
+            lack = max(load - force, -load)
+            sink = float(np.clip(GIVE * max(1.0, height / SOFT) * lack, -sink, sink))
         # Beyond the paper's end only the table bears the pad, and no force is felt.
-        level = max(self._hands.tip(RIGHT, PAD_CENTRE)[2] - sink, PAD_RADIUS - 3 * GIVE * load)
+        level = max(self._hands.tip(RIGHT, PAD_CENTRE)[2] - sink, PAD_RADIUS - 5 * GIVE * load)
         self._send_pad(np.append(spot, level))
 
     def lift_tool(self, load: float, interval: float) -> bool:

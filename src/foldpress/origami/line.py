@@ -60,7 +60,7 @@ class FoldLine:
 
 @dataclass(frozen=True)
 class Pose:
-    """Where the moves' coordinates lie on the table: a turn about their origin, and then a shift."""
+    """Where the moves' coordinates lie on the table: a turn about their origin, then a shift."""
 
     x: float = 0.0
     y: float = 0.0

@@ -26,6 +26,8 @@ GROWTH = 0.3
 TRIM = 0.1
 """A corner of the sheet that a crease misses by less than this many spacings is left out of the
 mesh. It could only be the tip of a sliver."""
+SLIVER = 0.3
+"""A triangle on a crease that is lower than this many spacings gives the tool no lever."""
 COARSEST = 4.0
 """The largest distance between neighbours, in spacings."""
 CLEARANCE = 0.8
@@ -69,7 +71,31 @@ def graded_mesh(pattern: FoldedSheet, spacing: float, coarsening: float = 1) -> 
     away = cloud.crease_distance(cloud.points)
     stray = (away > TOLERANCE) & (away < TRIM * spacing)
     stray &= np.isin(np.arange(len(away)), np.argmin(cdist(cloud.outline, cloud.points), axis=1))
-    return _triangulate(pattern, cloud.points[~stray])
+    mesh = _triangulate(pattern, cloud.points[~stray])
+    levers = _levers(mesh, cloud) if coarsening > 1 else np.empty((0, 2))
+    return _triangulate(pattern, np.vstack([mesh.points, levers])) if len(levers) else mesh
+
+
+def _levers(mesh: Mesh, cloud: "_Cloud") -> Floats:
+    """Points that give the tool a lever on a crease beside a sliver, in a facet that has room.
+
+    Such slivers lie where creases only just miss each other.
+    """
+    ends, tips = mesh.points[mesh.hinges[:, :2]], mesh.points[mesh.hinges[:, 2:]]
+    points = np.empty((0, 2))
+    for hinge in np.flatnonzero(cloud.crease_distance(ends.mean(axis=1)) < TOLERANCE):
+        for tip in tips[hinge]:
+            line = FoldLine.through(ends[hinge, 0], ends[hinge, 1], tip)
+            if line.offset(tip) > SLIVER * cloud.spacing:
+                continue
+            middle = line.station(ends[hinge].mean(axis=0))
+            facet = cloud.pattern.facets_at(line.point(middle, np.array([2 * TOLERANCE])))[0]
+            tried = line.point(middle, cloud.spacing * np.linspace(SLIVER, FIRST_ROW, 8))
+            room = _inset(cloud.pattern.facets[facet].flat, tried)
+            room = np.minimum(room, cdist(tried, np.vstack([mesh.points, points])).min(axis=1))
+            if room.max() > 0.9 * SLIVER * cloud.spacing:
+                points = np.vstack([points, tried[room.argmax()]])
+    return points
 
 
 class _Cloud:

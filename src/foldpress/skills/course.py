@@ -64,7 +64,7 @@ class Course:
         self._insets = (not flat) * INSET_SHARE * np.minimum(heights.min(axis=1), usual)
         self._widest, middles = self._insets.max(), self.spans.mean(axis=1)
         lean = self._insets / heights.min(axis=1) * (stations[tips] - middles)
-        self.aims: Floats = middles + lean
+        self.aims: Floats = np.clip(middles + lean, 0, self.length)
         """For each segment of the crease, where the tool presses it best."""
 
         self.first = np.flatnonzero(self.spans[:, 0] < END)

@@ -62,6 +62,8 @@ class Sweep(Skill):
     """The least that any segment has been pressed to."""
     position: float = 0.0
     load: float = 0.0
+    reaction: float = 0.0
+    """The tool's, without its chatter."""
     down: float = 0.0
     creasing: bool = False
     """Whether the tool is on a deep fold, with all its layers under it."""
@@ -134,15 +136,16 @@ class Sweep(Skill):
         ahead = (course.vertices_on_paper - reached) / (2 * work.hands.tool_radius)
         return np.asarray(np.clip(ahead, 0, 1))
 
-    def _error(self, work: Work) -> float:
-        return min(work.seen.reaction / self.load - 1, 1)
+    @property
+    def _error(self) -> float:
+        return min(self.reaction / self.load - 1, 1)
 
     def _depths(self, course: Course) -> Floats:
         return np.array([self.pressed.get(segment, 0.0) for segment in course.fold.crease.tolist()])
 
     def _heading(self, work: Work, course: Course) -> tuple[float, float]:
         """Where along the crease the tool should go, and at what share of its speed."""
-        error = self._error(work)
+        error = self._error
         if self.phase == "seat":  # once it comes to a stop, it works towards the loop's end
             return min(self.position, course.last_seat), float(error > -AT_LOAD)
         if not self.creasing:
@@ -174,6 +177,8 @@ class Sweep(Skill):
         if self.phase in ("poise", "lift"):
             return
         course, before, pressing = self._course(work), self._achieved(), work.pressing
+        share = interval / (interval + work.hands.chatter_s)
+        self.reaction += share * (work.seen.reaction - self.reaction)
         if self.phase == "seat":
             self.lowest = min(self.lowest, float(work.seen.tip[2]))
         self._move_on(work, course, self._verify(work, course, interval))
@@ -194,7 +199,7 @@ class Sweep(Skill):
         """Whether the tool rests on a loop that is whole, and that the hands have not dropped."""
         dropped = work.pressing.gripping.let_go == "timer" and self.strength(work) == 0
         stuck = self.creasing or work.seen.tangle or dropped or self.flat
-        return abs(self._error(work)) < AT_LOAD and not stuck
+        return abs(self._error) < AT_LOAD and not stuck
 
     def _achieved(self) -> tuple[object, ...]:
         """Changes whenever the press gets anywhere, and can change only so many times."""
@@ -231,15 +236,16 @@ class Sweep(Skill):
                 self._enter("lift", "lift", work)
         elif contact is None:
             return
-        elif self.phase == "seat" and self._error(work) > -AT_LOAD:
+        elif self.phase == "seat" and self._error > -AT_LOAD:
             self._enter("to_start", "first_crease", work)
         elif self.phase == "to_start":
             if self.position <= course.start + 1e-9 and depths[course.first].any():
                 self.handoff = Handoff(course.on_paper(course.length), radius)
                 self.handoff.begin(course.on_paper(contact))
                 self._enter("travel", "start_pressed", work)
-        elif self.phase == "travel" and contact >= course.length - radius:
-            if self.handoff.strength == 0 and depths[course.last].any():
+        elif self.phase == "travel":
+            arrived = contact >= course.length - radius and depths[course.last].any()
+            if arrived and self.handoff.strength == 0:
                 self._enter("revisit", "end_pressed", work)
 
     def _enter(self, phase: str, event: str, work: Work) -> None:
