@@ -3,8 +3,7 @@
 from foldpress.pipeline.study import NAME
 from foldpress.pipeline.graph import Graph
 
-graph = Graph(workflow)
-config["snapshot_every_s"] = graph.study.snapshot_every_s
+graph = Graph(workflow.basedir, workflow.config_settings)
 
 
 wildcard_constraints:
@@ -40,12 +39,5 @@ include: "workflow/rules/physics.smk"
 include: "workflow/rules/vbd.smk"
 
 
-graph.judge_by_stamps(workflow.rules)
-
-
-onsuccess:
-    graph.on_success()
-
-
 onerror:
-    graph.on_error(workflow)
+    graph.on_error()

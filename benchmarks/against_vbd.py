@@ -6,18 +6,12 @@ from importlib.util import find_spec
 import numpy as np
 from running import print_table
 
-from foldpress import Sheet, make_sheet
+from foldpress import Sheet
 from foldpress.arrays import Arrays
-from foldpress.config.sections import CarryStage, Contact, Engine, Gripping
-from foldpress.skills.carry import Carry
-from foldpress.hands.holds import Holds
-from foldpress.skills.ideal_hands import IdealHands
-from foldpress.origami.line import FoldLine
-from foldpress.origami.moves import Fold
-from foldpress.origami.state import FoldedSheet
-from foldpress.pipeline.plan import GRIP_FORCE, GRIP_STIFFNESS
-from foldpress.pipeline.rig import build_scene
-from foldpress.sheet.folding import MeshFold, Pile
+from foldpress.config.sections import CarryStage, Settings
+from foldpress.config.stages import CarrySettings
+from foldpress.pipeline.plan import plan
+from foldpress.pipeline.start import Start
 from foldpress.studies.vbd.plan import Refinement
 
 DURATION_S, LARGEST_STRAIN = 4.0, 0.01
@@ -35,9 +29,8 @@ def report() -> None:
     if find_spec("newton") is None:
         print("\nThe comparison with VBD is left out. It needs: pip install '.[vbd]'")
         return
-    sheet = make_sheet(180, 220, "reference", creases_mm=[[(0, 130), (90, 220)]])
-    _fold_in_mujoco(sheet)  # loads the kernels
-    grips, ours = _fold_in_mujoco(sheet)
+    _fold_in_mujoco()  # loads the kernels
+    sheet, grips, ours = _fold_in_mujoco()
     outcomes = {f"MuJoCo, {1 / STAGE.step_s:.0f} steps/s, IPC": ours}
     for refinement in LADDER:
         if outcome := _fold_in_vbd(sheet, grips, refinement):
@@ -53,25 +46,22 @@ def report() -> None:
     )
 
 
-def _fold_in_mujoco(sheet: Sheet) -> tuple[list[Arrays], Outcome]:
+def _fold_in_mujoco() -> tuple[Sheet, list[Arrays], Outcome]:
     """Also gives each step's grip commands. The time includes our control and checks."""
-    line = FoldLine.through(np.array([0, 0.13]), np.array([0.09, 0.22]))
-    simulation = build_scene(sheet, STAGE.step_s, Contact(mode=STAGE.contact_mode), Engine())
-    paper = simulation.papers["paper"]
-    flat = FoldedSheet.flat(*sheet.mesh.points.max(axis=0))
-    fold = MeshFold(Pile(sheet.mesh, flat), Pile(sheet.mesh, Fold(line).apply(flat)))
-    holds = Holds(fold, paper.collision_radius_m, GRIP_FORCE, loose=True)
-    hands = IdealHands(simulation, Gripping(stiffness_n_m=GRIP_STIFFNESS))
-    carry, grips, wall, strain = Carry(paper, hands, holds, STAGE.step_s), [], 0.0, 0.0
+    settings = plan(Settings())[0].settings
+    assert isinstance(settings, CarrySettings)
+    start, grips, wall, strain = Start(settings, None), [], 0.0, 0.0
+    program, paper = start.program, start.simulation.papers["paper"]
+    sheet = paper.sheet
     for _ in range(round(DURATION_S / STAGE.step_s)):
         started = time.perf_counter()
-        carry.command(STAGE.step_s)
-        for step in simulation.step():
-            carry.observe(step)
+        program.command(STAGE.step_s)
+        program.work.hands.look(start.simulation.step()[-1])
+        program.observe(STAGE.step_s)
         wall += time.perf_counter() - started
         grips.append(paper.grips.get_state())
         strain = max(strain, sheet.mesh.strain(paper.positions_m))
-    return grips, (wall, strain, float(paper.positions_m[:, 2].max()))
+    return sheet, grips, (wall, strain, float(paper.positions_m[:, 2].max()))
 
 
 def _fold_in_vbd(sheet: Sheet, grips: list[Arrays], refinement: Refinement) -> Outcome | None:

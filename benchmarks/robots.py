@@ -16,7 +16,8 @@ from running import print_table
 
 from foldpress.collision.proximity import Proximity
 from foldpress.envs import FoldingEnv
-from foldpress.hands.expert import Expert
+from foldpress.envs.expert import Expert
+from foldpress.skills.skill import Pressing
 
 RATE, SEEDS = FoldingEnv.metadata["render_fps"], 20
 TRIALS = [(task, "grippers") for task in ("Corner", "Half", "Nose")]
@@ -57,7 +58,7 @@ def flailing(env: Any, seed: int) -> Policy:
 
 def holding(env: Any, seed: int) -> Policy:
     """Carry the flap over, and hold it there."""
-    return Expert(env.unwrapped.cell, 0.0, waits=True)
+    return Expert(env.unwrapped.cell, Pressing(0), through=0)
 
 
 def episode(task: str, hands: str, policy: Callable[..., Policy], seed: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from running import Bench, example, print_table, settings
 from foldpress.collision import kernels
 from foldpress.collision.proximity import box_tree
 from foldpress.config.sections import Contact, Engine
-from foldpress.pipeline.rig import build_scene
+from foldpress.hands.table import set_table
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.tables import Log
 
@@ -53,7 +53,7 @@ def _costs(folders: list[str]) -> list[float]:
     wall, engine = (sum(log.header[key] for log in logs) for key in ("wall_s", "engine_s"))
     steps = sum(map(len, logs))
     sheet = Checkpoint.read(Path(folders[-1], "state.npz")).sheet
-    simulation = build_scene(sheet, 1 / 30, Contact(mode="ipc"), Engine())
+    simulation = set_table(sheet, 1 / 30, Contact(mode="ipc"), Engine())
     simulation.step()
     arena = simulation.data.maxuse_arena / 2**20
     return [1000 * engine / steps, 1000 * (wall - engine) / steps, arena]

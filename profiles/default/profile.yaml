@@ -5,3 +5,6 @@ rerun-incomplete: true
 # them by that. Snakemake's other triggers would forget a result that is copied elsewhere.
 rerun-triggers: [mtime]
 scheduler: greedy
+# Each job is a fork of one process that has loaded the libraries, and not a new Snakemake.
+force-use-threads: true
+logger: foldpress

@@ -28,11 +28,12 @@ from foldpress.origami.sequence import flat_sheet
 from foldpress.physics.export import beyond_mjcf, standalone
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.hooks import compiling
+from foldpress.physics.layout import state_parts
 from foldpress.physics.simulation import Simulation
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.exchange import write_made
-from foldpress.records.files import write_text, writing
-from foldpress.records.migrations import keep_stored_law
+from foldpress.records.files import FORMAT, write_text, writing
+from foldpress.records.migrations import upgrade_scene, upgraded_run
 from foldpress.sheet.bands import band_width, bevelled
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.meshing import build_mesh, check_size
@@ -150,12 +151,18 @@ def save_run(simulation: Simulation, path: str | Path) -> None:
 def load_run(simulation: Simulation, path: str | Path) -> None:
     """Put a scene back in a state from `save_run`. It continues bit for bit."""
     stored = Checkpoint.read(as_path("path", path), "run")
-    then, now = stored.header["scene"], _identity(simulation)
-    kept = keep_stored_law(stored, dict(zip(simulation.papers, now["papers"], strict=True)))
+    now = _identity(simulation)
+    kept = upgrade_scene(stored.header, now)
     for key, what in _DIFFERENCES.items():
-        if then.get(key, now[key]) != now[key]:  # format 1 has no papers and no poses
+        if stored.header["scene"][key] != now[key]:
             raise RecordError(f"{path}: was saved from another {what}")
-    simulation.set_state(stored.arrays)
+    if stored.header["format"] == FORMAT:
+        simulation.set_state(stored.arrays)
+        return
+    simulation.reset()
+    parts = state_parts(simulation.model)
+    simulation.set_state(upgraded_run(stored.arrays, simulation.get_state(), parts, kept))
+    simulation.catch_up(sensors="sensors" not in stored.arrays)
     for name in kept:
         message = f"{path}: has the reference's crease law, which {name!r} follows until a reset"
         warnings.warn(message, stacklevel=2)

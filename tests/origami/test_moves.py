@@ -11,6 +11,7 @@ from foldpress.config.sections import Settings
 from foldpress.origami.line import FoldLine
 from foldpress.origami.moves import Fold, TurnOver, Unfold
 from foldpress.origami.state import FoldedSheet
+from foldpress.origami.target import Target
 from foldpress.pipeline.geometry import check_settings, motions
 from foldpress.sheet.grid import grid_mesh
 
@@ -128,7 +129,8 @@ def test_an_opened_crease_can_be_folded_the_other_way():
     [
         (["unfold", across(100, 0)], r"folds\[0\]: move 1 has nothing to unfold"),
         ([across(100, 0, layers=2)], "move 1 asks for 2 layers, and its point has 1"),
-        ([across(100, 200), across(100, 50, layers=1)], "move 2 would open an earlier fold"),
+        ([across(100, 200), across(100, 50, layers=1), "unfold"], "move 3 cannot unfold a page"),
+        ([across(100, 200), across(100, 50, layers=1, angle_deg=90)], "a page is turned"),
         ([across(100, 200, angle_deg=90), "unfold"], "angle_deg: move 1 .* unfolded later"),
         ([across(150, 200, angle_deg=90), {"bring_mm": [150, 0], "to_mm": [100, 50]}], "tear"),
         ([across(170, 200, angle_deg=90), across(90, 0)], "trapped"),
@@ -156,3 +158,21 @@ def test_opening_needs_a_law_that_yields_and_a_sheet_must_be_convex():
             made(across(100, 0), "unfold", **shut)
     with pytest.raises(SettingsError, match=r"sheet\.outline_mm: needs the corners of a convex"):
         made(across(100, 0), sheet={"outline_mm": [[0, 0], [200, 0], [100, 20], [100, 100]]})
+
+
+def test_a_page_opens_the_crease_that_it_hangs_on_and_closes_one_beside_it():
+    """A pleat from x = 80 to 160 lies to the left, and then to the right."""
+    pleat = [across(80, 200), across(40, 10, layers=1)]
+    *_, before, turned = motions_of(FLAT, [*pleat, across(80, 60, layers=2)])
+    flat = [[0.02, 0.05], [0.09, 0.05], [0.15, 0.05], [0.19, 0.05]]
+    assert places(before.after, flat)[:, 0] == pytest.approx([0.02, 0.07, 0.07, 0.11])
+    assert places(turned.after, flat)[:, 0] == pytest.approx([0.02, 0.09, 0.09, 0.11])
+    seams = {round(1000 * s.join.flat[0, 0]): s.sense * s.angle for s in Target.after(turned).seams}
+    assert seams == {80: 0, 120: -np.pi, 160: np.pi}
+    assert turned.opens and not before.opens
+
+
+def test_a_page_that_closes_no_crease_is_an_unfolding():
+    *_, turned = motions_of(FLAT, [across(100, 200), across(100, 50, layers=1)])
+    assert (turned.kind, len(turned.after.lines)) == ("unfold", 1)
+    assert places(turned.after, [[0.19, 0.05]]) == pytest.approx(np.array([[0.19, 0.05]]))

@@ -13,10 +13,10 @@ from scenes import SMALL, STAYS_SHUT, command, foldpress_in, run_variant, same_s
 
 import foldpress
 from foldpress.config.sections import Settings
-from foldpress.skills.press import Press
 from foldpress.pipeline import runner, simulate
 from foldpress.pipeline.plan import plan
 from foldpress.pipeline.runner import Task
+from foldpress.skills.sweep import Sweep
 from foldpress.viz.viewer import find_film
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals")
@@ -65,15 +65,15 @@ def test_a_killed_press_resumes_to_the_same_bits(runs, folder, kind):
 
 def press_until(monkeypatch, task, seconds, trouble):
     """Press, and call `trouble` with the scene's data in each interval after some seconds."""
-    genuine = Press.command
+    genuine = Sweep.command
 
-    def troubled(self, interval):
-        genuine(self, interval)
-        if self.state.elapsed > seconds:
-            trouble(self._hands._data)
+    def troubled(self, work, interval):
+        genuine(self, work, interval)
+        if self.elapsed > seconds:
+            trouble(work.hands._paper._data)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Press, "command", troubled)
+        patch.setattr(Sweep, "command", troubled)
         simulate.run_stage(task)
 
 

@@ -74,7 +74,7 @@ def test_an_edit_to_any_imported_module_reruns_the_physics(moved, tmp_path_facto
         assert ("rule fold:" in foldpress_in(moved, "-n", SUMMARY, env=env)) == reruns
 
 
-@pytest.mark.parametrize("script", ["fold", "validate", "report"])
+@pytest.mark.parametrize("script", ["stage", "validate", "report"])
 def test_the_digest_covers_every_module_that_a_script_loads(script):
     modules = provenance.script_modules(ROOT / f"workflow/scripts/{script}.py")
     loading = f"""import sys, {", ".join(modules)}

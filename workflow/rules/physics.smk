@@ -11,6 +11,8 @@ rule physics:
 
 
 rule physics_case:
+    input:
+        outdated=graph.outdated(lambda: rules.physics_case),
     output:
         "results/_physics/{case}.parquet",
     log:
@@ -24,13 +26,14 @@ rule physics_case:
     params:
         case=lambda wildcards: CASES[wildcards.case],
         code=graph.code("physics_case"),
-    script:
-        "../scripts/physics_case.py"
+    run:
+        graph.run("physics_case", input, output, params, wildcards, log)
 
 
 rule physics_report:
     input:
         expand("results/_physics/{case}.parquet", case=CASES),
+        outdated=graph.outdated(lambda: rules.physics_report),
     output:
         "results/report/physics.html",
         "results/report/physics/exact.png",
@@ -44,5 +47,5 @@ rule physics_report:
         runtime=10,
     params:
         code=graph.code("physics_report"),
-    script:
-        "../scripts/physics_report.py"
+    run:
+        graph.run("physics_report", input, output, params, wildcards, log)

@@ -8,6 +8,7 @@ wildcard_constraints:
 rule validate:
     input:
         graph.records,
+        outdated=graph.outdated(lambda: rules.validate),
     output:
         "results/{variant}/summary.json",
         "results/{variant}/frames.parquet",
@@ -26,15 +27,16 @@ rule validate:
     params:
         settings=graph.physical,
         stages=graph.stages,
-        code=graph.code("validate", "press"),
-    script:
-        "../scripts/validate.py"
+        code=graph.code("validate", "stage"),
+    run:
+        graph.run("validate", input, output, params, wildcards, log)
 
 
 rule export_model:
     input:
         "results/{variant}/summary.json",
         "results/{variant}/frames.parquet",
+        outdated=graph.outdated(lambda: rules.export_model),
     output:
         "results/{variant}/model.glb",
         "results/{variant}/moves.fold",
@@ -46,14 +48,15 @@ rule export_model:
         runtime=10,
     params:
         code=graph.code("export_model"),
-    script:
-        "../scripts/export_model.py"
+    run:
+        graph.run("export_model", input, output, params, wildcards, log)
 
 
 rule render:
     input:
         "results/{variant}/summary.json",
         "results/{variant}/frames.parquet",
+        outdated=graph.outdated(lambda: rules.render),
     output:
         "results/{variant}/video.mp4",
     log:
@@ -65,13 +68,14 @@ rule render:
     params:
         video=lambda wildcards: graph.video(wildcards.variant),
         code=graph.code("render"),
-    script:
-        "../scripts/render.py"
+    run:
+        graph.run("render", input, output, params, wildcards, log)
 
 
 rule render_comparison:
     input:
         lambda wildcards: expand("results/{name}/summary.json", name=graph.compared(wildcards)),
+        outdated=graph.outdated(lambda: rules.render_comparison),
     output:
         "results/_comparisons/{page}/{kind}.mp4",
     log:
@@ -84,13 +88,14 @@ rule render_comparison:
         names=graph.compared,
         video=lambda wildcards: graph.video(graph.compared(wildcards)[-1]),
         code=graph.code("render_comparison"),
-    script:
-        "../scripts/render_comparison.py"
+    run:
+        graph.run("render_comparison", input, output, params, wildcards, log)
 
 
 rule compare:
     input:
         lambda wildcards: graph.summaries(PAGE_OF[wildcards.table]),
+        outdated=graph.outdated(lambda: rules.compare),
     output:
         "results/report/{table}.parquet",
         "results/report/{table}.csv",
@@ -103,8 +108,8 @@ rule compare:
     params:
         outline=lambda wildcards: graph.outline(PAGE_OF[wildcards.table]),
         code=graph.code("compare"),
-    script:
-        "../scripts/compare.py"
+    run:
+        graph.run("compare", input, output, params, wildcards, log)
 
 
 rule report:
@@ -112,6 +117,7 @@ rule report:
         lambda wildcards: graph.summaries(wildcards.page),
         lambda wildcards: graph.videos(wildcards.page),
         lambda wildcards: f"results/report/{graph.outline(wildcards.page)['table']}.csv",
+        outdated=graph.outdated(lambda: rules.report),
     output:
         "results/report/{page}.html",
     log:
@@ -123,5 +129,5 @@ rule report:
     params:
         outline=lambda wildcards: graph.outline(wildcards.page),
         code=graph.code("report"),
-    script:
-        "../scripts/report.py"
+    run:
+        graph.run("report", input, output, params, wildcards, log)

@@ -1,6 +1,7 @@
 rule fold:
     input:
         graph.source("fold"),
+        outdated=graph.outdated(lambda: rules.fold),
     output:
         "results/_fold/{key}/state.npz",
         "results/_fold/{key}/steps.parquet",
@@ -13,14 +14,15 @@ rule fold:
         runtime=graph.needs("fold", "runtime"),
     params:
         settings=graph.settings("fold"),
-        code=graph.code("fold"),
-    script:
-        "../scripts/fold.py"
+        code=graph.code("stage"),
+    run:
+        graph.run("stage", input, output, params, wildcards, log)
 
 
 rule save_checkpoint:
     input:
         graph.source("checkpoint"),
+        outdated=graph.outdated(lambda: rules.save_checkpoint),
     output:
         "results/_checkpoint/{key}/state.npz",
     log:
@@ -30,14 +32,16 @@ rule save_checkpoint:
         mem_mb=graph.memory(800),
         runtime=10,
     params:
-        code=graph.code("save_checkpoint"),
-    script:
-        "../scripts/save_checkpoint.py"
+        settings=graph.settings("checkpoint"),
+        code=graph.code("stage"),
+    run:
+        graph.run("stage", input, output, params, wildcards, log)
 
 
 rule press:
     input:
         graph.source("press"),
+        outdated=graph.outdated(lambda: rules.press),
     output:
         "results/_press/{key}/state.npz",
         "results/_press/{key}/steps.parquet",
@@ -50,14 +54,15 @@ rule press:
         runtime=graph.needs("press", "runtime"),
     params:
         settings=graph.settings("press"),
-        code=graph.code("press"),
-    script:
-        "../scripts/press.py"
+        code=graph.code("stage"),
+    run:
+        graph.run("stage", input, output, params, wildcards, log)
 
 
 rule release:
     input:
         graph.source("release"),
+        outdated=graph.outdated(lambda: rules.release),
     output:
         "results/_release/{key}/state.npz",
         "results/_release/{key}/steps.parquet",
@@ -70,14 +75,15 @@ rule release:
         runtime=graph.needs("release", "runtime"),
     params:
         settings=graph.settings("release"),
-        code=graph.code("release"),
-    script:
-        "../scripts/release.py"
+        code=graph.code("stage"),
+    run:
+        graph.run("stage", input, output, params, wildcards, log)
 
 
 rule turn_over:
     input:
         graph.source("turn"),
+        outdated=graph.outdated(lambda: rules.turn_over),
     output:
         "results/_turn/{key}/state.npz",
         "results/_turn/{key}/steps.parquet",
@@ -90,14 +96,15 @@ rule turn_over:
         runtime=graph.needs("turn", "runtime"),
     params:
         settings=graph.settings("turn"),
-        code=graph.code("turn_over"),
-    script:
-        "../scripts/turn_over.py"
+        code=graph.code("stage"),
+    run:
+        graph.run("stage", input, output, params, wildcards, log)
 
 
 rule open_fold:
     input:
         graph.source("open"),
+        outdated=graph.outdated(lambda: rules.open_fold),
     output:
         "results/_open/{key}/state.npz",
         "results/_open/{key}/steps.parquet",
@@ -110,6 +117,6 @@ rule open_fold:
         runtime=graph.needs("open", "runtime"),
     params:
         settings=graph.settings("open"),
-        code=graph.code("open_fold"),
-    script:
-        "../scripts/open_fold.py"
+        code=graph.code("stage"),
+    run:
+        graph.run("stage", input, output, params, wildcards, log)

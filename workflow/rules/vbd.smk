@@ -24,6 +24,8 @@ rule vbd:
 
 
 rule vbd_run_mujoco:
+    input:
+        outdated=graph.outdated(lambda: rules.vbd_run_mujoco),
     output:
         "results/_vbd/mujoco.parquet",
     log:
@@ -35,13 +37,14 @@ rule vbd_run_mujoco:
     params:
         settings=vbd_plan.SETTINGS,
         code=graph.code("vbd_mujoco"),
-    script:
-        "../scripts/vbd_mujoco.py"
+    run:
+        graph.run("vbd_mujoco", input, output, params, wildcards, log)
 
 
 rule vbd_run_newton:
     input:
         newton_installed,
+        outdated=graph.outdated(lambda: rules.vbd_run_newton),
     output:
         "results/_vbd/vbd-{refinement}.parquet",
     log:
@@ -55,14 +58,15 @@ rule vbd_run_newton:
     params:
         settings=vbd_plan.SETTINGS,
         code=graph.code("vbd_newton"),
-    script:
-        "../scripts/vbd_newton.py"
+    run:
+        graph.run("vbd_newton", input, output, params, wildcards, log)
 
 
 rule vbd_compare:
     input:
         vbd=VBD_RUNS,
         mujoco="results/_vbd/mujoco.parquet",
+        outdated=graph.outdated(lambda: rules.vbd_compare),
     output:
         "results/_vbd/distances.parquet",
     log:
@@ -73,14 +77,15 @@ rule vbd_compare:
         runtime=10,
     params:
         code=graph.code("vbd_compare"),
-    script:
-        "../scripts/vbd_compare.py"
+    run:
+        graph.run("vbd_compare", input, output, params, wildcards, log)
 
 
 rule vbd_render:
     input:
         VBD_RUNS[-1],
         "results/_vbd/mujoco.parquet",
+        outdated=graph.outdated(lambda: rules.vbd_render),
     output:
         "results/report/vbd/side_by_side.mp4",
     log:
@@ -91,8 +96,8 @@ rule vbd_render:
         runtime=20,
     params:
         code=graph.code("vbd_render"),
-    script:
-        "../scripts/vbd_render.py"
+    run:
+        graph.run("vbd_render", input, output, params, wildcards, log)
 
 
 rule vbd_report:
@@ -100,6 +105,7 @@ rule vbd_report:
         runs=[*VBD_RUNS, "results/_vbd/mujoco.parquet"],
         distances="results/_vbd/distances.parquet",
         video="results/report/vbd/side_by_side.mp4",
+        outdated=graph.outdated(lambda: rules.vbd_report),
     output:
         page="results/report/vbd.html",
         figure="results/report/vbd/sections.png",
@@ -111,5 +117,5 @@ rule vbd_report:
         runtime=10,
     params:
         code=graph.code("vbd_report"),
-    script:
-        "../scripts/vbd_report.py"
+    run:
+        graph.run("vbd_report", input, output, params, wildcards, log)

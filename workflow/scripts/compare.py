@@ -1,12 +1,8 @@
 """Write the table of variants."""
 
 from foldpress.pipeline import publish
-from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.job import Job
 
 
 def main(job: Job) -> None:
-    with reporting(job):
-        publish.compare(job.params.outline)
-
-
-main(globals()["snakemake"])
+    publish.compare(job.params["outline"])

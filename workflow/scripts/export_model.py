@@ -3,12 +3,8 @@
 from pathlib import Path
 
 from foldpress.pipeline import publish
-from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.job import Job
 
 
 def main(job: Job) -> None:
-    with reporting(job):
-        publish.export_model(*map(Path, job.output))
-
-
-main(globals()["snakemake"])
+    publish.export_model(*map(Path, job.output))

@@ -1,14 +1,8 @@
 """Draw a variant's video."""
 
-from pathlib import Path
-
 from foldpress.pipeline import publish
-from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.job import Job
 
 
 def main(job: Job) -> None:
-    with reporting(job):
-        publish.render(Path(job.input[0]).parent, job.params.video, Path(job.output[0]))
-
-
-main(globals()["snakemake"])
+    publish.render(job.input[0].parent, job.params["video"], job.output[0])

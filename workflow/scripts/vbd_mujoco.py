@@ -1,14 +1,8 @@
 """Run the cross-section study in MuJoCo."""
 
-from pathlib import Path
-
-from foldpress.pipeline.job import Job, reporting
+from foldpress.pipeline.job import Job
 from foldpress.studies.vbd.runs import run_mujoco
 
 
 def main(job: Job) -> None:
-    with reporting(job):
-        run_mujoco(job.params.settings, Path(job.output[0]))
-
-
-main(globals()["snakemake"])
+    run_mujoco(job.params["settings"], job.output[0])

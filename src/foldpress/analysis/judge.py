@@ -96,6 +96,13 @@ class Inspection:
     def creases(self) -> CreaseMatch:
         sheet, tolerance = self.sheet, self.limits.max_misplacement_mm / 1000
         remembered = sheet.remembered if sheet.state else np.zeros(len(sheet.mesh.sharp.hinges))
+        if sheet.state and self.target.seams and remembered.any():
+            # A crease that is pressed flat may end a hair past flat, and has not been reversed.
+            flat = np.abs(remembered) < np.radians(self.limits.max_opening_error_deg)
+            past = flat & (remembered * sheet.state["memory/pressed"] < 0)
+            middles = sheet.mesh.sharp.points[sheet.mesh.sharp.hinges[past, :2]].mean(axis=1)
+            remembered = remembered.copy()
+            remembered[past] = np.abs(remembered[past]) * [s.sense for s in self.target.at(middles)]
         return CreaseMatch(sheet.mesh, remembered, self.target, tolerance)
 
     @cached_property

@@ -81,3 +81,12 @@ class PressSettings(ToolSettings):
 class ReleaseSettings(ToolSettings):
     stage_name, part, follows = "release", 2, ("press", "turn", "open")
     stage: sections.ReleaseStage
+
+
+KINDS: dict[str, type[StageSettings]] = {
+    kind.stage_name: kind
+    for kind in (
+        *(CarrySettings, TurnSettings, OpenSettings),
+        *(SealSettings, PressSettings, ReleaseSettings),
+    )
+}

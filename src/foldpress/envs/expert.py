@@ -19,8 +19,10 @@ class Expert:
     @property
     def trouble(self) -> str | None:
         """Why it has given up, or why its press has stalled."""
-        program = self._program
-        return program and (program.trouble or (program.sweep and program.sweep.stall))
+        if not self._program:
+            return None
+        sweep = self._program.sweep
+        return self._program.trouble or (sweep.stall if sweep else None)
 
     def __call__(self, observation: Arrays) -> Floats:
         self._hands.see(observation)

@@ -65,12 +65,10 @@ class Target:
             seams.append(Seam(join, crease.fold, 1 if valley else -1, angle))
         return cls(state, tuple(seams), last.openings)
 
-    def angles_at(self, points: Floats) -> Floats:
-        """The wanted angle, with its sense, of the seam nearest to each point of the flat sheet."""
-        nearest = shapely.STRtree([seam.line for seam in self.seams]).nearest(
-            shapely.points(points)
-        )
-        return np.array([seam.sense * seam.angle for seam in self.seams])[nearest]
+    def at(self, points: Floats) -> list[Seam]:
+        """The seam that is nearest to each point of the flat sheet."""
+        tree = shapely.STRtree([seam.line for seam in self.seams])
+        return [self.seams[index] for index in tree.nearest(shapely.points(points))]
 
     def encloses(self, seam: Seam) -> bool:
         """Whether any layer lies between a folded seam's two facets."""

@@ -66,6 +66,7 @@ class Adapter:
         shared = (
             np.bincount(np.concatenate([[], *vertices]).astype(int), minlength=len(mesh.points)) > 1
         )
+        shared[mesh.border] = False  # creases that only meet there do not cross
         chosen = np.zeros(len(mesh.points), dtype=bool)
         for own, hinges in zip(vertices, self.hinges, strict=True):
             chosen[own] |= remembers[hinges].all() and shared[own].any()

@@ -138,7 +138,7 @@ class Guard:
 
     def set_state(self, state: Floats) -> None:
         self._in_ipc, self._nearest, self._rejected = bool(state[0]), state[1:3].tolist(), [0, 0]
-        self._since_ipc, self._staying = map(int, state[3:5] if len(state) > 3 else (BOUNCE, 0))
+        self._since_ipc, self._staying = map(int, state[3:5])
         self._pace = Pace(*state[5:].tolist())
 
     def recall(self) -> None:

@@ -273,26 +273,15 @@ def get_engine_state(model: mujoco.MjModel, data: mujoco.MjData) -> Arrays:
     }
 
 
-def set_engine_state(
-    model: mujoco.MjModel, data: mujoco.MjData, state: Arrays, lacking: int = 0
-) -> None:
-    """The state may be one of the same scene without its last so many particles and their ties."""
-    values = state["integration"]
-    if lacking:
-        mujoco.mj_resetData(model, data)
-        for kind in (
-            1 << bit for bit in range(_STATE.value.bit_length()) if _STATE.value >> bit & 1
-        ):
-            part = np.empty(mujoco.mj_stateSize(model, kind))
-            size = len(part) - lacking * _PER_PARTICLE.get(kind, 0)
-            mujoco.mj_getState(model, data, part, kind)
-            part[:size], values = values[:size], values[size:]
-            mujoco.mj_setState(model, data, part, kind)
-    else:
-        mujoco.mj_setState(model, data, values, _STATE)
-    count = len(state["multipliers"])
-    data.flexvert_lambda[:count] = state["multipliers"]
-    data.flexvert_conage[:count] = state["contact_ages"]
+def set_engine_state(model: mujoco.MjModel, data: mujoco.MjData, state: Arrays) -> None:
+    mujoco.mj_setState(model, data, state["integration"], _STATE)
+    data.flexvert_lambda[:], data.flexvert_conage[:] = state["multipliers"], state["contact_ages"]
+
+
+def state_parts(model: mujoco.MjModel) -> list[tuple[int, int]]:
+    """The size of each part of `integration`, and the share of it that a tied particle takes."""
+    kinds = [1 << bit for bit in range(_STATE.value.bit_length()) if _STATE.value >> bit & 1]
+    return [(mujoco.mj_stateSize(model, kind), _PER_PARTICLE.get(kind, 0)) for kind in kinds]
 
 
 def rigid_flex_points(model: mujoco.MjModel, flex: int) -> tuple[int, Floats]:

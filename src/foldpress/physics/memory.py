@@ -79,11 +79,11 @@ class Memory:
         return {"angles": self.angles, "remembered": self.remembered, **own, **creasing.state}
 
     def set_state(self, state: Arrays) -> None:
-        """Format 1 has no bands and no stiffness, so its remembered angles are the rest angles."""
+        """The state may be that of another law, which has kept other records."""
         self.angles, self.remembered = state["angles"].copy(), state["remembered"].copy()
         fresh = self._law.fresh(len(self._mesh.sharp.hinges))
         self.creasing = Creasing(
             {name: state.get(name, values).copy() for name, values in fresh.state.items()},
-            state.get("rest_angles", self.remembered).copy(),
-            state.get("stiffness", fresh.stiffness).copy(),
+            state["rest_angles"].copy(),
+            state["stiffness"].copy(),
         )

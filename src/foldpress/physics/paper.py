@@ -41,7 +41,7 @@ class Episode:
     friction: float
     seed: int
     reference_law: bool = False
-    """Whether it follows the reference's rule in place of its own law, as a stored run may."""
+    """Whether it follows the reference's rule in place of its own law."""
 
 
 class Paper:
@@ -223,7 +223,7 @@ class Paper:
         )
 
     def _set_tracks(self, state: Arrays) -> None:
-        self.membrane.stiffening = state.get("stiffening", self._fresh["stiffening"])
+        self.membrane.stiffening = state["stiffening"]
         if self.adapter:
             self.adapter.set_state(unnest("adapter", state))
             self.sheet = replace(self.sheet, creases=self.adapter.hinges)
@@ -271,20 +271,18 @@ class Paper:
             self.force_law = ExternalForces(self.sheet)
 
     def set_state(self, state: Arrays) -> None:
-        """Format 1 has neither the episode nor the touches."""
         self.collision_radius_m = float(state["radius"])
         stored: dict[str, Any] = {
             k: v if v.ndim else v.item() for k, v in unnest("episode", state).items()
         }
-        self._vary(replace(self.first, **stored))
+        self._vary(Episode(**stored))
         self._reshape(state.get("points", self.sheet.mesh.points))
         self._set_tracks(state)
         self.memory.set_state(unnest("memory", state))
         self.write_stiffness(self.layout)
         self.grips.set_state(unnest("grips", state))
-        self.grips.reached = state.get("reached", self.grips.reached)
-        packed = unnest("touches", state)
-        self.touches = unpack_touches(self.placement.press, packed) if packed else self._untouched()
+        self.grips.reached = state["reached"]
+        self.touches = unpack_touches(self.placement.press, unnest("touches", state))
 
     def replace_forces(self) -> None:
         """In the passive stage, put `force_law` in the place of the flex's springs and dampers."""

@@ -151,18 +151,20 @@ class Simulation:
         """Go back to a state from `get_state`. The run continues from it bit for bit."""
         expect("state", state, dict, "what get_state returns")
         model, data = self.model, self.data
-        lacking = len(self._ties.particles) - len(state.get("ties/anchors", ()))
-        layout.set_engine_state(model, data, unnest("engine", state), lacking)
+        layout.set_engine_state(model, data, unnest("engine", state))
         self._guard.set_state(state["guard"])
         for name, paper in self.papers.items():
             paper.set_state(unnest(f"papers/{name}", state))
         self._ties.set_state(unnest("ties", state))
-        if "sensors" in state:
-            data.sensordata[:] = state["sensors"]
-            self._senses.felt = state.get("felt", state["sensors"]).copy()
-        else:
-            self._senses.begin()
+        data.sensordata[:], self._senses.felt = state["sensors"], state["felt"].copy()
         self._settle()
+
+    def catch_up(self, *, sensors: bool = True) -> None:
+        """Put the sleeves on their geoms, and read the sensors, in a state that is new."""
+        self._ties.snap()
+        self._ties.note()
+        if sensors:
+            self._senses.begin()
 
     def reset(
         self,
@@ -210,9 +212,7 @@ class Simulation:
             self._refuse_fixtures(paper, episode)
         mujoco.mj_resetData(self.model, self.data)
         self._begin(episodes)
-        self._ties.snap()
-        self._ties.note()
-        self._senses.begin()
+        self.catch_up()
 
     def _begin(self, episodes: dict[Paper, Episode]) -> None:
         self._known = None

@@ -90,7 +90,7 @@ def add_sleeves(
     """Cover each geom that can touch paper and that IPC would miss, or test at vertices alone.
 
     `model` is the spec as compiled just now. All that is added comes last in its arrays, and the
-    moving geoms that are no pressers come last of all, since a run in format 2 has none of them.
+    moving geoms that are no pressers come last of all, an order that saved runs depend on.
     """
     first = {g for sheet in sheets for name in sheet.press for g in pressing_geoms(model, name)}
     solid = [geom for geom in range(model.ngeom) if touches_paper(model, geom)]

@@ -211,12 +211,7 @@ class Ties:
         return {"anchors": self._anchors, "poses": self._poses}
 
     def set_state(self, state: Arrays) -> None:
-        """A state of an earlier format may be of fewer sleeves, or of none."""
-        if len(state.get("anchors", ())) == len(self.particles) and state:
-            self._anchors, self._poses = state["anchors"], state["poses"]
-        else:
-            self.snap()
-            self.note()
+        self._anchors, self._poses = state["anchors"], state["poses"]
         self._model.flex_conaffinity[self._flexes] = PAPER_BIT * self._awake
 
 

@@ -4,8 +4,7 @@ import atexit
 import math
 import os
 import sys
-import threading
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
 from secrets import token_hex
@@ -13,13 +12,13 @@ from typing import Any, NoReturn
 
 from foldpress.config.stages import SceneSettings
 from foldpress.errors import SettingsError
+from foldpress.pipeline import terminal, workers
+from foldpress.pipeline.job import Job
 from foldpress.pipeline.outline import REFERENCE, outline, physical
 from foldpress.pipeline.plan import Stage, as_plain
 from foldpress.pipeline.provenance import script_digest
 from foldpress.pipeline.stamps import is_current
 from foldpress.pipeline.study import Study
-from foldpress.pipeline.terminal import Terminal
-from foldpress.pipeline.workers import serve_scripts, warm_up
 from foldpress.records.files import write_text
 
 BASE_MB, MB_PER_VERTEX = 800, 0.4
@@ -32,16 +31,16 @@ factorisation grows. It is about ten times what the reference takes."""
 class Graph:
     """Answers the rules' questions about the study: their inputs, parameters and resources."""
 
-    def __init__(self, workflow: Any) -> None:
-        """Validate the settings, or end the process with the reason."""
-        warm_up()
-        given = workflow.config_settings
+    def __init__(self, folder: str, given: Any) -> None:
+        """Validate the settings, or end the process with the reason.
+
+        `folder` has the Snakefile, and `given` are the `ConfigSettings` of Snakemake's API.
+        """
+        workers.warm_up()
         try:
             # Snakemake has read the same files, but its reader lets duplicate keys through.
             files = [Path(file) for file in given.configfiles]
-            self.study = Study.load(
-                Path(workflow.basedir, "config.yaml"), files, dict(given.config)
-            )
+            self.study = Study.load(Path(folder, "config.yaml"), files, dict(given.config))
         except SettingsError as error:
             stop(error)
         for notice in {self.study.settings[name].paper.notice for name in self.study.build} - {
@@ -49,27 +48,33 @@ class Graph:
         }:
             print(f"foldpress: {notice}", file=sys.stderr)
         self.outline = cache(self._outline)
-        self._scripts = Path(workflow.basedir, "workflow", "scripts")
-        self._is_main = bool(workflow.is_main_process)
-        self.terminal = Terminal(workflow)
-        serve_scripts()
+        self._scripts = Path(folder, "workflow", "scripts")
 
     def code(self, *scripts: str) -> list[str]:
         """The digests of some scripts, each with all that it imports."""
         return [script_digest(self._scripts / f"{name}.py") for name in scripts]
 
-    def judge_by_stamps(self, rules: Iterable[Any]) -> None:
-        """Give each job a brand-new input if its results' stamp does not vouch for them."""
-        for rule in rules:
-            if rule.params:
-                rule.set_input(outdated=self._outdated(rule))
+    def run(
+        self, script: str, input: Any, output: Any, params: Any, wildcards: Any, log: Any
+    ) -> None:
+        named = {
+            name: [*map(Path, [files] if isinstance(files, str) else files)]
+            for name, files in (*input.items(), *output.items())
+        }
+        inputs = [path for path in map(Path, input) if path not in named["outdated"]]
+        values = dict(params.items()), dict(wildcards.items()), Path(log[0])
+        job = Job(inputs, [*map(Path, output)], named, *values, self.study.snapshot_every_s)
+        workers.run(self._scripts / f"{script}.py", job)
 
-    def _outdated(self, rule: Any) -> Any:
+    def outdated(self, rule: Callable[[], Any]) -> Any:
+        """A brand-new input for a rule's job, if its results' stamp does not vouch for them."""
+
         def inputs(wildcards: Any) -> list[str]:
-            outputs = [str(output.apply_wildcards(wildcards)) for output in rule.output]
-            if not self._is_main or not any(Path(output).exists() for output in outputs):
+            outputs = [str(output).format(**wildcards) for output in rule().output]
+            terminal.wanted.update(outputs)
+            if not any(Path(output).exists() for output in outputs):
                 return []
-            params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
+            params = {k: v(wildcards) if callable(v) else v for k, v in rule().params.items()}
             return [] if is_current(params, outputs) else [self._news]
 
         return inputs
@@ -174,26 +179,16 @@ class Graph:
         ]
         return own + [f"results/_comparisons/{page}/{kind}.mp4" for kind in shown["comparisons"]]
 
-    def on_success(self) -> None:
-        self.terminal.conclude()
-        for thread in threading.enumerate():
-            if isinstance(thread, threading.Timer):  # the scheduler's last one would delay the exit
-                thread.cancel()
-
-    def on_error(self, workflow: Any) -> None:
+    def on_error(self) -> None:
         """Withdraw outdated results, and write the reports that a failure made Snakemake skip."""
         from foldpress.pipeline import publish
 
-        unfinished = [job for job in workflow.dag.needrun_jobs() if not workflow.dag.finished(job)]
-        for job in unfinished:
-            if job.rule.name == "validate":
-                publish.withdraw(job.wildcards.variant, self.stages(job.wildcards))
-        for job in unfinished:
-            if job.rule.name == "report":
-                page = Path(job.output[0])
-                publish.report_despite_failures(self.outline(job.wildcards.page), page)
+        for name in terminal.variants():
+            publish.withdraw(name, [stage.folder for stage in self.study.plan(name)])
+        for page in terminal.pages():
+            if page.stem in ("index", "reference", "gallery"):
+                publish.report_despite_failures(self.outline(page.stem), page)
                 print(f"foldpress: {page} lists what finished and what did not", file=sys.stderr)
-        self.terminal.conclude()
 
 
 def stop(error: SettingsError) -> NoReturn:

@@ -1,12 +1,14 @@
-"""What a workflow script needs: Snakemake's job, a log, and errors without a traceback."""
+"""What a workflow script needs: its job, a log, and errors without a traceback."""
 
 import logging
 import os
+import runpy
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from foldpress.errors import FoldpressError, enough_memory
 from foldpress.pipeline.stamps import write_stamp
@@ -14,24 +16,28 @@ from foldpress.pipeline.stamps import write_stamp
 _FAILED = "ERROR "
 
 
-class Job(Protocol):
-    """The part of the `snakemake` object that the scripts use."""
+@dataclass(frozen=True)
+class Job:
+    """What a rule hands to its script."""
 
-    input: Any
-    output: Any
-    params: Any
-    wildcards: Any
-    log: Any
-    config: Any
+    input: list[Path]
+    output: list[Path]
+    named: dict[str, list[Path]]
+    """Those of both that the rule gives a name."""
+    params: dict[str, Any]
+    wildcards: dict[str, str]
+    log: Path
+    snapshot_every_s: float
+    """It is no parameter of a rule, so that changing it reruns nothing."""
 
 
-def inputs(job: Job) -> list[Path]:
-    """A job's inputs, without the one that only made it run."""
-    return [Path(name) for name in job.input if name not in job.input.outdated]
+def perform(script: Path, job: Job) -> None:
+    with _reporting(job):
+        runpy.run_path(str(script))["main"](job)
 
 
 @contextmanager
-def reporting(job: Job) -> Iterator[None]:
+def _reporting(job: Job) -> Iterator[None]:
     """Surround a job's work. Its results are stamped if it ends well."""
     logging.raiseExceptions = False  # a full disk must not bury the message about it
     log = logging.getLogger("foldpress")
@@ -41,14 +47,14 @@ def reporting(job: Job) -> Iterator[None]:
     screen.setFormatter(logging.Formatter("foldpress: %(message)s"))
     log.addHandler(screen)
     with suppress(OSError):
-        file = logging.FileHandler(job.log[0], "w", "utf-8")
+        file = logging.FileHandler(job.log, "w", "utf-8")
         file.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
         log.addHandler(file)
     log.info("started as process %d", os.getpid())
     try:
         with enough_memory():
             yield
-        write_stamp(dict(job.params.items()), inputs(job), list(job.output))
+        write_stamp(job.params, job.input, [path.as_posix() for path in job.output])
     except FoldpressError as error:
         log.error("%s", error)
         raise SystemExit(1) from None

@@ -4,11 +4,9 @@ import gc
 
 import numpy as np
 import pyarrow
-import snakemake.iocontainers
-import snakemake.logging  # noqa: F401
 
 from foldpress.collision.proximity import Proximity
-from foldpress.pipeline import simulate, validate  # noqa: F401
+from foldpress.pipeline import job, simulate, validate  # noqa: F401
 from foldpress.sheet import graded  # noqa: F401
 
 # Numba takes a third of a second to set itself up for its first kernel.

@@ -1,4 +1,4 @@
-"""Run a controller to its end, frame by frame, with snapshots to resume from."""
+"""Run a stage's skills to their end, frame by frame, with snapshots to resume from."""
 
 import hashlib
 import json
@@ -14,7 +14,6 @@ from tqdm import tqdm
 from foldpress.arrays import nest, unnest
 from foldpress.config.stages import StageSettings
 from foldpress.errors import RecordError, SimulationError
-from foldpress.pipeline.job import Job, inputs
 from foldpress.pipeline.plan import as_plain
 from foldpress.pipeline.provenance import code_digest
 from foldpress.pipeline.recorder import Recorder
@@ -36,17 +35,6 @@ class Task:
     folder: Path
     source: Path | None = None
     snapshot_every_s: float = 10.0
-
-    @classmethod
-    def of(cls, job: Job, kind: type[StageSettings]) -> "Task":
-        # The snapshot interval is no parameter of the rule, so that changing it reruns nothing.
-        source = next(iter(inputs(job)), None)
-        return cls(
-            kind.model_validate(job.params.settings),
-            Path(job.output[0]).parent,
-            source,
-            job.config["snapshot_every_s"],
-        )
 
 
 class Runner:

@@ -3,24 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
-import mujoco
 import numpy as np
 
 from foldpress.collision.proximity import Proximity
 from foldpress.config import stages
 from foldpress.errors import SimulationError
-from foldpress.pipeline.job import Job
-from foldpress.pipeline.runner import Runner, Task, log
+from foldpress.pipeline.runner import Runner, Task
 from foldpress.pipeline.start import Start
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
 from foldpress.skills.carry import SETTLED_SPEED
-
-
-def run_job(job: Job, kind: type[stages.StageSettings]) -> None:
-    """The engine's warnings go to the job's log, since every step is checked anyway."""
-    mujoco.set_mju_user_warning(lambda text: log.info("MuJoCo warns: %s", text))
-    run_stage(Task.of(job, kind))
 
 
 def run_stage(task: Task) -> None:

@@ -44,7 +44,10 @@ class Start:
         if not settings.part:
             last = replace(last, move_started_s=last.frame / FRAME_RATE, press=None)
         self.before = replace(
-            last, stage=settings.stage_name, move=settings.index, source=source and source.digest
+            last,
+            stage=settings.stage_name,
+            move=settings.index,
+            source=source.digest if source else None,
         )
         """The end of the stage before, with the names and the source of this one."""
         self._control = source.header["control"] if source and settings.part else None
@@ -93,6 +96,7 @@ class Start:
         tool, load, adding = Tool(), pressed.load_n if pressed else 0.0, []
         if isinstance(own, stages.ToolSettings) and (pressed or own.part == 1):
             tool, load, line = own.tool, load or own.load_n, self.made.motion.line
+            assert self._control, "a stage with the tool goes on with a motion"
             along = line.placed(Pose(*self._control["pose"])).along
             skin = sheet.material.collision_radius
             adding = [partial(add_tool, tool=tool, along=along, skin=skin)]

@@ -5,67 +5,79 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from foldpress.analysis.outcome import Outcome, tally
-from foldpress.errors import RecordError
+from snakemake_interface_logger_plugins.base import LogHandlerBase
 
 MOST_LISTED = 40
 """Of more variants than this, only the count is printed."""
+wanted: set[str] = set()
+"""The results that the build is for, as its graph is laid out."""
 
 
-class Terminal(logging.Filter):
+def variants() -> list[str]:
+    return sorted(Path(name).parent.name for name in wanted if name.endswith("/summary.json"))
+
+
+def pages() -> list[Path]:
+    return sorted(Path(name) for name in wanted if name.endswith(".html"))
+
+
+class Terminal(LogHandlerBase):  # type: ignore[misc]
     """Keeps Snakemake's records of jobs off the screen. Its log file still has them."""
 
-    def __init__(self, workflow: Any) -> None:
-        super().__init__()
-        self._workflow, self._tenths, self._building = workflow, -1, False
-        asked = workflow.output_settings
-        self._silent = bool(asked.dryrun or asked.quiet) or not workflow.is_main_process
-        if not (self._silent or asked.verbose or asked.printshellcmds or asked.debug_dag):
-            for handler in logging.getLogger("snakemake.logging").handlers:
-                if handler.name == "DefaultStreamHandler":
-                    handler.addFilter(self)
+    writes_to_stream = True
+    writes_to_file = has_filter = has_formatter = needs_rulegraph = False
 
-    def filter(self, record: Any) -> bool:
-        if record.levelno >= logging.WARNING:
-            return True
-        if str(record.msg).startswith("Nothing to be done"):
-            _say(record.msg)
-            self.conclude()
-            return False
+    def __post_init__(self) -> None:
+        asked, self._tenths, self._building = self.common_settings, -1, False
+        self._silent = bool(asked.dryrun or asked.quiet)
+        self._brief = not (self._silent or asked.verbose or asked.printshellcmds or asked.debug_dag)
+
+    def emit(self, record: Any) -> None:
         event = str(getattr(record, "event", None) or "")
-        self._building |= event == "run_info"
-        if event == "progress" and (tenths := 10 * record.done // record.total) > self._tenths:
+        idle = record.getMessage().startswith("Nothing to be done")
+        self._building |= idle or event == "run_info"
+        if (
+            record.levelno >= logging.WARNING
+            or idle
+            or not (self._brief and (event or self._building))
+        ):
+            if text := self.format(record):
+                _say(text, sys.stdout if self.common_settings.stdout else sys.stderr)
+        elif event == "progress" and (tenths := 10 * record.done // record.total) > self._tenths:
             self._tenths = tenths
-            _say(f"{record.done} of {record.total} jobs done")
-        return not (event or self._building)
+            _say(f"{record.done} of {record.total} jobs done", sys.stderr)
 
-    def conclude(self) -> None:
-        if self._silent:
-            return
-        jobs = list(self._workflow.dag.jobs)
-        names = sorted(job.wildcards.variant for job in jobs if job.rule.name == "validate")
-        verdicts = {name: self._verdict(name) for name in names}
-        for name in names if len(names) <= MOST_LISTED else ():
-            _say(f"{name:{max(map(len, names))}}  {': '.join(filter(None, verdicts[name]))}")
-        if len(names) > 1:
-            _say(f"{tally([outcome for outcome, _ in verdicts.values()])}.")
-        for page in (Path(name) for job in jobs for name in job.output if name.endswith(".html")):
-            if page.exists():
-                _say(f"The report is {page}")
+    def close(self) -> None:
+        if self._building and not self._silent:
+            self._building = False
+            for line in _conclusion():
+                _say(line, sys.stderr)
+        super().close()
 
-    def _verdict(self, name: str) -> tuple[Outcome, str]:
-        """With the first reason."""
-        from foldpress.records.files import read_summary
 
+def _conclusion() -> list[str]:
+    """Each variant's outcome with its first reason, their count, and the reports."""
+    from foldpress.analysis.outcome import Outcome, tally
+    from foldpress.errors import RecordError
+    from foldpress.records.files import read_summary
+
+    names, outcomes, lines = variants(), [], []
+    for name in names:
         try:
             summary = read_summary(Path("results", name, "summary.json"))
         except RecordError:
-            return Outcome.of(None), ""
-        failures = summary["failures"]
+            summary = None
+        failures = summary["failures"] if summary else []
         more = f" ({len(failures) - 1} more)" * (len(failures) > 1)
-        return Outcome.of(summary), failures[0] + more if failures else ""
+        outcomes.append(Outcome.of(summary))
+        reason = f": {failures[0]}{more}" if failures else ""
+        lines += [f"{name:{max(map(len, names))}}  {outcomes[-1]}{reason}"] * (
+            len(names) <= MOST_LISTED
+        )
+    lines += [f"{tally(outcomes)}."] if len(names) > 1 else []
+    return lines + [f"The report is {page}" for page in pages() if page.exists()]
 
 
-def _say(line: str) -> None:
+def _say(line: str, stream: Any) -> None:
     """On a terminal, a stage's progress bar may be standing on this line."""
-    print("\r\033[K" * sys.stderr.isatty() + line, file=sys.stderr, flush=True)
+    print("\r\033[K" * stream.isatty() + line, file=stream, flush=True)

@@ -7,16 +7,19 @@ import atexit
 import gc
 import multiprocessing
 import os
-import runpy
 import signal
 import subprocess
 import sys
 from contextlib import suppress
 from functools import cache
 from importlib.machinery import ModuleSpec
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from foldpress.errors import LESS_MEMORY
+
+if TYPE_CHECKING:
+    from foldpress.pipeline.job import Job
 
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "LP_NUM_THREADS")
 CAN_FORK = sys.platform == "linux"
@@ -45,28 +48,17 @@ def _dismiss(server: int) -> None:
         os.kill(server, signal.SIGTERM)
 
 
-def serve_scripts() -> None:
-    """Take over how Snakemake starts a script. It also leaves a space in Python's path unquoted."""
-    from snakemake.script import PythonScript
+def run(script: Path, job: "Job") -> None:
+    from foldpress.pipeline.job import perform
 
-    in_a_shell = PythonScript._execute_cmd
-    # Otherwise each fork would run the file that started Snakemake again, for its imports.
+    # Otherwise each process would run the file that started Snakemake again, for its imports.
     sys.modules["__main__"].__spec__ = ModuleSpec("snakemake.__main__", None)
-
-    def run(script: Any, command: str, **values: Any) -> Any:
-        plain = not (script.conda_env or script.container_img or script.env_modules)
-        if not (CAN_FORK and plain and "fname" in values):
-            return in_a_shell(script, command.replace("{py_exec}", "{py_exec:q}"), **values)
-        job = multiprocessing.get_context("forkserver").Process(
-            target=runpy.run_path, args=(values["fname"], None, "__main__")
-        )
-        job.start()
-        job.join()
-        if job.exitcode == -signal.SIGKILL:
-            cause = f"a job was killed, as happens when memory runs out. {LESS_MEMORY}"
-            sys.stderr.write(f"foldpress: {cause}\n")
-        if job.exitcode:
-            raise subprocess.CalledProcessError(job.exitcode, script.path.get_filename())
-        return None
-
-    PythonScript._execute_cmd = run
+    context: Any = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
+    worker = context.Process(target=perform, args=(script, job))
+    worker.start()
+    worker.join()
+    if worker.exitcode == -signal.SIGKILL:
+        cause = f"a job was killed, as happens when memory runs out. {LESS_MEMORY}"
+        sys.stderr.write(f"foldpress: {cause}\n")
+    if worker.exitcode:
+        raise subprocess.CalledProcessError(worker.exitcode, script.name)

@@ -8,6 +8,7 @@ import numpy as np
 
 from foldpress.arrays import Arrays, nest, unnest
 from foldpress.records.files import Header, check_format, damaged, seal, verify, writing
+from foldpress.records.migrations import upgrade_checkpoint
 from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
@@ -31,7 +32,7 @@ class Checkpoint:
 
     @property
     def sheet(self) -> Sheet:
-        creases, (curl, seed) = unnest("creases", self.arrays), self.header.get("curl", (0.0, 0))
+        creases, (curl, seed) = unnest("creases", self.arrays), self.header["curl"]
         return Sheet(
             Mesh(**unnest("mesh", self.arrays)),
             Material.restored(self.header["material"]),
@@ -39,7 +40,7 @@ class Checkpoint:
             unnest("sheet", self.arrays),
             curl,
             seed,
-            self.header.get("adaptive", False),
+            self.header["adaptive"],
         )
 
     @property
@@ -69,4 +70,5 @@ class Checkpoint:
             raise damaged(path) from None
         check_format(path, header, kind)
         verify(path, header, arrays)
+        upgrade_checkpoint(header, arrays)
         return cls(header, arrays)

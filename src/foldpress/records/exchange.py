@@ -34,7 +34,9 @@ def write_fold(
     wanted, middles = np.full(len(mesh.sharp.hinges), np.nan), mesh.sharp.hinges[:, :2]
     for fold in folds_among(motions):
         places = mesh.sharp.points[middles[fold.crease]].mean(axis=1)
-        wanted[fold.crease] = np.degrees(target.angles_at(places)).round(9) + 0
+        wanted[fold.crease] = (
+            np.degrees([s.sense * s.angle for s in target.at(places)]).round(9) + 0
+        )
     orders = _face_orders(Pile(mesh.sharp, motions[-1].after.state))
     _write(path, mesh, wanted, positions, angles, {"faceOrders": orders})
 

@@ -11,6 +11,7 @@ from foldpress.arrays import Bools, Floats, Ints
 from foldpress.errors import RecordError, as_path
 from foldpress.origami.sequence import flat_sheet, motions_of
 from foldpress.records.files import Header, read_summary
+from foldpress.records.migrations import motion_numbers
 from foldpress.records.tables import Log
 from foldpress.sheet.folding import MeshFold, MeshMotion, folds_among, on_mesh
 from foldpress.sheet.mesh import Mesh
@@ -54,8 +55,8 @@ class Film:
 
     @cached_property
     def motion_indices(self) -> Ints:
-        """For each frame, its place in `motions`. In format 1 every motion is a fold."""
-        return np.asarray(self.frames.columns.get("motion", self.frames["fold"]) - 1)
+        """For each frame, its place in `motions`."""
+        return motion_numbers(self.frames.columns) - 1
 
     def frames_of(self, fold: int) -> Bools:
         """The frames in which one of `folds` is made."""

@@ -210,6 +210,8 @@ def _triangulate(pattern: FoldedSheet, points: Floats) -> Mesh:
     triangles = []
     for facet in pattern.facets:
         members = np.flatnonzero(_inset(facet.flat, points) > -TOLERANCE)
+        if len(members) < 3:  # it is a corner that has been trimmed
+            continue
         # A slight barrel distortion makes points on a side strictly convex, so each is kept.
         local = points[members] - facet.flat.mean(axis=0)
         reach = np.linalg.norm(local, axis=1, keepdims=True)

@@ -1,10 +1,10 @@
 """A motion as a short program of skills, which starts again if the hands lose the flap."""
 
 from dataclasses import astuple
-from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
@@ -86,22 +86,16 @@ class Program:
 
     def get_state(self) -> dict[str, Any]:
         """As JSON."""
-        parts = [*self._skills, self.work.hands.state]
+        parts: list[Any] = [*self._skills, self.work.hands.state]
         return {
             "counts": [self._next, self._picks, self._lost, self.work.clock],
             "pose": list(astuple(self.work.pose)),
-            "parts": [_adapter(type(part)).dump_python(part, mode="json") for part in parts],
+            "parts": [to_jsonable_python(part) for part in parts],
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
         self._next, self._picks, self._lost, self.work.clock = state["counts"]
-        parts = zip([*self._skills, self.work.hands.state], state["parts"], strict=True)
-        *self._skills, self.work.hands.state = (
-            _adapter(type(a)).validate_python(b) for a, b in parts
-        )
+        kinds: list[Any] = [*map(type, self._skills), type(self.work.hands.state)]
+        parts = zip(map(TypeAdapter, kinds), state["parts"], strict=True)
+        *self._skills, self.work.hands.state = (kind.validate_python(part) for kind, part in parts)
         self.work.place(Pose(*state["pose"]))
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

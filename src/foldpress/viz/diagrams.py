@@ -102,11 +102,8 @@ def draw_move(axis: Axes, move: list[Motion]) -> None:
         else f", {'back' if len(move) > 1 else 'top'} layers"
     )
     title = f"{number}. {'Unfold' if kind == 'unfold' else kind.capitalize() + ' fold'}{part}"
-    title = (
-        f"{number}. Turn the page"
-        if made.after.closed and made.opens and made.after.closed[-1].page
-        else title
-    )
+    if made.opens and made.after.closed and made.after.closed[-1].page:
+        title = f"{number}. Turn the page"
     draw_sheet(axis, seen, title, points)
     axis.plot(*1000 * points[:2].T, color=style.CREASE, linewidth=1.6, linestyle=_DASHES[kind])
     _arrow(axis, points[:1:-1] if kind == "unfold" else points[2:], filled=kind == "valley")

@@ -8,7 +8,8 @@ from scenes import ROOT
 
 import foldpress
 from foldpress import SettingsError, SimulationError
-from foldpress.hands.expert import Expert
+from foldpress.envs.expert import Expert
+from foldpress.skills.skill import Pressing
 
 SIX_AXES = {
     "mjcf": str(ROOT / "examples/six_axes.xml"),
@@ -73,7 +74,7 @@ def test_a_real_crease_that_springs_back_is_a_success():
 
 def test_a_loop_that_is_held_is_no_success():
     env = make()
-    (seen, first), expert = env.reset(seed=1), Expert(env.unwrapped.cell, 0.0, waits=True)
+    (seen, first), expert = env.reset(seed=1), Expert(env.unwrapped.cell, Pressing(0), through=0)
     for _ in range(190):
         seen, _, won, _, info = env.step(expert(seen))
         assert not won
