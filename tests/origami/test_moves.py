@@ -10,6 +10,7 @@ from foldpress.config.checking import parse
 from foldpress.config.sections import Settings
 from foldpress.origami.line import FoldLine
 from foldpress.origami.moves import Fold, TurnOver, Unfold
+from foldpress.origami.sequence import motions_of
 from foldpress.origami.state import FoldedSheet
 from foldpress.origami.target import Target
 from foldpress.pipeline.geometry import check_settings, motions

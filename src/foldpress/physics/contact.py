@@ -175,10 +175,12 @@ class LoadedSheet:
         touch = Touch(push.name, force, point, patch_m=patch)
         if self.support is not None:
             up = self.support.normal(point)
-            _, layers, on_top, near, hinges = self._stack(push.approach, up)
+            loaded, layers, on_top, near, hinges = self._stack(push.approach, up)
             # Forces between layers cancel in this sum, leaving the support's less the pressers'.
-            resting = self.support.heights(self.positions[near]).min() < CONTACT_RANGE * self.radius
-            carried = (self.contact_forces[near].sum(axis=0) + pushed) @ up if resting else 0
+            low = self.support.heights(self.positions) < CONTACT_RANGE * self.radius
+            carried = (self.contact_forces[near].sum(axis=0) + pushed) @ up * low[near].any()
+            if carried < 0 and low[self.mesh.triangles[loaded]].all(axis=1).any():
+                carried = force @ up  # layers that jam further off have not cancelled
             found = float(force @ up), float(carried), on_top, layers, hinges
             touch = Touch(push.name, force, point, *found, patch_m=patch)
         if touch.supported:

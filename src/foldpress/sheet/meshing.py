@@ -15,6 +15,8 @@ from foldpress.sheet.mesh import Mesh
 MAX_VERTICES = 50_000
 WELD = 8
 """Collision radii. Creases that meet within this are made to meet in one point."""
+LEAST_WELD = 1.5e-3
+"""And within this many metres, however thin the paper: a fold would follow the wrong one."""
 STACK_COARSENING, COARSENING_PER_METRE = (2, 4), 20
 """A step costs more than in proportion to the vertices that lie on each other. So a graded mesh
 with bands is coarser along its creases and away from them, by the second times the sheet's length,
@@ -65,5 +67,7 @@ def mesh_for(
         return build_mesh(motions[-1].after, kind, spacing)
     pattern = motions[-1].after
     coarsening = float(np.clip(COARSENING_PER_METRE * max(pattern.size), *STACK_COARSENING))
-    mesh = welded(build_mesh(pattern, kind, spacing, coarsening), WELD * band_radius)
+    mesh = welded(
+        build_mesh(pattern, kind, spacing, coarsening), max(WELD * band_radius, LEAST_WELD)
+    )
     return with_bands(mesh, folds_among(on_mesh(mesh, motions)), band_radius)

@@ -39,10 +39,14 @@ LOST = 1.5
 within the two from which a contact counts, since it touches the paper a little off its command."""
 HEADWAY = 5e-4
 """Metres that the tool must get lower or further, to count as getting anywhere."""
+STUCK_S = 0.2
+"""The time without headway after which it stops short of an endpoint."""
 RISE = 1.5
 """A load that may rise does so by this factor when the tool has rested at it for its patience."""
 MOST_RISE = 64
 """It rises to at most this many times its start, so a hopeless press still ends."""
+MOST_RISE_DOWN = 4
+"""And to this many while the tool is down on the stack, where more would only crush it."""
 NUDGES = (1.0, 0.6, 1.35, 0.3)
 """While the tool gets nowhere, it tries these shares of its distance from the lip in turn."""
 
@@ -70,7 +74,8 @@ class Sweep(Skill):
     closing: float = 0.0
     """How fast the deep hinges under the tool are closing, in radians per second."""
     angles: dict[int, float] = field(default_factory=dict)
-    lowest: float = 1e9
+    visited: list[tuple[int, ...]] = field(default_factory=list)
+    """Where the tool has been since it last achieved anything, in units of headway."""
     idle: float = 0.0
     stall: str | None = None
     events: dict[str, float] = field(default_factory=dict)
@@ -84,7 +89,7 @@ class Sweep(Skill):
         if self.flat:
             return float(self.phase != "lift")
         if gripping.let_go == "travel":
-            return self.handoff.strength
+            return self.handoff.strength * ("end_pressed" not in self.events)
         late = work.clock - gripping.timer_start_s
         return float(np.clip(1 - late / gripping.timer_length_s, 0, 1))
 
@@ -112,7 +117,7 @@ class Sweep(Skill):
             (goal, pace), stride = self._heading(work, course), hands.tool_speed * interval
             self.position += min(max(goal - self.position, -pace * stride), pace * stride)
             nudge = NUDGES[int(self.idle / STALL_S * len(NUDGES)) % len(NUDGES)]
-            nudge = 1.0 if self.phase == "seat" else nudge
+            nudge = nudge if _is_down(work, course) else 1.0
             spot = course.target(self.position, seen.tip[2], seen.points, nudge)
             hands.press_tool(spot, self.load, interval)
 
@@ -177,20 +182,29 @@ class Sweep(Skill):
         if self.phase in ("poise", "lift"):
             return
         course, before, pressing = self._course(work), self._achieved(), work.pressing
-        share = interval / (interval + work.hands.chatter_s)
-        self.reaction += share * (work.seen.reaction - self.reaction)
-        if self.phase == "seat":
-            self.lowest = min(self.lowest, float(work.seen.tip[2]))
+        self.reaction += (
+            (work.seen.reaction - self.reaction) * interval / (interval + work.hands.chatter_s)
+        )
         self._move_on(work, course, self._verify(work, course, interval))
         self.closed = float(self._depths(course).min())
-        self.idle = 0.0 if self._achieved() != before else self.idle + interval
-        rises = pressing.rises and self.load < MOST_RISE * pressing.load
-        if rises and self.idle > pressing.patience and self._too_light(work):
+        height = work.seen.tip[2] * (self.phase == "seat")
+        place = tuple(round(mark / HEADWAY) for mark in (self.position, height))
+        self.visited = self.visited if self._achieved() == before else []
+        self.idle = self.idle + interval if place in self.visited else 0.0
+        self.visited = sorted({*self.visited, place})
+        most = pressing.load * (MOST_RISE_DOWN if _is_down(work, course) else MOST_RISE)
+        if (
+            pressing.rises
+            and self.load < most
+            and self.idle > pressing.patience
+            and self._too_light(work)
+        ):
             self.load, self.idle = RISE * self.load, 0.0
         elif self.idle > STALL_S:
             segment = self._next_aim(course)[1]
             if self.phase == "revisit" and segment in self.pressed:
-                self.left, self.idle = [*self.left, segment], 0.0
+                self.left = [*self.left, segment]
+                self.idle = 0.0
             else:
                 self.stall = self._why_stalled(work, course)
                 self._enter("lift", "stalled", work)
@@ -203,10 +217,8 @@ class Sweep(Skill):
 
     def _achieved(self) -> tuple[object, ...]:
         """Changes whenever the press gets anywhere, and can change only so many times."""
-        marks = [
-            round(mark / HEADWAY) for mark in (self.lowest, self.position, self.handoff.travel)
-        ]
-        return self.phase, marks, [depth >= SHUT for depth in self.pressed.values()]
+        shut = [depth >= SHUT for depth in self.pressed.values()]
+        return self.phase, round(self.handoff.travel / HEADWAY), shut, len(self.left)
 
     def _verify(self, work: Work, course: Course, interval: float) -> float | None:
         """Record what this contact proves. Give its position if it is pressing the crease."""
@@ -230,30 +242,32 @@ class Sweep(Skill):
         return contact if self.creasing else None
 
     def _move_on(self, work: Work, course: Course, contact: float | None) -> None:
+        """An endpoint's segment may be pressed though the tool cannot stay on it to its very end."""
         depths, radius = self._depths(course), work.hands.tool_radius
-        if self.phase == "revisit":
-            if self._next_aim(course)[1] is None:
-                self._enter("lift", "lift", work)
-        elif contact is None:
-            return
-        elif self.phase == "seat" and self._error > -AT_LOAD:
-            self._enter("to_start", "first_crease", work)
+        on_it, stuck = contact is not None, self.idle > STUCK_S
+        contact = self.position if contact is None else contact
+        if self.phase == "seat":
+            if on_it and self._error > -AT_LOAD:
+                self._enter("to_start", "first_crease", work)
         elif self.phase == "to_start":
-            if self.position <= course.start + 1e-9 and depths[course.first].any():
+            arrived = on_it and self.position <= course.start + 1e-9
+            if (arrived or (stuck and _is_down(work, course))) and depths[course.first].any():
                 self.handoff = Handoff(course.on_paper(course.length), radius)
                 self.handoff.begin(course.on_paper(contact))
                 self._enter("travel", "start_pressed", work)
         elif self.phase == "travel":
-            arrived = contact >= course.length - radius and depths[course.last].any()
-            if arrived and self.handoff.strength == 0:
+            arrived = on_it and contact >= course.length - radius and self.handoff.strength == 0
+            if (arrived and depths[course.last].any()) or (stuck and depths.all()):
                 self._enter("revisit", "end_pressed", work)
+        elif self._next_aim(course)[1] is None:
+            self._enter("lift", "lift", work)
 
     def _enter(self, phase: str, event: str, work: Work) -> None:
         self.phase, self.events[event] = phase, work.clock
 
     def _why_stalled(self, work: Work, course: Course) -> str:
         seen, touch, depths = work.seen, work.seen.touch, self._depths(course)
-        down = seen.tip[2] < POISE + 2 * course.fold.layers * seen.points[:, 2].min()
+        down = _is_down(work, course)
         if seen.tangle:
             cause = f"{seen.tangle}, which contact.mode: default does not undo"
         elif touch.point_m is None:
@@ -273,6 +287,12 @@ class Sweep(Skill):
             f"the press stalled {self.position * 1000:.0f} mm along the crease, with "
             f"{np.count_nonzero(depths)} of {len(depths)} segments pressed: {cause}"
         )
+
+
+def _is_down(work: Work, course: Course) -> bool:
+    """Whether the tool is on the stack, and not up on a loop. A layer is as high as the lowest."""
+    layers = max(2 * course.fold.layers, work.seen.touch.layers)
+    return bool(work.seen.tip[2] < POISE + layers * work.seen.points[:, 2].min())
 
 
 @lru_cache(maxsize=2)
