@@ -108,7 +108,24 @@ class CreaseMatch:
                 OVERRUN * self.tolerance
             )
         missing = np.array([(s.line - covers[s.sense]).length for s in self.target.seams])
-        return np.where(missing > _HAIR, missing, 0.0)
+        return np.where((missing > _HAIR) & ~self._trimmed, missing, 0.0)
+
+    @property
+    def _trimmed(self) -> Bools:
+        """The seams of a corner that is within the tolerance of them, and that the mesh lacks."""
+        state = self.target.state
+        meshed = set(Pile(self.mesh.sharp, state).facets.tolist())
+        return np.array(
+            [
+                any(
+                    shapely.distance(seam.line, shapely.points(state.facets[f].flat)).max()
+                    < self.tolerance
+                    for f in set(seam.join.facets) - meshed
+                )
+                for seam in self.target.seams
+            ],
+            dtype=bool,
+        )
 
     def broken(self, seam: Seam) -> bool:
         """Whether any of it is missing, even a piece too short to measure."""

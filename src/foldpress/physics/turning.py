@@ -70,11 +70,12 @@ def _hidden(
     squared edges have the true `changes`, and the `false` ones on top. If the engine's forces are
     `replaced` by a user's law, that sees both itself.
     """
-    seen, forces = changes.copy(), np.zeros_like(positions)
+    stiffness, forces = np.zeros((2, len(changes))), np.zeros_like(positions)
     for t in range(len(sides)):
-        ratio = (true[t, 0] + true[t, 3] + true[t, 5]) / (shown[t, 0] + shown[t, 3] + shown[t, 5])
-        for e in sides[t]:
-            seen[e] = min(abs(seen[e]), abs(ratio * changes[e])) * np.sign(changes[e])
+        for i in range(3):
+            stiffness[0, sides[t, i]] += true[t, _WHOLE[i][i]]
+            stiffness[1, sides[t, i]] += shown[t, _WHOLE[i][i]]
+    seen = changes * stiffness[0] / stiffness[1]  # so that each edge keeps its tension
     for t in range(len(sides)):
         for i in range(3):
             pull, (a, b) = 0.0, edges[sides[t, i]]

@@ -45,8 +45,8 @@ RISE = 1.5
 """A load that may rise does so by this factor when the tool has rested at it for its patience."""
 MOST_RISE = 64
 """It rises to at most this many times its start, so a hopeless press still ends."""
-MOST_RISE_DOWN = 4
-"""And to this many while the tool is down on the stack, where more would only crush it."""
+MOST_LATER_RISE = 3
+"""And to this many times what made the first crease, since more would only crush the stack."""
 NUDGES = (1.0, 0.6, 1.35, 0.3)
 """While the tool gets nowhere, it tries these shares of its distance from the lip in turn."""
 
@@ -66,6 +66,8 @@ class Sweep(Skill):
     """The least that any segment has been pressed to."""
     position: float = 0.0
     load: float = 0.0
+    seated_at: float = 0.0
+    """The load that made the first crease."""
     reaction: float = 0.0
     """The tool's, without its chatter."""
     down: float = 0.0
@@ -192,7 +194,7 @@ class Sweep(Skill):
         self.visited = self.visited if self._achieved() == before else []
         self.idle = self.idle + interval if place in self.visited else 0.0
         self.visited = sorted({*self.visited, place})
-        most = pressing.load * (MOST_RISE_DOWN if _is_down(work, course) else MOST_RISE)
+        most = MOST_LATER_RISE * self.seated_at or MOST_RISE * pressing.load
         if (
             pressing.rises
             and self.load < most
@@ -248,6 +250,7 @@ class Sweep(Skill):
         contact = self.position if contact is None else contact
         if self.phase == "seat":
             if on_it and self._error > -AT_LOAD:
+                self.seated_at = self.load
                 self._enter("to_start", "first_crease", work)
         elif self.phase == "to_start":
             arrived = on_it and self.position <= course.start + 1e-9
