@@ -9,17 +9,35 @@ from typing import Any
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
-from random_folds import random_folds
+import shapely
+from random_models import PAPERS, anywhere, random_moves
 from running import print_table
 
 from foldpress import FoldpressError
 from foldpress.config.sections import Settings
 from foldpress.origami.moves import Fold
+from foldpress.origami.sequence import Motion
 from foldpress.pipeline.direct import run_variant
 from foldpress.pipeline.geometry import motions
 from foldpress.sheet.meshing import mesh_for
 
 ADAPTIVE = {"mesh": {"kind": "adaptive"}}
+
+
+def random_folds(seed: int, count: int) -> dict[str, Any]:
+    """One valley fold, or two that cross."""
+    random = np.random.default_rng(seed)
+    width, height = random.uniform(*((80, 300), (120, 200))[count - 1], 2).round().tolist()
+    return {
+        "sheet": {"width_mm": width, "height_mm": height},
+        "paper": {"preset": PAPERS[seed % len(PAPERS)]},
+        "folds": random_moves(random, width, height, count, anywhere, {"valley": 1}, _crosses),
+    }
+
+
+def _crosses(fold: Motion) -> bool:
+    first, *later = (shapely.LineString(crease.ends) for crease in fold.after.creases)
+    return not later or sum(first.distance(crease) < 1e-6 for crease in later) == 2
 
 
 def summary_of(values: dict[str, Any]) -> dict[str, Any] | None:

@@ -5,9 +5,12 @@ from typing import Any
 import numpy as np
 from running import Bench, example, print_table, settings
 
+from foldpress import distance_from_ideal
 from foldpress.config.reading import merge
 from foldpress.config.sections import Settings
 from foldpress.records.checkpoint import Checkpoint
+
+MODELS = ("plane", "plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
 
 
 def quartered(values: dict[str, Any]) -> dict[str, Any]:
@@ -17,13 +20,7 @@ def quartered(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def report(bench: Bench) -> None:
-    dart = example("dart")
-    works = {
-        "One graded fold": settings("graded"),
-        "The dart's first four folds": dart | {"folds": dart["folds"][:4]},
-        "The five-fold plane": example("plane"),
-        "The whole dart": dart,
-    }
+    works = {"One graded fold": settings("graded")} | {name: example(name) for name in MODELS}
     rows = []
     for title, values in works.items():
         run = bench.run(values)
@@ -32,7 +29,7 @@ def report(bench: Bench) -> None:
         ends = [
             Checkpoint.read(bench.root / s["stage_folders"][-1] / "state.npz") for s in summaries
         ]
-        apart = np.linalg.norm(ends[0].sheet.positions - ends[1].sheet.positions, axis=1).max()
+        apart = distance_from_ideal(*(end.sheet.positions for end in ends)).max()
         simulated, wall = run.summary["simulated_s"], sum(run.summary["wall_s"].values())
         figures = simulated, wall, simulated / wall, np.ptp(angles, axis=0).max(), 1000 * apart
         verdicts = " and ".join("passed" if one["passed"] else "failed" for one in summaries)

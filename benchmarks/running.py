@@ -62,7 +62,7 @@ def settings(kind: str, step: float | None = None, spacing_mm: float = 10) -> di
 
 
 def example(name: str) -> dict[str, Any]:
-    return dict(read_config(ROOT / "examples" / f"{name}.yaml")["variants"][name])
+    return dict(read_config(ROOT / "examples" / f"{name.partition('_')[0]}.yaml")["variants"][name])
 
 
 def _run(root: Path, number: int, values: dict[str, Any]) -> Run:

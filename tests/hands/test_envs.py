@@ -72,6 +72,24 @@ def test_a_real_crease_that_springs_back_is_a_success():
     assert foldpress.judge(paper.as_sheet(), [{"bring_mm": [0, 150], "to_mm": [75, 75]}]).passed
 
 
+@pytest.mark.parametrize("drops", [1, 3])
+def test_a_flap_that_is_dropped_is_picked_again_but_not_for_ever(drops):
+    env = make()
+    (seen, _), expert, won, cut = env.reset(seed=1), env.unwrapped.expert(), False, False
+    dropped = forced = 0
+    while not (won or cut or expert.trouble):
+        action = expert(seen)
+        lifted = seen["hands"][0, 2] > 0.015 and seen["forces_n"][0].any() and action[6] < 0
+        if lifted and not forced and dropped < drops:
+            dropped, forced = dropped + 1, 15
+        action[6], forced = 1 if forced else action[6], max(0, forced - 1)
+        seen, _, won, cut, _ = env.step(action)
+    assert dropped == drops
+    assert (won, expert.trouble) == (
+        (True, None) if drops == 1 else (False, "the hands lost the flap 3 times")
+    )
+
+
 def test_a_loop_that_is_held_is_no_success():
     env = make()
     (seen, first), expert = env.reset(seed=1), Expert(env.unwrapped.cell, Pressing(0), through=0)
