@@ -85,6 +85,7 @@ def test_a_gap_that_is_shorter_than_the_tolerance(real):
     angles = np.zeros(len(fine.mesh.hinges))
     angles[fine.creases[0]] = np.radians(145)
     state = {f"memory/{key}": angles for key in ("angles", "remembered", "stiffness", "age")}
+    state["memory/pressed"] = angles
     whole = at_angle(replace(fine, state=state), 145)
     assert judge(whole, MOVES).passed
     assert judge(whole, [{"line_mm": [[0, 61], [1, 61]], "move_mm": [0, 99]}]).passed

@@ -163,20 +163,11 @@ def test_the_pipeline_creases_an_undeclared_line(runs, law):
     assert np.array_equal(result.points_m[-1], result.mesh.points)
 
 
-def crossed(runs):
+def test_a_second_fold_crosses_the_first_and_goes_through_both_layers(runs, tmp_path):
     moves = [{"bring_mm": [0, 110], "to_mm": [6, 12]}, {"bring_mm": [110, 0], "to_mm": [20, 5]}]
     values = {"sheet": {"width_mm": 110, "height_mm": 110}, "paper": {"preset": "kami"}}
-    return run_variant(runs, "crossed", values | ADAPTIVE | {"folds": moves})
-
-
-@pytest.mark.xfail(strict=True, reason="with no bands, the paper beside the crossing is strained")
-def test_folds_that_cross_pass_the_judge(runs):
-    assert crossed(runs).summary["failures"] == []
-
-
-def test_a_second_fold_crosses_the_first_and_goes_through_both_layers(runs, tmp_path):
-    result = crossed(runs)
-    assert result.summary["steps_intersecting"] == 0
+    result = run_variant(runs, "crossed", values | ADAPTIVE | {"folds": moves})
+    assert result.summary["failures"] == []
     assert result.summary["folds"][1]["misplacement_mm"] < 3
     sheet = foldpress.load_sheet(runs / "results/crossed/final.npz")
     first, *second = sheet.made_creases

@@ -115,7 +115,7 @@ class Hands(Protocol):
     def lift_tool(self, load: float, interval: float) -> bool:
         """Take the tool to where no flap can spring at it."""
 
-    def withdraw(self) -> bool:
+    def withdraw(self, load: float, elapsed: float) -> bool:
         """Get out from under the flap and out of its way."""
 
     def let_go(self) -> None: ...

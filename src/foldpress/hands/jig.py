@@ -33,6 +33,10 @@ GUIDE_RAMP_S = 1.0
 """They come on in this time, as the tool comes down."""
 WEIGHT_SHARE = 0.08
 """Of the load, on each vertex that is weighed down. It may slide, so only its crease places it."""
+LIGHTEN_S = 0.25
+"""The time in which those weights come off."""
+LIGHTEST = 1e-3
+"""The share of them that is left by then, which is less than any crease lifts."""
 CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
 
@@ -203,8 +207,12 @@ class Jig:
         high = self.seen.tip[2] >= self.made.after.state.reach + CLEARANCE
         return bool(high and self.seen.touch.point_m is None)
 
-    def withdraw(self) -> bool:
-        return True
+    def withdraw(self, load: float, elapsed: float) -> bool:
+        """The weights come off gently, so that no flap is flung open."""
+        if not self._paper.sheet.material.crease:
+            return True
+        self.weigh_down(load * LIGHTEST ** min(1.0, elapsed / LIGHTEN_S))
+        return elapsed >= LIGHTEN_S
 
     def let_go(self) -> None:
         self._paper.grips.release()

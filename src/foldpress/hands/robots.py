@@ -154,7 +154,7 @@ class Robots:
         station = self._line.station(self._hands.tip(RIGHT, PAD_CENTRE))
         return self._send_pad(np.append(self._line.point(station, 0.0), CLEAR))
 
-    def withdraw(self) -> bool:
+    def withdraw(self, load: float, elapsed: float) -> bool:
         self.doing = "withdraw"
         return self._wait() & self._pinch.withdraw(self._hands)
 

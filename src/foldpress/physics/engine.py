@@ -15,6 +15,7 @@ from foldpress.physics.delays import keep_delays
 from foldpress.physics.layout import flex_id
 from foldpress.physics.loan import Loan
 from foldpress.physics.paper import Paper
+from foldpress.physics.rattle import calm
 from foldpress.physics.shapes import touches_paper
 from foldpress.physics.sleeves import PAPER_BIT
 from foldpress.physics.stiction import hold_fast
@@ -113,6 +114,7 @@ class Engine:
             for paper in self._papers:
                 free_to_turn(loan, data, paper, length, last)
                 drag(loan, data, paper, length)
+                calm(loan, paper.layout, paper.turns, length)
             suck(loan, model, data, self._cups, self._papers)
             if ipc and self._owns_friction():
                 dofs = np.concatenate([p.layout.dofs for p in self._papers] + [ties.waking_dofs])

@@ -18,6 +18,7 @@ from foldpress.physics.engine import Engine, UnstableError
 from foldpress.physics.layout import get_engine_state, set_engine_state
 from foldpress.physics.pace import Pace, step_error
 from foldpress.physics.paper import Paper
+from foldpress.physics.rattle import count_turns
 from foldpress.physics.senses import Senses
 from foldpress.physics.step import Step
 from foldpress.physics.surroundings import Nearest, Sighting, Surroundings, nearest_of
@@ -49,6 +50,8 @@ class _Attempt:
     sightings: list[Sighting]
     warnings: list[str]
     error: float
+    velocities: list[Floats]
+    """Each sheet's before it."""
 
     @property
     def fault(self) -> str | None:
@@ -265,7 +268,7 @@ class Guard:
             step_error(paper.sheet.mesh, was, paper.velocities_m_s, step)
             for paper, was in zip(self._papers, speeds, strict=True)
         )
-        return _Attempt(checks, sightings, warnings, error)
+        return _Attempt(checks, sightings, warnings, error, speeds)
 
     def _step_within_limits(self, step: float, ipc: bool) -> list[str]:
         """Repeat a step while it pulls a grip past its force or a membrane past its strain."""
@@ -298,6 +301,8 @@ class Guard:
             positions = step.positions_m[part]
             events += paper.accept(positions, around.touches(positions, seen, forces), step.step_s)
             grip = max(grip, float(np.abs(paper.grips.forces(positions)).max()))
+        for paper, before in zip(self._papers, attempt.velocities, strict=True):
+            paper.turns = count_turns(paper.turns, before, paper.velocities_m_s)
         for text in attempt.warnings:
             if text[:32] not in self._warned:  # once for each kind, as the engine itself does
                 self._warned.add(text[:32])

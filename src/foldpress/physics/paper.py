@@ -164,6 +164,8 @@ class Paper:
         data, layout, state = self._data, self.layout, self.placement.sheet.state
         pos, rotation = episode.pos, episode.rotation
         self.touches = self._untouched()
+        self.turns: Floats = np.zeros(len(layout.bodies))
+        """How often each vertex has turned back of late."""
         memory, grips = (unnest(part, state or self._fresh) for part in ("memory", "grips"))
         self._set_tracks(state or self._fresh)
         positions = state["positions"] if state else self.sheet.lying
@@ -212,6 +214,7 @@ class Paper:
             **nest("touches", pack_touches(self.touches, len(self.memory.angles))),
             **self._own_state(),
             "reached": self.grips.reached,
+            "turns": self.turns,
             **({"points": self.sheet.mesh.points} if self.adapter else {}),
         }
 
@@ -281,7 +284,7 @@ class Paper:
         self.memory.set_state(unnest("memory", state))
         self.write_stiffness(self.layout)
         self.grips.set_state(unnest("grips", state))
-        self.grips.reached = state["reached"]
+        self.grips.reached, self.turns = state["reached"], state["turns"]
         self.touches = unpack_touches(self.placement.press, unnest("touches", state))
 
     def replace_forces(self) -> None:

@@ -70,6 +70,8 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         else:
             handling.append(figures := figures | handling_metrics(made, so_far, *own))
         # A fault of the paper stays in it, and is told where it first appears.
+        # An opening gives the model another shape, whose faults are all its own.
+        known = set() if motion.kind == "open" else known
         fresh = [clause for check, clause in seen.verdict.faults.items() if check not in known]
         known.update(seen.verdict.faults)
         for clause in (*mishaps(figures, limits, 1000 * thickness), *fresh):

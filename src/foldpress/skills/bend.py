@@ -28,6 +28,8 @@ NEAR = np.radians(2)
 """A fold that springs back to within this of its angle is done. It opens as much as it ages."""
 SHORT = np.radians(8)
 """It is first left this far short, since its weight may open it further on the table."""
+MOST_SAG = np.radians(15)
+"""Its weight is allowed for up to this. A flap that sags further cannot stand at all."""
 MOST_TRIES = 12
 RAISE_S = 0.6
 """The time in which the model is lifted, and in which the grips take hold of its flaps again."""
@@ -95,7 +97,9 @@ class Bend(Skill):
         elif part == "lay" and spent >= LAY_S:
             self.part = "rest"
         elif part == "rest" and spent >= EASE_S + LOOK_S:
-            errors = _rests(work) - [one.angle for one in work.motion.openings]
+            sags = _rests(work) - self.angles
+            sags[np.abs(sags) > MOST_SAG] = 0
+            errors = self.angles + sags - [one.angle for one in work.motion.openings]
             self._go_further(errors, False)
             self.aims = np.where(self.reached, self.aims, self.angles - errors).tolist()
             self.done = all(self.reached)

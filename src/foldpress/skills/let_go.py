@@ -20,7 +20,9 @@ class Withdraw(Skill):
         return 0.0
 
     def command(self, work: Work, interval: float) -> None:
-        self.done = work.hands.withdraw() or self.elapsed > GIVE_UP_S
+        self.done = (
+            work.hands.withdraw(work.pressing.load, self.elapsed) or self.elapsed > GIVE_UP_S
+        )
 
 
 @dataclass(kw_only=True)

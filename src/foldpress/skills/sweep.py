@@ -244,7 +244,7 @@ class Sweep(Skill):
         return contact if self.creasing else None
 
     def _move_on(self, work: Work, course: Course, contact: float | None) -> None:
-        """An endpoint's segment may be pressed though the tool cannot stay on it to its very end."""
+        """The tool may be unable to stay on an endpoint's segment to its very end."""
         depths, radius = self._depths(course), work.hands.tool_radius
         on_it, stuck = contact is not None, self.idle > STUCK_S
         contact = self.position if contact is None else contact
