@@ -16,8 +16,8 @@ FADING = 0.8
 """The share of a vertex's count of turns that is left after a step."""
 RATTLING = 1.5
 """The count from which it is damped, which takes two turns within four steps."""
-STIFFNESS = 20.0
-"""N/m. Within its step the damper is a spring this stiff, which is more than paper is in bending."""
+STIFFNESS = 60.0
+"""N/m. Within its step the damper is a spring this stiff, far more than paper is in bending."""
 
 
 def count_turns(turns: Floats, before: Floats, after: Floats) -> Floats:
