@@ -25,11 +25,18 @@ def report(bench: Bench) -> None:
     for title, values in works.items():
         run = bench.run(values)
         summaries = run.summary, bench.run(quartered(values)).summary
-        angles = [[fold["angle_deg"] for fold in one["folds"]] for one in summaries]
         ends = [
-            Checkpoint.read(bench.root / s["stage_folders"][-1] / "state.npz") for s in summaries
+            Checkpoint.read(bench.root / s["stage_folders"][-1] / "state.npz").sheet
+            for s in summaries
         ]
-        apart = distance_from_ideal(*(end.sheet.positions for end in ends)).max()
+        angles = [
+            [
+                np.degrees(np.median(np.abs(end.angles[end.mesh.segments[hinges]])))
+                for hinges in end.creases
+            ]
+            for end in ends
+        ]
+        apart = distance_from_ideal(*(end.positions for end in ends)).max()
         simulated, wall = run.summary["simulated_s"], sum(run.summary["wall_s"].values())
         figures = simulated, wall, simulated / wall, np.ptp(angles, axis=0).max(), 1000 * apart
         verdicts = " and ".join("passed" if one["passed"] else "failed" for one in summaries)

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -27,6 +28,7 @@ def trial(seed: int) -> list[str]:
 
 
 if __name__ == "__main__":
-    rows = [trial(seed) for seed in range(10)]
+    with ProcessPoolExecutor() as pool:
+        rows = list(pool.map(trial, range(10)))
     heads = ["Seed", "Angle, °", "Off the shape, mm", "× real time", ""]
     print_table(f"{sum(row[-1] == 'passed' for row in rows)} of {len(rows)} pass", heads, rows)

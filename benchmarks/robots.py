@@ -19,7 +19,7 @@ from foldpress.envs import FoldingEnv
 from foldpress.envs.expert import Expert
 from foldpress.skills.skill import Pressing
 
-RATE, SEEDS = FoldingEnv.metadata["render_fps"], 20
+RATE = FoldingEnv.metadata["render_fps"]
 TRIALS = [(task, "grippers") for task in ("Corner", "Half", "Nose")]
 TRIALS += [(task, "panda") for task in ("Corner", "Half")]
 Policy = Callable[[Any], Any]
@@ -105,10 +105,12 @@ def main() -> None:
     parts = ("expert", "failing", "plane", "processes")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    only = parser.parse_args().only
+    parser.add_argument("--seeds", type=int, default=20)
+    arguments = parser.parse_args()
+    only = arguments.only
     heads = ["Task", "Hands", "Policy", "Successes", "Actions", "Crossed", "Faults", "× real time"]
     if "expert" in only:
-        print_table("The expert", heads, [row(*trial, expert, SEEDS) for trial in TRIALS])
+        print_table("The expert", heads, [row(*trial, expert, arguments.seeds) for trial in TRIALS])
     if "failing" in only:
         counts = {nothing: 2, holding: 4, random_actions: 27, flailing: 8}
         rows = [row("Corner", "grippers", policy, count) for policy, count in counts.items()]

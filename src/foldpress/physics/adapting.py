@@ -85,38 +85,48 @@ class Adapter:
         if remembers[self.tracks == self.made].any():
             self.home, self.made = mesh.points, self.made + 1
         last, folded = self.tracks == max(self.made - 1, 0), np.abs(angles) > DEEP
-        if self.made and not remembers[last].all() and folded[last].mean() > 0.5:
-            return  # the rest of its loop would be taken for a new fold
+        shape = positions, velocities
+        if self.made and not remembers[last].all():
+            earlier = (self.tracks >= 0) & (self.tracks < self.made - 1)
+            tracker = Tracker(mesh, self.home, remembers | earlier, folded, held, last)
+            if kinked := tracker.kinked(earlier, FAR):
+                return _towards(tracker, kinked, *shape)
+            if folded[last].mean() > 0.5:
+                return iter(())  # the rest of its loop would be taken for a new fold
         creased = remembers | ((self.tracks >= 0) & (self.tracks < self.made))
         tracker = Tracker(mesh, self.home, creased, folded, held, self.tracks == self.made)
         tracks = tracker.tracks(positions)
         self.tracks = np.where(
             _along(mesh, tracks), self.made, np.where(self.tracks < self.made, self.tracks, -1)
         )
-        sliding = [(t.line, t.vertices[tracker.freedom[t.vertices] > 0]) for t in tracks]
-        off = [np.abs(line.offset(mesh.points[own])).max(initial=0) for line, own in sliding]
-        if max(off, default=0) < CLOSE_ENOUGH:
-            return
-        moves = tracker.layout(tracks) - mesh.points
-        share, tries = min(1.0, STRIDE * tracker.side / np.abs(moves).max()), 0
-        while tries < TRIES and share * np.abs(moves).max() > CLOSE_ENOUGH / 10:
-            moved = mesh.moved(mesh.points + share * moves)
-            if (moved.areas < np.minimum(mesh.areas, LEAST_AREA * mesh.areas.mean())).any():
-                share /= 2
-                continue
-            corners, weights = mesh.locate(moved.points, mesh.stars)
-            carried = [
-                np.einsum("vc,vcx->vx", weights, values[corners])
-                for values in (positions, velocities)
-            ]
-            if (change := surface_change(mesh, positions, moved, carried[0])) > LARGEST_CHANGE:
-                share *= 0.95 * LARGEST_CHANGE / change
-                continue
-            slid = share * np.abs(moves).max()
-            yield Change(
-                moved, carried[0], carried[1], max(off) > FAR and slid < 2 * LARGEST_CHANGE
-            )
-            share, tries = share / 3, tries + 1
+        return _towards(tracker, tracks, *shape)
+
+
+def _towards(
+    tracker: Tracker, tracks: list[Track], positions: Floats, velocities: Floats
+) -> Iterator[Change]:
+    mesh = tracker.mesh
+    sliding = [(t.line, t.vertices[tracker.freedom[t.vertices] > 0]) for t in tracks]
+    off = [np.abs(line.offset(mesh.points[own])).max(initial=0) for line, own in sliding]
+    if max(off, default=0) < CLOSE_ENOUGH:
+        return
+    moves = tracker.layout(tracks) - mesh.points
+    share, tries = min(1.0, STRIDE * tracker.side / np.abs(moves).max()), 0
+    while tries < TRIES and share * np.abs(moves).max() > CLOSE_ENOUGH / 10:
+        moved = mesh.moved(mesh.points + share * moves)
+        if (moved.areas < np.minimum(mesh.areas, LEAST_AREA * mesh.areas.mean())).any():
+            share /= 2
+            continue
+        corners, weights = mesh.locate(moved.points, mesh.stars)
+        carried = [
+            np.einsum("vc,vcx->vx", weights, values[corners]) for values in (positions, velocities)
+        ]
+        if (change := surface_change(mesh, positions, moved, carried[0])) > LARGEST_CHANGE:
+            share *= 0.95 * LARGEST_CHANGE / change
+            continue
+        slid = share * np.abs(moves).max()
+        yield Change(moved, carried[0], carried[1], max(off) > FAR and slid < 2 * LARGEST_CHANGE)
+        share, tries = share / 3, tries + 1
 
 
 def surface_change(old: Mesh, before: Floats, new: Mesh, after: Floats) -> float:

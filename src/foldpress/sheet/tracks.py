@@ -4,8 +4,9 @@ A track that has been creased stays where it is. Its vertices, like those of the
 slide along it, so that a later track can cross it anywhere.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +18,7 @@ from foldpress.origami.line import FoldLine, cross2
 from foldpress.sheet.bends import CLOSING, fold_line
 from foldpress.sheet.mesh import Mesh
 
-SNAP = 0.06
+SNAP = 0.12
 """Sides of a triangle. A line that passes this near to a corner goes through it."""
 NARROWEST, SHALLOWEST = 0.3, 1.3
 """Sides of paper that a closing fold needs on each side, and that any other needs. With less, it is
@@ -111,9 +112,35 @@ class Tracker:
             taken = [track.vertices[end] for track in found.values() for end in (0, -1)]
             ends = [] if facet in found else self._ends(facet, line, start, taken)
             if ends and (vertices := self._path(facet, line, ends[0][0], ends[1][0])) is not None:
-                found[facet] = Track(vertices, line)
+                found[facet] = Track(vertices, self._through_corners(line, vertices[[0, -1]]))
                 waiting += [way for end, ways in ends for way in ways if end != start]
         return list(found.values())
+
+    def _through_corners(self, line: FoldLine, ends: Ints) -> FoldLine:
+        """Turn a line to meet an end that cannot slide. A kinked crease would bend its flap."""
+        points = self.mesh.points[ends]
+        offsets = line.offset(points)
+        fixed = (self.freedom[ends] == 0) & (np.abs(offsets) < SNAP * self.side)
+        start, end = line.point(line.station(points), offsets * fixed)
+        return FoldLine.through(start, end) if fixed.any() else line
+
+    def kinked(self, earlier: Bools, far: float) -> list[Track]:
+        """The pieces of a track that was creased before all its vertices had reached its line.
+
+        The `earlier` creases part them. Each one's line is that of most of its vertices.
+        """
+        mesh, found = self.mesh, []
+        facets, own = replace(self, creased=earlier).facets, np.flatnonzero(self.following)
+        owners = facets[mesh.hinge_triangles[own, 0]]
+        for facet in np.unique(owners):
+            vertices = np.unique(mesh.hinges[own[owners == facet], :2])
+            points = mesh.points[vertices]
+            lines = [FoldLine.through(a, b) for a, b in combinations(points, 2)]
+            line = min(lines, key=lambda one: np.minimum(np.abs(one.offset(points)), far).sum())
+            off = np.abs(line.offset(points)) > far
+            if 2 * off.sum() < len(off) > 3 and (off & (self.freedom[vertices] > 0)).any():
+                found.append(Track(vertices, line))
+        return found
 
     def _ends(
         self, facet: int, line: FoldLine, start: int, taken: list[int]
