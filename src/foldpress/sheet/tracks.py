@@ -18,8 +18,10 @@ from foldpress.origami.line import FoldLine, cross2
 from foldpress.sheet.bends import CLOSING, fold_line
 from foldpress.sheet.mesh import Mesh
 
-SNAP = 0.12
+SNAP = 0.06
 """Sides of a triangle. A line that passes this near to a corner goes through it."""
+MEETING = 0.12
+"""And this near to the end of a crease, beside which a track has no room to settle."""
 NARROWEST, SHALLOWEST = 0.3, 1.3
 """Sides of paper that a closing fold needs on each side, and that any other needs. With less, it is
 only the paper's bend beside an earlier crease."""
@@ -90,6 +92,11 @@ class Tracker:
         )
 
     @cached_property
+    def _snaps(self) -> Floats:
+        creased = np.isin(np.arange(len(self.home)), self.mesh.hinges[self.creased, :2])
+        return np.where(creased, MEETING, SNAP)
+
+    @cached_property
     def freedom(self) -> Ints:
         """The directions in which each vertex may move: 0, 1 or 2."""
         return np.asarray(2 - np.trace(self.rails, axis1=1, axis2=2).round().astype(np.int64))
@@ -120,7 +127,7 @@ class Tracker:
         """Turn a line to meet an end that cannot slide. A kinked crease would bend its flap."""
         points = self.mesh.points[ends]
         offsets = line.offset(points)
-        fixed = (self.freedom[ends] == 0) & (np.abs(offsets) < SNAP * self.side)
+        fixed = (self.freedom[ends] == 0) & (np.abs(offsets) < self._snaps[ends] * self.side)
         start, end = line.point(line.station(points), offsets * fixed)
         return FoldLine.through(start, end) if fixed.any() else line
 
@@ -164,7 +171,7 @@ class Tracker:
             costs[self.freedom[wall] == 0] = np.inf
             costs[
                 (self.freedom[wall] == 0)
-                & (away < self.side * np.where(self._on_track[wall], 0.5, SNAP))
+                & (away < self.side * np.where(self._on_track[wall], 0.5, self._snaps[wall]))
             ] = -1
             costs[(wall == start) | (np.isin(wall, taken) & (away < self.side))] = -2
             if np.isinf(costs.min()):
