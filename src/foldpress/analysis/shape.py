@@ -12,8 +12,10 @@ from foldpress.config.checking import parse
 from foldpress.config.sections import Settings
 from foldpress.config.values import numbers
 from foldpress.errors import SettingsError, expect
+from foldpress.origami.line import cross2
 from foldpress.origami.sequence import Motion, flat_sheet, motions_of
 from foldpress.origami.state import FoldedSheet
+from foldpress.sheet.folding import Pile
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
 
@@ -41,6 +43,13 @@ def motions_on(sheet: Sheet, moves: Sequence[Mapping[str, Any] | str]) -> tuple[
 def shape_in(mesh: Mesh, state: FoldedSheet) -> Floats:
     """Each vertex moves with the facet that it is in, wherever the mesh's edges run."""
     return np.pad(state.on_table(mesh.points, state.facets_at(mesh.points)), ((0, 0), (0, 1)))
+
+
+def faces_as(mesh: Mesh, positions: Floats, state: FoldedSheet) -> bool:
+    """Whether most of a sheet has the same side up as it has in a state."""
+    up = np.array([facet.face_up for facet in state.facets])[Pile(mesh, state).facets]
+    a, b, c = positions[mesh.triangles].transpose(1, 0, 2)
+    return bool(cross2(b - a, c - a) @ (2.0 * up - 1) > 0)
 
 
 def distance_from_ideal(

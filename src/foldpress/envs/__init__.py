@@ -1,20 +1,27 @@
 """Gymnasium environments in which two hands fold paper. Importing this registers them."""
 
+from typing import Any
+
 from foldpress.config.hands import require_extra
 
 require_extra("envs")
 
 import gymnasium  # noqa: E402
 
-from foldpress.envs.folding import TASKS, FoldingEnv  # noqa: E402
+from foldpress.envs.folding import FoldingEnv  # noqa: E402
+from foldpress.envs.tasks import TASKS  # noqa: E402
 
 __all__ = ["FoldingEnv"]
-SECONDS_PER_FOLD = 25
 
-for _name, _moves in TASKS.items():
-    gymnasium.register(
-        f"foldpress/{_name}-v0",
-        "foldpress.envs:FoldingEnv",
-        kwargs={"moves": _moves},
-        max_episode_steps=SECONDS_PER_FOLD * len(_moves) * FoldingEnv.metadata["render_fps"],
-    )
+
+def _timed(**options: Any) -> gymnasium.Env[Any, Any]:
+    """The time limit follows the moves, so it cannot be registered."""
+    env = FoldingEnv(**options)
+    return gymnasium.wrappers.TimeLimit(env, env.most_steps)
+
+
+for _task in TASKS:
+    if _task != "Plane":
+        _easy = {"task": _task, "clamp": True, "law": "reference"}
+        gymnasium.register(f"foldpress/{_task}-v0", "foldpress.envs:_timed", kwargs=_easy)
+    gymnasium.register(f"foldpress/{_task}-v1", "foldpress.envs:_timed", kwargs={"task": _task})

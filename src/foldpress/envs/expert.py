@@ -1,26 +1,42 @@
 """A scripted policy: the programs of the pipeline, from observations to actions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats
 from foldpress.hands.cell import CONTROL_S, Cell
 from foldpress.hands.robots import Robots
+from foldpress.origami.sequence import Motion
 from foldpress.skills.program import Program
 from foldpress.skills.skill import Pressing, Work
 
 
+def needed(motions: Sequence[Motion]) -> list[Motion]:
+    """Without turns that undo each other, or a last one that only ends a move on the back."""
+    kept: list[Motion] = []
+    for motion in motions:
+        if kept and kept[-1].kind == motion.kind == "turn":
+            kept.pop()
+        else:
+            kept.append(motion)
+    idle = len(kept) > 1 and kept[-1].kind == "turn" and kept[-1].move == kept[-2].move
+    return kept[:-1] if idle else kept
+
+
 class Expert:
     def __init__(self, cell: Cell, pressing: Pressing, through: int = 1) -> None:
-        """It makes the valley folds that the moves begin with, each `through` a stage."""
-        self._hands, self._folds = Robots(cell), list(cell.layout.folds)
+        """It makes each motion `through` a stage of its skills."""
+        self._hands, self._left = Robots(cell), needed(cell.layout.motions)
         self._pressing, self._through = pressing, through
         self._program: Program | None = None
+        self._cannot: str | None = None
 
     @property
     def trouble(self) -> str | None:
         """Why it has given up, or why its press has stalled."""
-        if not self._program:
-            return None
+        if self._cannot or not self._program:
+            return self._cannot
         sweep = self._program.sweep
         return self._program.trouble or (sweep.stall if sweep else None)
 
@@ -28,9 +44,16 @@ class Expert:
         self._hands.see(observation)
         if self._program:
             self._program.observe(CONTROL_S)
-        if self._folds and (not self._program or (self._program.done and not self.trouble)):
-            work = Work(self._hands, self._folds.pop(0), self._pressing)
-            self._program = Program(work, self._through)
-        if self._program and not self._program.trouble:
+        if self._left and (not self._program or self._program.done) and not self.trouble:
+            self._begin(self._left.pop(0))
+        if self._program and not (self._program.trouble or self._cannot):
             self._program.command(CONTROL_S)
         return self._hands.action.astype(np.float32)
+
+    def _begin(self, motion: Motion) -> None:
+        if motion.kind == "open":
+            self._cannot = "robot hands cannot open a fold to an angle"
+        elif motion.kind == "turn" and self._hands.cell.clamp:
+            self._cannot = "a sheet that is under the clamp cannot be turned over"
+        else:
+            self._program = Program(Work(self._hands, motion, self._pressing), self._through)

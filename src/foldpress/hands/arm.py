@@ -105,7 +105,9 @@ class Arm:
         self._add_tips(arm)
         with compiling():
             self._model = spec.compile()
-        self._plan = mink.Configuration(self._model)
+        self._plan, last = mink.Configuration(self._model), self._model.joint(arm.joints[-1])
+        limits = np.abs(last.range - self.home[-1]).min() if last.limited else np.inf
+        self.twist = min(float(limits), 2 * np.pi)
         self._reach = mink.FrameTask(
             "tool", "site", position_cost=1, orientation_cost=0.3, lm_damping=0.01
         )

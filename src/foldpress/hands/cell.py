@@ -1,4 +1,4 @@
-"""A table with a sheet under a clamp, and two hands that take actions."""
+"""A table with a sheet on it, and two hands that take actions."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.hands import HandsKind
 from foldpress.config.sections import Contact, Engine
+from foldpress.hands.build import Build, attitude_of, hull_of
 from foldpress.hands.fingertips import TIGHTEST, WIDEST
 from foldpress.hands.layout import Layout
 from foldpress.hands.pair import NAMES, add_clamp, add_hands
@@ -23,13 +24,15 @@ STRIDE, TURN = 0.006, 0.1
 LEAD, STEEPEST = 0.012, np.radians(72)
 """A command stays within these metres of its hand, which bounds the force, and within this angle
 of pointing down."""
-MARGIN, HIGHEST, DEEPEST = 0.2, 0.2, 0.003
-"""Metres that a command may go beyond the sheet, above the table, and into it."""
+MARGIN = 0.2
+"""Metres that a command may go beyond the sheet, and the least that it may go above the table."""
+DEEPEST = 0.003
+"""Those that it may go into the table."""
 CURL = 1.5
 """Per metre. It lifts the corner of a small sheet by a millimetre or so."""
 SCATTER = 0.01
 """Metres, along each axis, by which a hand's first place is drawn."""
-PRESSERS = (*(f"{hand}/{tip}" for hand in NAMES[::-1] for tip in ("pad", "nail")), "clamp")
+PRESSERS = tuple(f"{hand}/{tip}" for hand in NAMES[::-1] for tip in ("pad", "nail"))
 
 
 class Cell:
@@ -43,23 +46,31 @@ class Cell:
         step: float = CONTROL_S,
         contact: Contact | None = None,
         engine: Engine | None = None,
+        *,
+        clamp: bool = False,
     ) -> None:
-        self.layout = layout = Layout(motions)
+        self.layout, self.clamp = (layout := Layout(motions)), clamp
+        hanging = 1.1 * float(np.linalg.norm(np.ptp(layout.outline, axis=0)))
         self._low = np.append(layout.outline.min(axis=0) - MARGIN, -DEEPEST)
-        self._high = np.append(layout.outline.max(axis=0) + MARGIN, HIGHEST)
+        self._high = np.append(layout.outline.max(axis=0) + MARGIN, max(MARGIN, hanging))
 
         def add(spec: mujoco.MjSpec) -> Sequence[str]:
             _furnish(spec, layout)
             self.hands = add_hands(spec, hands, layout)
-            add_clamp(spec, layout, 2 * sheet.material.collision_radius)
-            return PRESSERS
+            if clamp:
+                add_clamp(spec, layout, 2 * sheet.material.collision_radius)
+            return (*PRESSERS, *["clamp"] * clamp)
 
         self.simulation = set_table(sheet, step, contact or Contact(), engine or Engine(), add)
         self.paper, self.action = self.simulation.papers["paper"], np.zeros(14)
         model, data, each = self.simulation.model, self.simulation.data, self.hands[0].count + 2
         self._arms = [slice(k * each, (k + 1) * each - 2) for k in range(2)]
         self._tools = [model.site(f"{name}/tool").id for name in NAMES]
-        self._mount = data.mocap_pos[0].copy(), data.mocap_quat[0].copy()
+        self._mount = data.mocap_pos.copy(), data.mocap_quat.copy()
+        self.builds = [
+            Build(hull_of(model, data, tool), one.lean, attitude_of(one.pose(one.home)[1])[0], one.twist)
+            for one, tool in zip(self.hands, self._tools, strict=True)
+        ]
 
     def begin(
         self,
@@ -74,8 +85,9 @@ class Cell:
         pos = middle - rotation.apply(middle) + np.append(shift, 0)
         quat = np.roll(rotation.as_quat(), 1)
         self.simulation.reset(pos=pos.tolist(), quat=quat.tolist(), seed=seed, **paper)
-        data.mocap_pos[0] = pos + rotation.apply(self._mount[0])
-        mujoco.mju_mulQuat(data.mocap_quat[0], quat, self._mount[1])
+        if self.clamp:
+            data.mocap_pos[-1] = pos + rotation.apply(self._mount[0][-1])
+            mujoco.mju_mulQuat(data.mocap_quat[-1], quat, self._mount[1][-1])
         for number, (hand, arm) in enumerate(zip(self.hands, self._arms, strict=True)):
             (start, axes), (place, wanted) = hand.pose(hand.home), self.layout.waiting(number)
             way = place + random.uniform(-SCATTER, SCATTER, 3) - start

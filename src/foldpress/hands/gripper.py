@@ -5,6 +5,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats
+from foldpress.hands.build import DOWN
 from foldpress.hands.fingertips import (
     FINGER_STIFFNESS,
     LENGTH,
@@ -14,13 +15,12 @@ from foldpress.hands.fingertips import (
     add_servo,
 )
 
-DOWN = np.diag([1.0, -1.0, -1.0])
 SLIDE_STIFFNESS, HINGE_STIFFNESS = 2000.0, 50.0
 """N/m and N m per radian. Half a millimetre is then a newton, which a policy can control."""
 
 
 class Gripper:
-    lean, count = np.radians(65), 6
+    lean, twist, count = np.radians(65), np.inf, 6
 
     def __init__(self) -> None:
         self.spec = spec = mujoco.MjSpec()

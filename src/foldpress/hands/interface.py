@@ -74,6 +74,17 @@ class Hands(Protocol):
     def look(self, step: Step | None) -> None:
         """Renew `seen`, after a step or a change of state."""
 
+    @property
+    def presser(self) -> int:
+        """The tool's place among the paper's pressers."""
+
+    @property
+    def anchors(self) -> Floats | None:
+        """If the sheet can slip in their hold, each vertex's weight in finding the line again."""
+
+    def begin(self) -> None:
+        """Forget any earlier motion, or any earlier try at this one."""
+
     def plan(self, motion: Motion) -> None:
         """Get ready for a motion, which is placed where the sheet was found."""
 
@@ -88,6 +99,9 @@ class Hands(Protocol):
 
     def carry(self, share: float) -> bool:
         """Take the flap a share of its way, from 0 to 1."""
+
+    def turn(self, elapsed: float) -> bool:
+        """Lay the pile on its other side, or a flap that is to be unfolded flat."""
 
     @property
     def lag(self) -> float:

@@ -8,8 +8,9 @@ from scipy.spatial import KDTree
 from foldpress.arrays import Floats
 from foldpress.config.presets import GRAVITY
 from foldpress.config.sections import Gripping, Tool
-from foldpress.hands.holds import INNER_FIRMNESS, Choice, Hold, Holds, all_over, ease
+from foldpress.hands.holds import INNER_FIRMNESS, Choice, Hold, Holds, all_over, beside_crease, ease
 from foldpress.hands.interface import Keeping, Sight
+from foldpress.hands.swing import Swing, turning_over
 from foldpress.hands.tool import Slides
 from foldpress.origami.sequence import Motion
 from foldpress.physics.contact import Touch
@@ -27,6 +28,10 @@ TURNED_BY = 0.85
 """The share of the carry after which the flap is over."""
 LOWERING_FROM = 0.65
 """And that from which it comes down, so that it is never pulled taut."""
+SWING_S = 2.0
+"""The time in which the pile is turned over, or a flap is unfolded."""
+LAID_S = 0.2
+"""That for which the sheet is then held where it was laid."""
 GUIDE_SHARE = 0.2
 """Of the tool's load. With so little, the guides leave the closing of the crease to the tool."""
 GUIDE_RAMP_S = 1.0
@@ -51,7 +56,7 @@ class Jig:
     carry_s = 3.4
     """With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
     settle_s = 15.0
-    holding, pinch, chatter_s = True, None, 0.0
+    holding, pinch, anchors, chatter_s, presser = True, None, None, 0.0, 0
 
     def __init__(
         self, simulation: Simulation, grips: Gripping, tool: Tool, choice: Choice, load: float
@@ -78,6 +83,9 @@ class Jig:
             touch,
             step.breach if step else None,
         )
+
+    def begin(self) -> None:
+        """It remembers nothing of an earlier try."""
 
     def plan(self, motion: Motion) -> None:
         (self.made,), radius = on_mesh(self._mesh, [motion]), self._radius
@@ -111,7 +119,17 @@ class Jig:
 
     def pick(self, elapsed: float) -> bool:
         """The grips that drew the flap flat have it already."""
-        return self.carry(0.0)
+        return self.made.motion.kind != "fold" or self.carry(0.0)
+
+    def turn(self, elapsed: float) -> bool:
+        made, share = self.made, elapsed / SWING_S
+        if made.motion.kind == "turn":
+            self.shape(turning_over(made.motion.line, self.lying, self.landed, share))
+        else:
+            height = self.lying[beside_crease(made.before.mesh, made.fold.crease), 2].max() / 2
+            swing = Swing(made.fold.line, height, made.moving)
+            self.shape(swing.between(self.lying, self.landed, ease(share)))
+        return elapsed >= SWING_S + LAID_S
 
     def carry(self, share: float) -> bool:
         self._carry(share, np.zeros_like(self.lying))

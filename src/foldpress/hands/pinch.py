@@ -1,145 +1,177 @@
-"""The left robot hand: it slides its nail under a flap, pinches it and carries it over."""
+"""The picking hand: it slides its nail under a flap, pinches it, and carries it over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from foldpress.arrays import Floats
-from foldpress.hands.fingertips import PAD_RADIUS, TIGHTEST, WIDEST
+from foldpress.hands.chart import Laid
+from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
 from foldpress.hands.holds import ease
-from foldpress.hands.interface import Sight
-from foldpress.hands.steering import FAST, LEFT, Steering
-from foldpress.origami.line import FoldLine
-from foldpress.origami.sequence import Motion
+from foldpress.hands.stance import Stance
+from foldpress.hands.steering import FAST, Goal, Steering
+from foldpress.hands.swing import HEADROOM
 
-TILT = np.radians(35)
-"""A hand leans outward by this, beyond which a wide one meets the table."""
-TURNED = 0.7
-"""From this share of its way on, the pinch leans inward."""
+SCOOPING_LEAN = np.radians(50)
+"""How far it leans outward to slide under the paper, if it can."""
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
-"""For flaps that reach so many metres, how far it leans then, if it can. More upright, it would
-crease a short flap at the fingers. Flatter, it would buckle a long one."""
-CLEAR = 0.045
-"""The height in metres at which hands travel."""
+"""For flaps that reach so many metres, how far it then leans inward, if it can. More upright, it
+would crease a short flap at the fingers. Flatter, it would buckle a long one."""
+TURNED = 0.7
+"""The share of its way after which it does."""
 RUN_UP = 0.012
 """Metres from the paper's edge at which the nail comes down."""
 SCRAPE = 5e-4
 """Metres by which it is sent into the table."""
-SCOOPING = 0.04
-"""Its speed under the paper's edge, in m/s."""
-BITE = 0.017
-"""Metres that the edge rides up it before the pinch."""
-LOWER_S = 0.75
-"""The least time for coming down, in which the hand catches up with its command."""
+UNDER = 0.015
+"""Metres that it keeps under an edge that stands high."""
+SCOOPING = 0.05
+"""Its speed under the paper, in m/s."""
 CLOSE_S = 0.5
 """The time in which the fingers close."""
-HOVER = 0.007
-"""The height in metres at which the pinch waits for the pad."""
-SLACK = 0.001
-"""The metres of paper that its bend there takes, before that has been seen."""
+RAISED = 0.004
+"""Metres by which they rise meanwhile, so that the pad clears the table."""
 BOW = 0.12
 """On the way over, the pinch comes in by this share, so that the paper is never taut."""
-AJAR = 0.003
-"""Metres. Fingers this far open let the paper go, and do not lift it."""
-EDGE = 0.002
-"""Metres. Corners that are this near to the farthest one make an edge with it."""
-UP = np.array([0.0, 0.0, 1.0])
+LANDING_N = 4.0
+"""The force with which its pad then pins the base."""
+TRAILING = 0.9
+"""As a sheet is laid down, the pinch goes this share of its length, so its end stays in place."""
+ACROSS = np.pi / 2
 
 
-@dataclass
-class PinchState:
-    part: str = "reach"
-    began: float = 0.0
-    """When that part of the pick began."""
-    start: tuple[float, float] = (0.0, 0.0)
-    """The station and the offset at which the fingers closed."""
-    slack: float = SLACK
-
-
-def leaning(line: FoldLine, tilt: float) -> Floats:
-    """A hand's axes, with its nail outward and its wrist leaning that way."""
-    outward = np.append(line.outward, 0)
-    along = -np.cos(tilt) * UP - np.sin(tilt) * outward
-    across = np.cos(tilt) * outward - np.sin(tilt) * UP
-    return np.column_stack([across, np.cross(along, across), along])
-
-
+@dataclass(frozen=True, eq=False)
 class Pinch:
-    """Places are a station along the fold's line, an offset towards the flap, and a height."""
+    """For one control interval. `points` are the paper's, in the frame of the `hands`."""
 
-    def __init__(self, fold: Motion, most_lean: float) -> None:
-        self._before, self._line = fold.before, fold.line
-        corners = fold.after.flap(fold.fold or 0).corners
-        reaches = -fold.line.offset(corners)
-        farthest = fold.line.station(corners[reaches > reaches.max() - EDGE])
-        self._station, self._reach = float(farthest.min() + farthest.max()) / 2, reaches.max()
-        self._lean = min(most_lean, float(np.interp(self._reach, *LEANS)))
+    hands: Steering
+    stance: Stance
+    laid: Laid
+    points: Floats
 
-    def _point(self, station: float, offset: float, height: float) -> Floats:
-        return np.append(self._line.point(station, offset), height)
+    @property
+    def _hand(self) -> int:
+        return self.stance.picker
 
-    def _lay(self, seen: Sight) -> Floats:
-        """Where each vertex ideally lay before this fold."""
-        flat = seen.mesh.points
-        return self._before.on_table(flat, self._before.facets_at(flat))
+    @property
+    def _leans(self) -> tuple[float, float]:
+        """Outward as it scoops, and inward as it lands."""
+        most = self.hands.builds[self._hand].lean
+        return min(most, SCOOPING_LEAN), min(most, float(np.interp(self.stance.reach, *LEANS)))
 
-    def pick(self, hands: Steering, seen: Sight, state: PinchState, elapsed: float) -> bool:
-        spent, station, beside = elapsed - state.began, self._station, self._reach + RUN_UP
-        closed = min(1.0, spent / CLOSE_S) * (state.part == "pinch")
-        opening = WIDEST + closed * (TIGHTEST - WIDEST)
-        hands.open(LEFT, opening)
-        way = leaning(self._line, TILT), np.array([max(opening, 0), 0, 0])
-        match state.part:
-            case "reach":
-                done, part = hands.move(LEFT, self._point(station, beside, CLEAR), *way), "lower"
-            case "lower":
-                there = hands.move(LEFT, self._point(station, beside, -SCRAPE), *way, FAST / 2)
-                done, part = there and spent > LOWER_S, "scoop"
-            case "scoop":
-                hands.move(LEFT, self._point(station, 0, -SCRAPE), *way, SCOOPING)
-                state.start = station, float(self._line.offset(hands.tip(LEFT, way[1])))
-                done = self._bite(hands, seen) > BITE or state.start[1] < self._reach / 3
-                part = "pinch"
-            case _:
-                hands.move(LEFT, self._point(*state.start, AJAR), *way)
-                return spent > 1.4 * CLOSE_S
-        if done:
-            state.part, state.began = part, elapsed
-        return False
+    @property
+    def _edge(self) -> Floats:
+        """Where the lowest layer of the flap ends now."""
+        place = np.array([self.stance.station, self.stance.reach - 0.001])
+        return np.asarray(self.laid.paper_at(place, self.laid.moving, self.points)[0])
 
-    def _bite(self, hands: Steering, seen: Sight) -> float:
-        """How far the flap's edge is up the fingers."""
-        line, table, (position, axes) = self._line, self._lay(seen), hands.pose(LEFT, "hands")
-        nearest = np.linalg.norm(table - line.point(self._station, self._reach), axis=1).argmin()
-        inside = self._reach - line.offset(table[nearest])
-        return float((position - seen.points[nearest]) @ axes[:, 2] + inside)
+    def _nail(self, offset: float, height: float, opening: float = WIDEST) -> Goal:
+        self.hands.open(self._hand, opening)
+        place, point = [self.stance.station, offset, height], [max(opening, 0), 0, 0]
+        return Goal(np.array(place), ACROSS, 1j * self._leans[0], np.array(point))
 
-    def carry(self, hands: Steering, seen: Sight, state: PinchState, share: float) -> bool:
-        """Along an arc about the line, to where the pinched paper belongs."""
-        share, (station, free) = ease(share), self._pinched(hands, seen)
-        hover = min(HOVER, free / 3)
-        ends = [
-            complex(state.start[1], AJAR),
-            complex(state.slack - np.sqrt(free**2 - hover**2), hover),
-        ]
+    @property
+    def _level(self) -> float:
+        """That of the nail: on the table, or between the flap and the paper that stays."""
+        roof, laid, nail = self._edge[2], self.laid, self.nail
+        if not self.stance.peels:
+            return max(-SCRAPE, roof - UNDER)
+        way = np.linspace(nail[1], nail[1] - RUN_UP, 3)
+        floor = max(laid.top(np.array([nail[0], y]), laid.staying, self.points) for y in way)
+        return max(roof - UNDER, min(floor + RAISED / 2, (floor + roof) / 2))
+
+    @property
+    def nail(self) -> Floats:
+        return self.hands.where(self._hand, np.array([max(self.hands.opening(self._hand), 0), 0, 0]))
+
+    def beside(self, height: float) -> Goal:
+        return self._nail(self.stance.reach + RUN_UP, height)
+
+    def lower(self) -> bool:
+        level = self._level
+        self.hands.move(self._hand, self.beside(level), FAST / 2 if level < RAISED else FAST)
+        point = np.array([WIDEST, 0, 0])
+        return bool(self.hands.where(self._hand, point, "hands")[2] < max(level + 1e-3, 2e-4))
+
+    def scoop(self) -> bool:
+        """Until the flap's edge is far enough up the nail. An edge that gives way is followed."""
+        stance, edge, nail, lean = self.stance, self._edge, self.nail, self._leans[0]
+        bite = (edge[1] - nail[1]) / np.sin(lean) if edge[2] < nail[2] + UNDER else edge[1] - nail[1]
+        done = bite > stance.reach - stance.free or nail[1] < stance.free - RUN_UP
+        goal = self._nail(nail[1] - RUN_UP * (not done), self._level)
+        self.hands.move(self._hand, goal, SCOOPING if abs(goal.place[2] - nail[2]) < RAISED else FAST)
+        return bool(done and abs(goal.place[2] - nail[2]) < RAISED)
+
+    def close(self, start: Floats, spent: float) -> bool:
+        opening = float(np.interp(spent, (0, CLOSE_S), (WIDEST, TIGHTEST)))
+        self.hands.move(self._hand, self._nail(start[1], max(start[2], 0) + RAISED, opening))
+        return spent > 1.3 * CLOSE_S
+
+    @property
+    def pinched(self) -> Floats:
+        """Where the paper at the tips ideally lay. It may slip."""
+        found = self.laid.pinched(self.hands.where(self._hand, key="hands"), self.points)
+        station, free = (self.stance.station, self.stance.free) if found is None else found
+        return np.array([station, max(free, PAD_RADIUS)])
+
+    def landed(self, slack: float) -> Goal:
+        """With the pad on the bare table, and the pinched paper over the place where it belongs."""
+        (station, free), lean = self.pinched, self._leans[1]
+        hover = PAD_RADIUS * (1 + np.sin(lean))
+        offset = slack - np.sqrt(max(free**2 - hover**2, (free / 2) ** 2))
+        return Goal(np.array([station, offset, hover]), ACROSS, -1j * lean)
+
+    def carry(self, start: Floats, share: float, slack: float) -> bool:
+        """Along an arc about the line, to just above the base."""
+        share, end = ease(share), self.landed(slack)
+        floor = self.laid.top(end.place, self.laid.beside, self.points)
+        ends = complex(start[1], max(start[2], 0) + RAISED), complex(*end.place[1:]) + 1j * floor
         radius = np.interp(share, (0, 1), np.abs(ends)) * (1 - BOW * np.sin(np.pi * share))
         place = radius * np.exp(1j * np.interp(share, (0, 1), np.angle(ends)))
-        station = state.start[0] + share * (station - state.start[0])
-        axes = leaning(self._line, float(np.interp(share, (0, TURNED), (TILT, -self._lean))))
-        return hands.move(LEFT, self._point(station, place.real, place.imag), axes)
+        station = start[0] + share * (end.place[0] - start[0])
+        lean = np.interp(share, (0, TURNED), (self._leans[0], -self._leans[1]))
+        goal = Goal(np.array([station, place.real, place.imag]), ACROSS, 1j * lean)
+        return self.hands.move(self._hand, goal)
 
-    def _pinched(self, hands: Steering, seen: Sight) -> tuple[float, float]:
-        """The station and the offset, before folding, of the paper at the tips. It may slip."""
-        line, table, (position, axes) = self._line, self._lay(seen), hands.pose(LEFT, "hands")
-        away = position - seen.points
-        nearest = np.where(line.offset(table) > 0, np.linalg.norm(away, axis=1), np.inf).argmin()
-        station = line.station(table[nearest]) + away[nearest, :2] @ line.along
-        offset = line.offset(table[nearest]) - away[nearest] @ axes[:, 2]
-        return float(station), max(float(offset), PAD_RADIUS)
+    def land(self, goal: Goal) -> bool:
+        force = float(self.hands.forces[self._hand, :, 2].sum())
+        return self.hands.bear(self._hand, goal, LANDING_N, force)
 
-    def withdraw(self, hands: Steering) -> bool:
-        """Straight back from the line first, which draws the lower finger from under the flap."""
-        back = -self._reach - BITE
-        low = self._line.offset(hands.tip(LEFT)) > back + PAD_RADIUS
-        place = self._point(self._station, back, HOVER if low else CLEAR)
-        return hands.move(LEFT, place, leaning(self._line, -self._lean)) and not low
+    def stay(self) -> None:
+        """Go on bearing where it has landed."""
+        self.land(self.hands.now(self._hand).at(self.landed(0.0).place[2]))
+
+    def flip(self, start: Floats, middle: Floats, share: float) -> bool:
+        """Lift the pile until it hangs, and come down so that it trails, with its `middle` there."""
+        tip, leans = np.array([self.stance.station, self.stance.free]), self._leans
+        length = float(np.linalg.norm(self.laid.table - tip, axis=1).max())
+        last = np.array([middle[0] + tip[0], middle[1] - tip[1], HEADROOM])
+        top = last + np.array([0, TRAILING * (tip[1] - self.laid.table[:, 1].min()), length])
+        up, down = ease(share / 0.45), ease((share - 0.5) / 0.5)
+        first = start + np.array([0, 0, RAISED])
+        lean = np.interp(share, (0.05, 0.35, 0.6), (leans[0], 0, -leans[1]))
+        goal = Goal(first + up * (top - first) + down * (last - top), ACROSS, 1j * lean)
+        return self.hands.move(self._hand, goal)
+
+    def slide(self, start: Floats, pose: tuple[Floats, float], share: float) -> bool:
+        """Drag the pile until its middle has a place and has turned by an angle."""
+        middle, turn = (ease(share) * part for part in pose)
+        tip = complex(*start[:2]) * np.exp(1j * turn) + complex(*middle)
+        place = np.array([tip.real, tip.imag, max(start[2], 0) + RAISED])
+        lean = 1j * self._leans[0] * np.exp(1j * turn)
+        return self.hands.move(self._hand, Goal(place, ACROSS + turn, lean))
+
+    def release(self, start: Floats) -> bool:
+        """Open about the lower finger, and draw that out from under the paper, just above it."""
+        hands, hand = self.hands, self._hand
+        opening, now = max(0.0, hands.opening(hand)), hands.now(hand)
+        hands.open(hand, wider := min(WIDEST, opening + 0.001))
+        pad_below = np.cos(now.yaw - np.angle(now.lean)) < 0
+        lower = [
+            PAD_CENTRE - [gap, 0, 0] if pad_below else np.array([gap, 0, 0])
+            for gap in (0.0, opening, wider)
+        ]
+        back = now.lean / abs(now.lean) * (self.stance.reach - self.stance.free + 2 * RUN_UP)
+        place = start + hands.where(hand, lower[0]) - now.place + [0, 0, RAISED / 2]
+        place[:2] += np.array([back.real, back.imag]) * (opening > RAISED)
+        return hands.move(hand, replace(now, place=place, point=lower[2]), FAST / 2) and opening > RAISED

@@ -1,32 +1,39 @@
 """Two robot hands, which know only a cell's observations and answer only with its actions.
 
-The left one pinches the flap, the right one's pad is the tool, and the clamp pins the base.
+One picks and carries, while the other pins. The first one's pad then comes down on the base and
+pins that, which frees the other to press. Each skill is a few parts, one after another::
+
+    pin:   rise, reach, (peel,) pin       carry: carry, land, unpin
+    pick:  scoop, pinch                   turn:  unpin, aside, flip, release, clear
 """
 
-from dataclasses import replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from foldpress.analysis.shape import faces_as
 from foldpress.arrays import Arrays, Floats
 from foldpress.collision import kernels
 from foldpress.hands.cell import CONTROL_S, Cell
+from foldpress.hands.chart import Chart, Laid
 from foldpress.hands.fingertips import LENGTH, PAD_CENTRE, PAD_RADIUS, TIGHTEST
+from foldpress.hands.helper import SLIDE, Helper
 from foldpress.hands.interface import Keeping, Sight
-from foldpress.hands.pinch import AJAR, CLEAR, TILT, Pinch, PinchState, leaning
-from foldpress.hands.steering import LEFT, RIGHT, Steering
+from foldpress.hands.pinch import Pinch
+from foldpress.hands.stance import Stance, chart_of, stance_for
+from foldpress.hands.steering import FAST, TOUCHING, Steering, turn_of
+from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
 from foldpress.physics.contact import CONTACT_RANGE, Approach, Touch
 from foldpress.physics.step import Step
 from foldpress.sheet.mesh import Mesh
 
-TOUCHING = 0.05
-"""Newtons from which a finger is on the paper."""
-DESCENT = 0.04
-"""The pad's top speed downward, in m/s."""
-GIVE = 2e-4
-"""Metres that it moves in a step for each newton that it lacks, well under the wrist's give."""
-SOFT = 0.003
-"""Metres. A loop that is higher is soft, so the pad moves that much further for each newton."""
+CLEAR = 0.045
+"""The least height in metres at which hands travel."""
+ABOVE = 0.015
+"""And the least above the paper."""
+SLACK = 0.001
+"""The metres of paper that its bend at the pinch takes, before that has been seen."""
 STEERING = (0.005, 0.02)
 """While the pad is between these heights in metres, the pinch steers the loop's lip to the line."""
 LIP = 0.1
@@ -35,14 +42,39 @@ STEER = 0.3
 """In each step the pinch makes up for this share of what it is off."""
 BESIDE = 0.016
 """Metres along the line from the pad, within which the lip is looked for."""
+STRAYED = 0.08
+"""Metres from its usual place, beyond which the sheet is slid back."""
+FLIP_PACE = 0.55
+"""The mean speed of a hand that carries the whole pile, as a share of its top speed."""
+STILL = 0.003
+"""Metres per second, under which a sheet that has been laid down can be picked up again."""
+SETTLE_S = 3.0
+"""The longest that the hands wait for that."""
+
+
+@dataclass
+class RobotState:
+    part: str = "rise"
+    spent: float = 0.0
+    """The seconds since that began."""
+    stance: Stance | None = None
+    frame: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Where the stance's chart was last found."""
+    start: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Where the picking hand's tips were when it began to pinch, or to let go."""
+    slack: float = SLACK
+    slide: float | None = None
+    """The angle by which the sheet is being turned on the table, to bring it within reach."""
+    slid: bool = False
 
 
 class Robots:
-    carry_s, settle_s, lag = 1.8, 0.5, 0.0
+    carry_s, settle_s, lag = 1.8, 0.3, 0.0
     tool_radius, tool_speed, chatter_s = PAD_RADIUS, 0.06, 0.12
 
     def __init__(self, cell: Cell) -> None:
-        self.cell, self.state, self._sheet = cell, PinchState(), cell.paper.placement.sheet
+        self.cell, self.state, self._sheet = cell, RobotState(), cell.paper.placement.sheet
+        self._rightward = complex(*cell.layout.rightward[:2])
         self.doing: str | None = None
         self.seen: Sight = self._sight(cell.observe(), None)
 
@@ -51,24 +83,27 @@ class Robots:
 
     def see(self, observation: Arrays) -> None:
         self.seen, self.doing = self._sight(observation, self.seen), None
+        self.state.spent += CONTROL_S
+
+    @property
+    def presser(self) -> int:
+        return 2 * self.state.stance.picker if self.state.stance else 0
 
     def _sight(self, observation: Arrays, last: Sight | None) -> Sight:
-        self._hands = hands = Steering(observation)
-        hands.open(RIGHT, 0.0)
-        hands.open(LEFT, AJAR)
+        self._hands = hands = Steering(observation, self.cell.builds)
         points, flat = (observation[key].astype(float) for key in ("points_m", "flat_m"))
-        mesh = last.mesh if last else self._sheet.mesh
+        mesh, hand = last.mesh if last else self._sheet.mesh, 1 - self.presser // 2
         if self._sheet.adaptive and not np.array_equal(flat, mesh.points):
             mesh = mesh.moved(flat)
         moved = np.linalg.norm(points - last.points, axis=1).max() if last else 0.0
-        centre, force = hands.tip(RIGHT, PAD_CENTRE, "hands"), hands.forces[RIGHT].sum(axis=0)
-        tip, touch = centre - [0, 0, PAD_RADIUS], self._touch(mesh, points, force)
+        pad = hands.in_world(hand, PAD_CENTRE - np.outer([0, LENGTH], [0, 0, 1]))
+        force = hands.forces[hand].sum(axis=0)
+        tip, touch = pad[0] - [0, 0, PAD_RADIUS], self._touch(mesh, points, pad, force)
         return Sight(mesh, points, float(moved) / CONTROL_S, tip, float(force[2]), touch)
 
-    def _touch(self, mesh: Mesh, points: Floats, force: Floats) -> Touch:
+    def _touch(self, mesh: Mesh, points: Floats, pad: Floats, force: Floats) -> Touch:
         """The triangles that are seen under the pad while it feels the paper."""
-        radius, ends = self._sheet.material.collision_radius, (0, LENGTH)
-        pad = np.array([self._hands.tip(RIGHT, PAD_CENTRE - [0, 0, z], "hands") for z in ends])
+        radius = self._sheet.material.collision_radius
         near = Approach.measure(pad, PAD_RADIUS, mesh, points, PAD_RADIUS)
         if force[2] <= 0 or np.isinf(near.clearance):
             return Touch("pad", force)
@@ -79,8 +114,11 @@ class Robots:
         hinges = np.flatnonzero(loaded[mesh.hinge_triangles].any(axis=1))
         return Touch("pad", force, near.point, force[2], force[2], on_top, layers, hinges)
 
+    def begin(self) -> None:
+        self.state = RobotState()
+
     def plan(self, motion: Motion) -> None:
-        self._line, self._pinch = motion.line, Pinch(motion, self.cell.hands[LEFT].lean)
+        self._motion, self._charts = motion, dict[float | None, Chart]()
 
     @property
     def action(self) -> Floats:
@@ -89,74 +127,200 @@ class Robots:
     def act(self) -> None:
         self.cell.act(self.action)
 
-    def _wait(self) -> bool:
-        """Send the right hand out of the way."""
-        waiting = self.cell.layout.waiting(RIGHT)
-        self._hands.move(RIGHT, *waiting)
-        return bool(np.linalg.norm(self._hands.tip(RIGHT) - waiting[0]) < CLEAR)
+    @property
+    def _stance(self) -> Stance:
+        assert self.state.stance, "pinning comes first"
+        return self.state.stance
+
+    @property
+    def _laid(self) -> Laid:
+        if (heading := self._stance.heading) not in self._charts:
+            self._charts[heading] = chart_of(self._motion, heading)
+        return self._charts[heading].laid(self.seen.mesh)
+
+    @property
+    def anchors(self) -> Floats | None:
+        return self._laid.anchors(self.seen) if self._stance.heading is None else None
+
+    def _both(self, *, finding: bool = False) -> tuple[Pinch, Helper]:
+        """The sheet is found anew only while no hand that follows it can also drag it."""
+        if finding:
+            self.state.frame = astuple(self._laid.frame(self.seen))
+        self._hands.frame = frame = Pose(*self.state.frame)
+        points = frame.inverse.in_space(self.seen.points)
+        return Pinch(self._hands, self._stance, self._laid, points), Helper(self._hands, self._stance)
+
+    def _go_on(self, done: bool, part: str) -> None:
+        self.doing = self.state.part
+        if done:
+            self.state.part, self.state.spent = part, 0.0
+
+    @property
+    def _high(self) -> float:
+        return max(CLEAR, float(self.seen.points[:, 2].max()) + ABOVE)
+
+    def _choose(self) -> None:
+        """A fold that is out of reach is first brought to the middle, with its line to the side."""
+        state, motion, whole = self.state, self._motion, self._motion.kind == "turn"
+        state.stance = stance_for(motion, self.seen, self._hands, self._rightward, whole=whole)
+        strayed = np.linalg.norm((self.seen.points.mean(axis=0) - self.cell.layout.middle)[:2])
+        if (state.stance.awkward or strayed > STRAYED) and not (state.slid or whole or self.cell.clamp):
+            line = np.exp(1j * self._laid.frame(self.seen).turn)
+            state.slide = turn_of(2 * np.angle(self._rightward / line)) / 2 * state.stance.awkward
+            state.stance = stance_for(motion, self.seen, self._hands, self._rightward, whole=True)
 
     def pin(self, elapsed: float) -> bool:
-        self.state, self.doing = PinchState(), "reach"
-        return True
+        state, hands = self.state, self._hands
+        if state.stance is None:
+            self._choose()
+        if state.slide is not None and state.part not in ("rise", "reach", "pin"):
+            if state.part in ("scoop", "pinch"):
+                self.pick(elapsed)
+            elif self._carry_whole():
+                self.state = RobotState(slid=True)
+            return False
+        pinch, helper = self._both(finding=state.part in ("rise", "reach"))
+        under, peels = self._motion.kind == "unfold" and state.slide is None, self._stance.peels
+        match state.part:
+            case "rise":
+                nows = [hands.now(hand) for hand in range(2)]
+                for hand, now in enumerate(nows):
+                    hands.move(hand, now.at(max(now.place[2], self._high)))
+                self._go_on(min(now.place[2] for now in nows) > self._high - ABOVE / 2, "reach")
+            case "reach":
+                high = self._high + ABOVE * self.cell.clamp
+                goals = [pinch.beside(self._high), helper.at_pin(high, SLIDE * under)]
+                if self.cell.clamp:
+                    goals[1] = helper.at_pin(high, 2 * SLIDE)
+                side = self._rightward * np.exp(-1j * hands.frame.turn)
+                there = hands.travel(goals[:: 1 - 2 * self._stance.picker], side)
+                self._go_on(there, "lower" if peels else "pin")
+            case "lower":
+                self._go_on(pinch.lower(), "peel")
+            case "peel":
+                self._go_on(pinch.scoop(), "pin")
+            case _:
+                ready = pinch.scoop() if peels else pinch.lower()
+                self._go_on((self.cell.clamp or helper.pin(under=under)) and ready, "scoop")
+        return state.part == "scoop" and state.slide is None
 
     def pick(self, elapsed: float) -> bool:
-        self._wait()
-        self.doing = self.state.part
-        return self._pinch.pick(self._hands, self.seen, self.state, elapsed)
+        state = self.state
+        pinch, helper = self._both()
+        if not self.cell.clamp:
+            helper.stay()
+        if state.part == "scoop":
+            state.start = tuple(pinch.nail)
+            self._go_on(pinch.scoop(), "pinch")
+            return False
+        whole = self._stance.heading is not None
+        self._go_on(pinch.close(np.array(state.start), state.spent), "unpin" if whole else "carry")
+        return state.part != "pinch"
 
     def carry(self, share: float) -> bool:
-        self._wait()
-        self._hands.open(LEFT, TIGHTEST)
-        return self._pinch.carry(self._hands, self.seen, self.state, share)
+        state = self.state
+        pinch, helper = self._both(finding=state.part == "carry")
+        if state.part in ("carry", "land") and not self.cell.clamp:
+            helper.stay()
+        if state.part == "carry":
+            self._go_on(pinch.carry(np.array(state.start), share, state.slack) and share >= 1, "land")
+            self.doing = None
+        elif state.part == "land":
+            self._go_on(pinch.land(pinch.landed(state.slack)), "unpin")
+        elif state.part == "unpin":
+            pinch.stay()
+            self._go_on(self.cell.clamp or helper.unpin(self._high), "press")
+        return state.part == "press"
+
+    def turn(self, elapsed: float) -> bool:
+        if self._motion.kind == "unfold":
+            return self.carry(min(1.0, elapsed / self.carry_s))
+        return self._carry_whole() and self._faces_right
+
+    def _carry_whole(self) -> bool:
+        """Turn the pile over, or slide it, to the middle of the table. Then let go of it."""
+        state = self.state
+        pinch, helper = self._both()
+        table, start = self._laid.table, np.array(state.start)
+        middle = self._hands.frame.inverse.of(self.cell.layout.middle[:2])
+        match state.part:
+            case "unpin":
+                self._go_on(helper.unpin(self._high), "aside")
+            case "aside":
+                stations = np.append(table[:, 0], table[:, 0] + middle[0])
+                self._go_on(helper.stand_aside(stations, CLEAR), "flip" if state.slide is None else "slide")
+            case "flip" | "slide":
+                way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (2.4 if state.slide is None else abs(state.slide))
+                share = min(1.0, state.spent * FLIP_PACE * FAST / max(way, CLEAR))
+                if state.slide is None:
+                    there = pinch.flip(start, middle, share)
+                else:
+                    there = pinch.slide(start, (middle, state.slide), share)
+                self._go_on(there and share == 1, "press")
+            case _:
+                return self._leave() and (self.seen.speed < STILL or state.spent > SETTLE_S)
+        return False
+
+    @property
+    def _faces_right(self) -> bool:
+        return faces_as(self.seen.mesh, self.seen.points, self._motion.after)
 
     @property
     def holding(self) -> bool:
-        return bool(np.linalg.norm(self._hands.forces[LEFT], axis=1).min() > TOUCHING)
+        """A pile that they have let go of is lost if it has come to lie the wrong way up."""
+        if self.state.part in ("release", "clear"):
+            return self.state.spent < SETTLE_S or self._faces_right
+        forces = self._hands.forces[self._stance.picker]
+        return bool(np.linalg.norm(forces, axis=1).min() > TOUCHING)
 
     @property
     def pinch(self) -> Floats:
-        return self._hands.tip(LEFT)
+        return self._hands.in_world(self._stance.picker)
 
     def keep(self, how: Keeping) -> None:
-        self._hands.open(LEFT, how.strength * TIGHTEST if how.strength else AJAR)
+        (pinch, _), seen, laid = self._both(), self.seen, self._laid
+        self._hands.open(self._stance.picker, how.strength * TIGHTEST)
         if how.seated:
+            pinch.stay()
             return
-        seen, line, height = self.seen, self._line, self.seen.tip[2]
-        if seen.reaction > TOUCHING and STEERING[0] < height < STEERING[1]:
-            near = np.abs(line.station(seen.points) - line.station(seen.tip)) < BESIDE
-            lip = float(line.offset(seen.points[near]).max(initial=-BESIDE))
-            self.state = replace(self.state, slack=self.state.slack - STEER * (lip + LIP * height))
-        self._pinch.carry(self._hands, seen, self.state, 1.0)
+        if seen.reaction > TOUCHING and STEERING[0] < seen.tip[2] < STEERING[1]:
+            found, own = laid.frame(seen).inverse, laid.mesh.triangles[laid.moving | laid.beside]
+            points = found.of(seen.points[np.unique(own), :2])
+            near = np.abs(points[:, 0] - found.of(seen.tip[:2])[0]) < BESIDE
+            lip = float(points[near, 1].max(initial=-BESIDE))
+            self.state.slack -= STEER * (lip + LIP * seen.tip[2])
+        pinch.land(pinch.landed(self.state.slack))
 
     def weigh_down(self, load: float) -> None:
-        """The open fingers keep the flap between them."""
-
-    def _send_pad(self, place: Floats) -> bool:
-        """The right hand leans away from the left, and opens along the line."""
-        across, other, along = leaning(self._line, TILT).T
-        side = 1 if other @ self._hands.pose(RIGHT)[1][:, 0] > 0 else -1
-        axes = np.column_stack([side * other, -side * across, along])
-        return self._hands.move(RIGHT, place, axes, PAD_CENTRE)
+        """The fingers keep the flap between them."""
 
     def poise_tool(self, tip: Floats, load: float) -> bool:
-        return self._send_pad(tip + np.array([0, 0, 2 * PAD_RADIUS]))
+        helper = self._both()[1]
+        return helper.poise(self._hands.frame.inverse.in_space(tip))
 
     def press_tool(self, spot: Floats, load: float, interval: float) -> None:
-        force, height, sink = self.seen.reaction, self.seen.tip[2], DESCENT * interval
-        if force > TOUCHING or height < SOFT / 2:
-            lack = max(load - force, -load)
-            sink = float(np.clip(GIVE * max(1.0, height / SOFT) * lack, -sink, sink))
-        # Beyond the paper's end only the table bears the pad, and no force is felt.
-        level = max(self._hands.tip(RIGHT, PAD_CENTRE)[2] - sink, PAD_RADIUS - 5 * GIVE * load)
-        self._send_pad(np.append(spot, level))
+        helper, seen = self._both()[1], self.seen
+        helper.press(self._hands.frame.inverse.of(spot), seen.tip[2], load, seen.reaction)
 
     def lift_tool(self, load: float, interval: float) -> bool:
-        station = self._line.station(self._hands.tip(RIGHT, PAD_CENTRE))
-        return self._send_pad(np.append(self._line.point(station, 0.0), CLEAR))
+        return self._both()[1].lift(CLEAR)
 
     def withdraw(self, load: float, elapsed: float) -> bool:
-        self.doing = "withdraw"
-        return self._wait() & self._pinch.withdraw(self._hands)
+        return self._leave()
+
+    def _leave(self) -> bool:
+        state, hands, hand = self.state, self._hands, self._stance.picker
+        pinch = self._both()[0]
+        if state.part == "press":
+            state.start = tuple(hands.where(hand, key="hands"))
+            self._go_on(True, "release")
+        if state.part == "release":
+            self._go_on(pinch.release(np.array(state.start)), "clear")
+            return False
+        now, self.doing = hands.now(hand), "clear"
+        rise = max(0.0, self._high - now.place[2])
+        back = now.lean / abs(now.lean) * (rise + SLIDE * bool(hands.forces[hand].any()))
+        return hands.move(hand, replace(now, place=now.place + [back.real, back.imag, rise]))
 
     def let_go(self) -> None:
         """They are out of the way already, and stay there."""

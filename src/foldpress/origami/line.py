@@ -72,3 +72,21 @@ class Pose:
 
     def of(self, points: Floats) -> Floats:
         return np.asarray(self.turned(points) + np.array([self.x, self.y]))
+
+    def in_space(self, points: Floats) -> Floats:
+        """The same for points that have a height, which they keep."""
+        return np.concatenate([self.of(points[..., :2]), points[..., 2:]], axis=-1)
+
+    @property
+    def inverse(self) -> "Pose":
+        x, y = -Pose(turn=-self.turn).turned(np.array([self.x, self.y]))
+        return Pose(float(x), float(y), -self.turn)
+
+    @classmethod
+    def fitting(cls, ideal: Floats, actual: Floats, weights: Floats) -> "Pose":
+        """That which lays some points best on others."""
+        ours, theirs = ideal @ [1, 1j], actual @ [1, 1j]
+        middles = [np.average(points, weights=weights) for points in (ours, theirs)]
+        turn = np.angle(np.vdot(weights * (ours - middles[0]), theirs - middles[1]))
+        origin = middles[1] - middles[0] * np.exp(1j * turn)
+        return cls(*np.round([origin.real, origin.imag, turn], 9).tolist())

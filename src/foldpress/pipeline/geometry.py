@@ -1,5 +1,6 @@
 """From settings to the folded sheet, with the checks that span sections."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import shapely
@@ -8,7 +9,8 @@ from foldpress.config.hands import require_extra
 from foldpress.config.sections import FoldEntry, Meshing, Settings, SheetSize
 from foldpress.errors import SettingsError
 from foldpress.origami.sequence import Motion, flat_sheet, motions_of
-from foldpress.sheet.meshing import build_mesh, check_size
+from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.meshing import build_mesh, check_size, mesh_for
 
 SHORTEST_CREASE = 2.5
 """Tool radii. The grips let go over the crease's length less two, which must leave some travel."""
@@ -37,12 +39,27 @@ def check_settings(settings: Settings) -> None:
 
 def _check_robots(settings: Settings) -> None:
     require_extra(settings.hands.kind)
-    for motion in motions(settings.sheet, settings.folds):
-        if motion.kind != "fold" or motion.opens:
+    for index, move in enumerate(settings.folds):
+        if move.angle_deg not in (None, 180):
             raise SettingsError(
-                f"folds[{motion.move}]: robot hands make only valley folds, and cannot turn the "
-                "sheet over or open it. Use hands.kind: grips."
+                f"folds[{index}].angle_deg: robot hands cannot open a fold to an angle. Use "
+                "hands.kind: grips."
             )
+
+
+def mesh_for_robots(meshing: Meshing, made: Sequence[Motion]) -> Meshing:
+    """They miss a line by more than grips do, but only a mesh that follows it has bands."""
+    if meshing.kind != "auto":
+        return meshing
+    stacked = any(len(one.after.spans()) > 1 for one in made if one.kind == "fold")
+    plain = not (stacked or any(one.opens for one in made) or meshing.creases == "banded")
+    return meshing.model_copy(update={"kind": "adaptive" if plain else "graded"})
+
+
+def mesh_of(meshing: Meshing, made: Sequence[Motion], radius: float, *, robots: bool) -> Mesh:
+    """`radius` is the paper's collision radius."""
+    bands = radius if meshing.banded(len(made[-1].after.lines)) else None
+    return mesh_for(made, meshing.kind, meshing.spacing_mm / 1000, bands, fingered=robots)
 
 
 @lru_cache(maxsize=1024)

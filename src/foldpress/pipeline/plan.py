@@ -16,14 +16,13 @@ from foldpress.config.sections import (
     Contact,
     Gripping,
     MemoryRules,
-    Meshing,
     ReleaseStage,
     Settings,
     Tool,
 )
 from foldpress.config.values import Section
 from foldpress.origami.sequence import Motion
-from foldpress.pipeline.geometry import motions
+from foldpress.pipeline.geometry import mesh_for_robots, motions
 
 GRIP_STIFFNESS, GRIP_FORCE = 800.0, 0.45
 """The published grip, in N/m and N. A stronger one is stiffer, so that it gives as much."""
@@ -88,9 +87,7 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     aged = settings.hands.robots or (bool(motion.before.creases) and memory.law == "elastoplastic")
     elastic = MemoryRules(law="reference", yield_curvature_per_m=memory.yield_curvature_per_m)
     unused = dict.fromkeys(["load_n"] if motion.kind == "open" else ["load_n", "angle_deg"])
-    mesh = settings.mesh
-    if settings.hands.robots and mesh.kind == "auto":  # they miss a line by more than grips do
-        mesh = Meshing(kind="adaptive", spacing_mm=mesh.spacing_mm)
+    mesh = mesh_for_robots(settings.mesh, made) if settings.hands.robots else settings.mesh
     scene: dict[str, Any] = {
         "index": index,
         "sheet": settings.sheet,

@@ -29,7 +29,7 @@ class Recorder:
         self._packed: dict[str, Arrays] = {"steps": {}, "frames": {}}
 
     def step(self, step: Step, phase: str, outcome: PressOutcome | None) -> None:
-        touch = next(iter(step.touches["paper"]), None)
+        touch = next(iter(step.touches["paper"][self._program.work.hands.presser :]), None)
         self._rows["steps"].append(
             {
                 "time_s": step.time_s,

@@ -16,13 +16,12 @@ from foldpress.hands.jig import Jig
 from foldpress.hands.table import set_table
 from foldpress.hands.tool import add_tool
 from foldpress.origami.line import Pose
-from foldpress.pipeline.geometry import motions
+from foldpress.pipeline.geometry import mesh_of, motions
 from foldpress.pipeline.plan import as_plain
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.stage_end import StageEnd
 from foldpress.records.tables import FRAME_RATE
 from foldpress.sheet.folding import folds_among, on_mesh
-from foldpress.sheet.meshing import mesh_for
 from foldpress.sheet.sheet import Sheet
 from foldpress.skills.program import Program
 from foldpress.skills.skill import Pressing, Work
@@ -64,9 +63,7 @@ class Start:
         meshing, material = self.settings.mesh, self.settings.paper.material(self.settings.memory)
         if self._source:
             return replace(self._source.sheet, material=material)
-        banded = meshing.banded(len(self._ideal[-1].after.lines))
-        radius = material.collision_radius if banded else None
-        mesh = mesh_for(self._ideal, meshing.kind, meshing.spacing_mm / 1000, radius)
+        mesh = mesh_of(meshing, self._ideal, material.collision_radius, robots=self.settings.hands.robots)
         return Sheet(mesh, material, adaptive=meshing.kind == "adaptive")
 
     def _pressing(self) -> Pressing:

@@ -21,6 +21,8 @@ STACK_COARSENING, COARSENING_PER_METRE = (2, 4), 20
 """A step costs more than in proportion to the vertices that lie on each other. So a graded mesh
 with bands is coarser along its creases and away from them, by the second times the sheet's length,
 within the first range. At 6, the wing of the A4 dart folds beside its line."""
+FINGERED = 0.6
+"""The share of that for a sheet that robots fold."""
 
 
 def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
@@ -60,13 +62,17 @@ def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: floa
 
 
 def mesh_for(
-    motions: Sequence[Motion], kind: str, spacing: float, band_radius: float | None
+    motions: Sequence[Motion], kind: str, spacing: float, band_radius: float | None, *, fingered: bool = False
 ) -> Mesh:
-    """The mesh on which these motions are made, with bands if they are given a radius."""
+    """The mesh on which these motions are made, with bands if they are given a radius.
+
+    Paper that is `fingered` must bend between the fingers and the line, so it is less coarse.
+    """
     if band_radius is None:
         return build_mesh(motions[-1].after, kind, spacing)
     pattern = motions[-1].after
     coarsening = float(np.clip(COARSENING_PER_METRE * max(pattern.size), *STACK_COARSENING))
+    coarsening *= FINGERED if fingered else 1
     mesh = welded(
         build_mesh(pattern, kind, spacing, coarsening), max(WELD * band_radius, LEAST_WELD)
     )

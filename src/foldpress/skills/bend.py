@@ -17,8 +17,7 @@ from foldpress.arrays import Floats
 from foldpress.hands.holds import beside_crease, ease
 from foldpress.origami.target import Target
 from foldpress.skills.skill import Skill, Work
-from foldpress.skills.swing import Swing
-from foldpress.skills.turn import HEADROOM
+from foldpress.hands.swing import HEADROOM, Swing
 
 RATE = np.radians(120)
 """Radians per second, at which a fold is bent."""

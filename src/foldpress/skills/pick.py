@@ -4,8 +4,14 @@ from dataclasses import dataclass
 
 from foldpress.skills.skill import Skill, Work
 
-GIVE_UP_S = 12.0
+GIVE_UP_S = 20.0
 """For hands that cannot get to where they are sent."""
+
+
+def unless_stuck(skill: Skill, work: Work, *, done: bool) -> None:
+    skill.done = done
+    if not done and skill.elapsed > GIVE_UP_S:
+        skill.trouble = f"the hands got nowhere in the phase {work.hands.doing or skill.phase!r}"
 
 
 @dataclass(kw_only=True)
@@ -13,7 +19,7 @@ class Pin(Skill):
     phase: str = "grasp"
 
     def command(self, work: Work, interval: float) -> None:
-        self.done = work.hands.pin(self.elapsed)
+        unless_stuck(self, work, done=work.hands.pin(self.elapsed))
 
 
 @dataclass(kw_only=True)
@@ -21,6 +27,4 @@ class Pick(Skill):
     phase: str = "grasp"
 
     def command(self, work: Work, interval: float) -> None:
-        self.done = work.hands.pick(self.elapsed)
-        if not self.done and self.elapsed > GIVE_UP_S:
-            self.trouble = f"the hands got nowhere in the phase {work.hands.doing!r}"
+        unless_stuck(self, work, done=work.hands.pick(self.elapsed))

@@ -27,9 +27,9 @@ def skills_for(motion: Motion) -> list[Skill]:
             spine = [Sweep(flat=True)] * motion.opens
             return [Pin(), Pick(), Carry(), Sweep(), *spine, Withdraw(), LetGo()]
         case "unfold":
-            return [Pin(), Turn(phase="unfold"), Sweep(flat=True), LetGo()]
+            return [Pin(), Pick(), Turn(phase="unfold"), Sweep(flat=True), Withdraw(), LetGo()]
         case "turn":
-            return [Pin(), Turn(phase="turn"), LetGo()]
+            return [Pin(), Pick(), Turn(phase="turn"), LetGo()]
         case "open":
             return [Pin(), Bend(), LetGo()]
 
@@ -42,6 +42,7 @@ class Program:
         self._next, self._picks, self._lost = 0, 1, 0.0
         self.trouble: str | None = None
         """Why it has given up, if it has."""
+        work.hands.begin()
 
     @property
     def done(self) -> bool:
@@ -77,12 +78,15 @@ class Program:
         skill.observe(work, interval)
         self._lost = self._lost + interval if skill.needs_flap() and not work.hands.holding else 0.0
         self._next, self.trouble = self._next + skill.done, skill.trouble
+        if skill.done:
+            work.follow()
         if self._lost > LOST_S and self._picks == MOST_PICKS:
             self.trouble = f"the hands lost the flap {MOST_PICKS} times"
         elif self._lost > LOST_S:
             self._skills, self._next, self._lost = skills_for(work.ideal), 0, 0.0
             self._picks += 1
             work.locate()
+            work.hands.begin()
 
     def get_state(self) -> dict[str, Any]:
         """As JSON."""

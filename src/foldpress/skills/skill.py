@@ -56,7 +56,7 @@ class Work:
 
     @property
     def jig(self) -> Jig:
-        assert isinstance(self.hands, Jig), "the settings give robots only valley folds"
+        assert isinstance(self.hands, Jig), "the settings do not let robots open a fold"
         return self.hands
 
     def locate(self) -> None:
@@ -64,11 +64,13 @@ class Work:
         seen, pile = self.seen, Pile(self.seen.mesh, self.ideal.before)
         heights = seen.points[:, 2] - seen.points[:, 2].min()
         weights = seen.mesh.vertex_areas * (pile.layers_below == 0) * np.exp(-heights / LOW)
-        ideal, actual = pile.table @ [1, 1j], seen.points[:, :2] @ [1, 1j]
-        middles = [np.average(points, weights=weights) for points in (ideal, actual)]
-        turn = np.angle(np.vdot(weights * (ideal - middles[0]), actual - middles[1]))
-        origin = middles[1] - middles[0] * np.exp(1j * turn)
-        self.place(Pose(*np.round([origin.real, origin.imag, turn], 9).tolist()))
+        self.place(Pose.fitting(pile.table, seen.points[:, :2], weights))
+
+    def follow(self) -> None:
+        """Find the line again, if the hands let the sheet slip."""
+        if (weights := self.hands.anchors) is not None:
+            table = Pile(self.seen.mesh, self.ideal.before).table
+            self.place(Pose.fitting(table, self.seen.points[:, :2], weights))
 
     def place(self, pose: Pose) -> None:
         self.pose, self.motion, self._made = pose, self.ideal.placed(pose), list[MeshMotion]()

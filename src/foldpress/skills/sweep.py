@@ -97,9 +97,9 @@ class Sweep(Skill):
 
     def _course(self, work: Work) -> Course:
         spine = self.flat and work.motion.kind == "fold"
-        return _course(
-            work.made.fold, work.hands.tool_radius, work.pressing.spacing, self.flat, spine
-        )
+        hands, fold = work.hands, work.made.fold
+        loose = hands.pinch is not None
+        return _course(fold, hands.tool_radius, work.pressing.spacing, self.flat, spine, loose)
 
     def command(self, work: Work, interval: float) -> None:
         hands, seen, course = work.hands, work.seen, self._course(work)
@@ -127,7 +127,10 @@ class Sweep(Skill):
         """A flap that is held at one place is first pressed there, or it would swing about it."""
         points, pinch = work.seen.points, work.hands.pinch
         top = float(points[:, 2].max())
-        self.position = course.seat(top) if pinch is None else course.length / 2
+        if pinch is None or self.flat:
+            self.position = course.seat(top)
+        else:
+            self.position = course.seat_beside(course.position_of(pinch, points))
         tip = np.append(course.target(self.position, top, points), top + POISE)
         if work.hands.poise_tool(tip, self.load):
             self.phase = "seat"
@@ -299,5 +302,8 @@ def _is_down(work: Work, course: Course) -> bool:
 
 
 @lru_cache(maxsize=2)
-def _course(fold: MeshFold, radius: float, spacing: float, flat: bool, spine: bool) -> Course:
-    return Course(replace(fold, spine=True) if spine else fold, radius, spacing, flat=flat)
+def _course(
+    fold: MeshFold, radius: float, spacing: float, flat: bool, spine: bool, loose: bool
+) -> Course:
+    fold = replace(fold, spine=True) if spine else fold
+    return Course(fold, radius, spacing, flat=flat, loose=loose)

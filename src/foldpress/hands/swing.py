@@ -1,11 +1,17 @@
 """Paper that swings about a line as a whole, as it does when it is turned over or opened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from foldpress.arrays import Bools, Floats
+from foldpress.hands.holds import ease
 from foldpress.origami.line import FoldLine
+
+HEADROOM = 0.01
+"""Metres that paper in the air keeps from the table."""
+RAISING = 0.15
+"""The share of a turn in which the sheet is lifted off the table, and that in which it is laid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +33,14 @@ class Swing:
     def between(self, start: Floats, end: Floats, share: float) -> Floats:
         """A half turn, during which the layers also settle from one pile's steps to the other's."""
         return self.turned(start, share * np.pi) + share * (end - self.turned(start, np.pi))
+
+
+def turning_over(line: FoldLine, start: Floats, end: Floats, share: float) -> Floats:
+    """The sheet turns about its own middle, high enough to clear the table, as it travels."""
+    offsets = line.offset(start)
+    axis = replace(line, origin=line.point(0.0, (offsets.min() + offsets.max()) / 2))
+    swing = Swing(axis, start[:, 2].max() / 2, np.ones(len(start), dtype=bool))
+    turned = ease((share - RAISING / 2) / (1 - RAISING))
+    raised = HEADROOM * ease(min(share, 1 - share) / RAISING)
+    lift = raised + np.ptp(offsets) / 2 * np.sin(np.pi * turned)
+    return np.asarray(swing.between(start, end, turned) + np.array([0, 0, lift]))

@@ -1,0 +1,61 @@
+"""How far an episode has got: its score, and the moves that the judge has accepted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from foldpress import distance_from_ideal
+from foldpress.analysis.judge import Inspection
+from foldpress.analysis.shape import faces_as, shape_in
+from foldpress.config.sections import Limits
+from foldpress.origami.sequence import Motion
+from foldpress.origami.target import Target
+from foldpress.sheet.sheet import Sheet
+
+JUDGED_EVERY = 5
+"""Of the steps in which the sheet is free, since a verdict takes longer than a step."""
+
+
+class Progress:
+    def __init__(self, motions: Sequence[Motion], flat: Sheet) -> None:
+        self._ends = list({motion.move: motion for motion in motions}.values())
+        """The last motion of each move."""
+        moves = [motion.move for motion in motions]
+        self._turns = [end.kind == "turn" and moves.count(end.move) == 1 for end in self._ends]
+        self._targets, self._limits = [Target.after(end) for end in self._ends], Limits()
+        self._far = float(self._distances(flat, flat.lying).mean())
+        self.begin()
+
+    def begin(self) -> None:
+        self.done, self._free = 0, 0
+
+    @property
+    def finished(self) -> bool:
+        return self.done == len(self._ends)
+
+    def _distances(self, sheet: Sheet, positions: np.ndarray) -> np.ndarray:
+        return distance_from_ideal(positions, shape_in(sheet.mesh, self._ends[-1].after))
+
+    def _accepts(self, sheet: Sheet, move: int) -> bool:
+        """The sheet may lie either way up, except after a move that only turns it over."""
+        if self._turns[move] and not faces_as(sheet.mesh, sheet.positions, self._ends[move].after):
+            return False
+        seen = Inspection(sheet, self._targets[move], self._limits)
+        return seen.creases.exact and seen.verdict.passed
+
+    def update(self, sheet: Sheet, *, free: bool) -> tuple[float, dict[str, Any]]:
+        """The score, and the info. Moves are judged only while the sheet is `free` of the hands."""
+        self._free = self._free + 1 if free else 0
+        if self._free % JUDGED_EVERY == 1:
+            later = range(len(self._ends), self.done, -1)
+            self.done = next((count for count in later if self._accepts(sheet, count - 1)), self.done)
+        creases = Inspection(sheet, self._targets[-1], self._limits).creases
+        distances = self._distances(sheet, sheet.positions)
+        away = float(distances.mean()) / max(self._far, creases.tolerance)
+        return creases.coverage - creases.stray - away, {
+            "is_success": self.finished,
+            "moves_done": self.done,
+            "distance_m": float(distances.max()),
+            "creased": creases.coverage,
+        }

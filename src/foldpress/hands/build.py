@@ -1,0 +1,57 @@
+"""What is known of a robot hand's build, for keeping it clear of the other and within its reach."""
+
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
+
+from foldpress.arrays import Floats
+from foldpress.physics.shapes import Convex, touches_paper
+
+DOWN = np.diag([1.0, -1.0, -1.0])
+
+
+def axes_of(yaw: float, lean: complex) -> Floats:
+    """A hand that points down with its nail towards `yaw`, and whose wrist then leans over.
+
+    `lean` has the direction of that, seen from above, and its angle as its size.
+    """
+    swing = Rotation.from_rotvec([-lean.imag, lean.real, 0])
+    return np.asarray((swing * Rotation.from_rotvec([0, 0, yaw])).as_matrix() @ DOWN)
+
+
+def attitude_of(axes: Floats) -> tuple[float, complex]:
+    """The inverse of `axes_of`."""
+    wrist = -axes[:, 2]
+    lean = complex(*wrist[:2]) / np.sinc(np.arccos(min(1.0, wrist[2])) / np.pi)
+    nail = Rotation.from_rotvec([lean.imag, -lean.real, 0]).apply(axes[:, 0])
+    return float(np.arctan2(nail[1], nail[0])), complex(lean)
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    hull: Floats
+    """Points around the closed hand, in its tool frame."""
+    lean: float
+    """How far it can lean with its tips just above the table."""
+    yaw: float
+    twist: float
+    """The yaw of its home pose, and how far it can turn from there. A free wrist has no limit."""
+
+    @property
+    def free(self) -> bool:
+        return bool(np.isinf(self.twist))
+
+
+def hull_of(model: mujoco.MjModel, data: mujoco.MjData, tool: int) -> Floats:
+    """Around the geoms that move with a site, and those of the fingers."""
+    rigid, points = model.body_weldid[model.site_bodyid[tool]], []
+    for geom, body in enumerate(model.geom_bodyid):
+        own = rigid in model.body_weldid[[body, model.body_parentid[model.body_weldid[body]]]]
+        if own and touches_paper(model, geom) and (shape := Convex.of(model, geom)):
+            offsets = shape.radius * np.vstack([np.eye(3), -np.eye(3)])
+            points.append((shape.at(data, body)[:, None] + offsets).reshape(-1, 3))
+    seen = (np.vstack(points) - data.site_xpos[tool]) @ data.site_xmat[tool].reshape(3, 3)
+    return np.asarray(seen[ConvexHull(seen).vertices])

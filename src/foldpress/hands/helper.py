@@ -1,0 +1,120 @@
+"""The other hand: its nail pins the pile while the flap is picked, and its pad then presses."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldpress.arrays import Floats
+from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS
+from foldpress.hands.stance import STEEPEST_PIN, Stance
+from foldpress.hands.steering import FAST, GIVE, Goal, Steering, turn_of
+
+PIN_N = 5.0
+"""A smaller force lets the sheet swing about the nail."""
+AJAR = 0.0015
+"""Metres. With its fingers this far open, the pad is clear of the paper that the nail pins."""
+SKIM = 0.004
+"""The height in metres at which the nail slides in or out under a flap."""
+SLIDE = 0.028
+"""And how far it does."""
+PRESSING_LEAN = np.radians(35)
+"""The pressing hand leans away from the other by this, beyond which a wide one meets the table."""
+SOFT = 0.003
+"""Metres. A loop that is higher is soft, so the pad moves that much further for each newton."""
+ROOM = 0.013
+"""Metres that the pad's centre keeps from the tips of the other hand."""
+
+
+@dataclass(frozen=True, eq=False)
+class Helper:
+    """For one control interval."""
+
+    hands: Steering
+    stance: Stance
+
+    @property
+    def hand(self) -> int:
+        return 1 - self.stance.picker
+
+    def at_pin(self, height: float, back: float = 0.0) -> Goal:
+        """Its nail, some way `back` from the pin."""
+        self.hands.open(self.hand, AJAR)
+        way = np.exp(1j * self.stance.azimuth)
+        place, lean = complex(*self.stance.pin) + back * way, self.hands.builds[self.hand].lean
+        return Goal(
+            np.array([place.real, place.imag, height]),
+            self.stance.azimuth,
+            way * min(lean, STEEPEST_PIN),
+            np.array([AJAR, 0, 0]),
+        )
+
+    def pin(self, *, under: bool) -> bool:
+        """Come straight down, or else slide in `under` a flap that stands open."""
+        hands, hand = self.hands, self.hand
+        goal, force = self.at_pin(0.0), float(hands.forces[hand, :, 2].sum())
+        nail = hands.where(hand, goal.point)
+        if nail[2] > 1.5 * SKIM and force < PIN_N / 5:
+            hands.move(hand, self.at_pin(SKIM, SLIDE * under), FAST / 2)
+            return False
+        if under and np.linalg.norm((nail - goal.place)[:2]) > SKIM / 2:
+            hands.move(hand, goal.at(SKIM), FAST / 2)
+            return False
+        return hands.bear(hand, goal, PIN_N, force)
+
+    def stay(self) -> None:
+        """Go on bearing where it is, wherever the sheet has been found since."""
+        force = float(self.hands.forces[self.hand, :, 2].sum())
+        now = self.hands.now(self.hand, np.array([AJAR, 0, 0]))
+        self.hands.bear(self.hand, now.at(0.0), PIN_N, force)
+
+    def unpin(self, height: float) -> bool:
+        """Lift, slide out from under the loop, and rise."""
+        pin = self.at_pin(SKIM)
+        now, way = self.hands.now(self.hand, pin.point), pin.lean / abs(pin.lean)
+        back = (complex(*(now.place - pin.place)[:2]) / way).real
+        rise = height - now.place[2] if back > SLIDE else max(0.0, SKIM - now.place[2])
+        shift = way * (rise / 2 if back > SLIDE else SLIDE * (rise < SKIM / 2))
+        goal = replace(now, place=now.place + np.array([shift.real, shift.imag, rise]))
+        self.hands.move(self.hand, goal, FAST if back > SLIDE else FAST / 2)
+        return bool(back > SLIDE and rise < SKIM)
+
+    def stand_aside(self, stations: Floats, height: float) -> bool:
+        """Go beyond the nearer of two stations, and lean further that way."""
+        now = self.hands.now(self.hand)
+        wrist = now.place[0] + 0.1 * now.lean.real
+        side = 1 if wrist > self.stance.station else -1
+        place = np.array([(side * stations).max() * side + side * SLIDE, now.place[1], height])
+        return self.hands.move(self.hand, Goal(place, now.yaw, side * PRESSING_LEAN))
+
+    def _pad(self, place: Floats) -> Goal:
+        """It opens along the line, either way round, and stays behind the other hand's tips."""
+        hands, hand = self.hands, self.hand
+        hands.open(hand, 0.0)
+        now, build = hands.now(hand).yaw, hands.builds[hand]
+        yaw = min(
+            (0.0, np.pi),
+            key=lambda one: abs(turn_of(one - now)) + 9 * (abs(hands.twist(hand, one)) > build.twist - 0.6),
+        )
+        offset = max(place[1], hands.where(1 - hand)[1] + ROOM)
+        return Goal(np.array([place[0], offset, place[2]]), yaw, 1j * PRESSING_LEAN, PAD_CENTRE)
+
+    def poise(self, tip: Floats) -> bool:
+        """It first crosses the line where it is, so that it comes from the far side of the loop."""
+        goal = self._pad(tip + np.array([0, 0, 2 * PAD_RADIUS]))
+        now = self.hands.now(self.hand, PAD_CENTRE)
+        if now.lean.imag < PRESSING_LEAN / 2 or now.place[2] < goal.place[2] - PAD_RADIUS:
+            place = np.array([now.place[0], max(now.place[1], 0.0), goal.place[2]])
+            turning = now.place[1] > goal.place[1]
+            self.hands.move(self.hand, replace(goal if turning else now, place=place))
+            return False
+        return self.hands.move(self.hand, goal)
+
+    def press(self, spot: Floats, height: float, load: float, force: float) -> None:
+        goal = self._pad(np.append(spot, PAD_RADIUS))
+        self.hands.bear(self.hand, goal, load, force, GIVE * max(1.0, height / SOFT))
+
+    def lift(self, height: float) -> bool:
+        """Up and outward, away from the flap as that springs."""
+        now = self.hands.now(self.hand, PAD_CENTRE)
+        offset = now.place[1] if now.place[2] < 2 * PAD_RADIUS else height / 2
+        return self.hands.move(self.hand, self._pad(np.array([now.place[0], offset, height])))
