@@ -1,7 +1,5 @@
 """A motion in its own frame: its line is the x axis, and what it carries starts at y > 0."""
 
-from functools import cached_property
-
 import numpy as np
 import shapely
 
@@ -10,6 +8,7 @@ from foldpress.collision import kernels
 from foldpress.hands.interface import Sight
 from foldpress.origami.line import FoldLine, Pose, cross2
 from foldpress.origami.sequence import Motion
+from foldpress.origami.state import overlaps
 from foldpress.sheet.mesh import Mesh
 
 LOW = 0.002
@@ -38,25 +37,26 @@ class Chart:
             [self.kind == "turn" or own.fold in facet.carried_by for facet in self._parted.facets]
         )
         """Which facets move."""
-        facets = list(self._parted.facets)
-        flap = [facet for facet, moves in zip(facets, self.carried, strict=True) if moves]
-        if self.kind == "fold":
-            axis = FoldLine.through(np.zeros(2), np.array([1.0, 0.0]))
-            flap = [facet.mirrored(axis) for facet in flap[::-1]]
+        facets, hinged = list(self._parted.facets), np.full(len(self.carried), False)
+        for pair in (list(join.facets) for join in self._parted.joins):
+            hinged[pair] |= self.carried[pair].sum() == 1
+        self._beside = hinged & ~self.carried | self.carried.all()
+        """The facets that stay, and that the flap hangs on. If none stays, all."""
+        order = np.flatnonzero(self.carried)[:: -1 if self.kind == "fold" else 1]
+        axis = FoldLine.through(np.zeros(2), np.array([1.0, 0.0]))
+        flap = [facets[i].mirrored(axis) if self.kind == "fold" else facets[i] for i in order]
         self.layers = [facet.footprint for facet in flap]
         """Those that move, from the bottom up, as they lie before."""
+        self.inner = hinged[order] & np.isin(np.arange(len(flap)), overlaps(flap)[1])
+        """Which of them are to bend inside another."""
+        inner = set(order[self.inner].tolist())
+        feet = [i for join in self._parted.joins if inner & {*join.facets} for i in join.facets]
+        self.feet = shapely.union_all([facets[i].footprint for i in feet if self._beside[i]])
+        """The staying paper that those hang on."""
         self.flap = shapely.union_all(self.layers, grid_size=1e-6)
         staying = [f.footprint for f, moves in zip(facets, self.carried, strict=True) if not moves]
         self.base = shapely.union_all(staying, grid_size=1e-6)
         self._laid: Laid | None = None
-
-    @cached_property
-    def _beside(self) -> Bools:
-        """The facets that stay, and that the flap hangs on. If none stays, all."""
-        beside = np.full(len(self.carried), self.carried.all())
-        for pair in (list(join.facets) for join in self._parted.joins):
-            beside[pair] |= ~self.carried[pair] & self.carried[pair].any()
-        return beside
 
     def laid(self, mesh: Mesh) -> "Laid":
         if not self._laid or self._laid.mesh is not mesh:

@@ -95,7 +95,9 @@ class Helper:
             (0.0, np.pi),
             key=lambda one: abs(turn_of(one - now)) + 9 * (abs(hands.twist(hand, one)) > build.twist - 0.6),
         )
-        offset = max(place[1], hands.where(1 - hand)[1] + ROOM)
+        other = hands.where(1 - hand)
+        beside = np.interp(abs(place[0] - other[0]), (ROOM, 3 * ROOM), (0, 4 * ROOM))
+        offset = max(place[1], other[1] + ROOM - beside)
         return Goal(np.array([place[0], offset, place[2]]), yaw, 1j * PRESSING_LEAN, PAD_CENTRE)
 
     def poise(self, tip: Floats) -> bool:
@@ -103,7 +105,8 @@ class Helper:
         goal = self._pad(tip + np.array([0, 0, 2 * PAD_RADIUS]))
         now = self.hands.now(self.hand, PAD_CENTRE)
         if now.lean.imag < PRESSING_LEAN / 2 or now.place[2] < goal.place[2] - PAD_RADIUS:
-            place = np.array([now.place[0], max(now.place[1], 0.0), goal.place[2]])
+            across = max(now.place[1], 0.0) if now.place[2] > 2 * PAD_RADIUS else now.place[1]
+            place = np.array([now.place[0], across, goal.place[2]])
             turning = now.place[1] > goal.place[1]
             self.hands.move(self.hand, replace(goal if turning else now, place=place))
             return False

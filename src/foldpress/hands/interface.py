@@ -70,6 +70,8 @@ class Hands(Protocol):
     tool_speed: float
     chatter_s: float
     """The time over which the force on the tool must be averaged to be steady."""
+    least_load: float
+    """The least that they can hold steady, at which a load of their own choice starts."""
 
     def look(self, step: Step | None) -> None:
         """Renew `seen`, after a step or a change of state."""

@@ -56,7 +56,8 @@ class Jig:
     carry_s = 3.4
     """With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
     settle_s = 15.0
-    holding, pinch, anchors, chatter_s, presser = True, None, None, 0.0, 0
+    holding, pinch, anchors = True, None, None
+    chatter_s, least_load, presser = 0.0, 0.0, 0
 
     def __init__(
         self, simulation: Simulation, grips: Gripping, tool: Tool, choice: Choice, load: float

@@ -12,7 +12,7 @@ from foldpress.hands.stance import Stance
 from foldpress.hands.steering import FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
 
-SCOOPING_LEAN = np.radians(50)
+SCOOPING_LEAN = np.radians(60)
 """How far it leans outward to slide under the paper, if it can."""
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
 """For flaps that reach so many metres, how far it then leans inward, if it can. More upright, it
@@ -23,13 +23,15 @@ RUN_UP = 0.012
 """Metres from the paper's edge at which the nail comes down."""
 SCRAPE = 5e-4
 """Metres by which it is sent into the table."""
-UNDER = 0.015
+UNDER = 0.02
 """Metres that it keeps under an edge that stands high."""
+SKIM = 0.002
+"""And that a finger keeps above paper that it is not to drag."""
 SCOOPING = 0.05
 """Its speed under the paper, in m/s."""
 CLOSE_S = 0.5
 """The time in which the fingers close."""
-RAISED = 0.004
+RAISED = 0.006
 """Metres by which they rise meanwhile, so that the pad clears the table."""
 BOW = 0.12
 """On the way over, the pinch comes in by this share, so that the paper is never taut."""
@@ -74,11 +76,12 @@ class Pinch:
     def _level(self) -> float:
         """That of the nail: on the table, or between the flap and the paper that stays."""
         roof, laid, nail = self._edge[2], self.laid, self.nail
+        under = min(nail[2], roof - UNDER)  # never upward, since the edge rides on it
         if not self.stance.peels:
-            return max(-SCRAPE, roof - UNDER)
+            return max(-SCRAPE, under)
         way = np.linspace(nail[1], nail[1] - RUN_UP, 3)
         floor = max(laid.top(np.array([nail[0], y]), laid.staying, self.points) for y in way)
-        return max(roof - UNDER, min(floor + RAISED / 2, (floor + roof) / 2))
+        return max(under, min(floor + SKIM, (floor + roof) / 2))
 
     @property
     def nail(self) -> Floats:
@@ -96,7 +99,7 @@ class Pinch:
     def scoop(self) -> bool:
         """Until the flap's edge is far enough up the nail. An edge that gives way is followed."""
         stance, edge, nail, lean = self.stance, self._edge, self.nail, self._leans[0]
-        bite = (edge[1] - nail[1]) / np.sin(lean) if edge[2] < nail[2] + UNDER else edge[1] - nail[1]
+        bite = (edge[1] - nail[1]) / np.sin(lean)
         done = bite > stance.reach - stance.free or nail[1] < stance.free - RUN_UP
         goal = self._nail(nail[1] - RUN_UP * (not done), self._level)
         self.hands.move(self._hand, goal, SCOOPING if abs(goal.place[2] - nail[2]) < RAISED else FAST)
@@ -172,6 +175,6 @@ class Pinch:
             for gap in (0.0, opening, wider)
         ]
         back = now.lean / abs(now.lean) * (self.stance.reach - self.stance.free + 2 * RUN_UP)
-        place = start + hands.where(hand, lower[0]) - now.place + [0, 0, RAISED / 2]
+        place = start + hands.where(hand, lower[0]) - now.place + [0, 0, SKIM]
         place[:2] += np.array([back.real, back.imag]) * (opening > RAISED)
         return hands.move(hand, replace(now, place=place, point=lower[2]), FAST / 2) and opening > RAISED

@@ -3,7 +3,7 @@
 One picks and carries, while the other pins. The first one's pad then comes down on the base and
 pins that, which frees the other to press. Each skill is a few parts, one after another::
 
-    pin:   rise, reach, (peel,) pin       carry: carry, land, unpin
+    pin:   rise, reach, (peel,) pin       carry: carry, place, land, unpin
     pick:  scoop, pinch                   turn:  unpin, aside, flip, release, clear
 """
 
@@ -70,7 +70,7 @@ class RobotState:
 
 class Robots:
     carry_s, settle_s, lag = 1.8, 0.3, 0.0
-    tool_radius, tool_speed, chatter_s = PAD_RADIUS, 0.06, 0.12
+    tool_radius, tool_speed, chatter_s, least_load = PAD_RADIUS, 0.06, 0.12, 3.0
 
     def __init__(self, cell: Cell) -> None:
         self.cell, self.state, self._sheet = cell, RobotState(), cell.paper.placement.sheet
@@ -219,11 +219,12 @@ class Robots:
 
     def carry(self, share: float) -> bool:
         state = self.state
-        pinch, helper = self._both(finding=state.part == "carry")
-        if state.part in ("carry", "land") and not self.cell.clamp:
+        pinch, helper = self._both(finding=state.part == "place" and state.spent < 1.5 * CONTROL_S)
+        if state.part in ("carry", "place", "land") and not self.cell.clamp:
             helper.stay()
-        if state.part == "carry":
-            self._go_on(pinch.carry(np.array(state.start), share, state.slack) and share >= 1, "land")
+        if state.part in ("carry", "place"):
+            there = pinch.carry(np.array(state.start), share, state.slack) and share >= 1
+            self._go_on(there, "place" if state.part == "carry" else "land")
             self.doing = None
         elif state.part == "land":
             self._go_on(pinch.land(pinch.landed(state.slack)), "unpin")
@@ -279,11 +280,15 @@ class Robots:
 
     def keep(self, how: Keeping) -> None:
         (pinch, _), seen, laid = self._both(), self.seen, self._laid
+        if how.strength == 0 and how.seated:  # its pad would keep the fold from closing
+            self._leave()
+            self.doing = None
+            return
         self._hands.open(self._stance.picker, how.strength * TIGHTEST)
         if how.seated:
             pinch.stay()
             return
-        if seen.reaction > TOUCHING and STEERING[0] < seen.tip[2] < STEERING[1]:
+        if self._sheet.adaptive and seen.reaction > TOUCHING and STEERING[0] < seen.tip[2] < STEERING[1]:
             found, own = laid.frame(seen).inverse, laid.mesh.triangles[laid.moving | laid.beside]
             points = found.of(seen.points[np.unique(own), :2])
             near = np.abs(points[:, 0] - found.of(seen.tip[:2])[0]) < BESIDE
@@ -292,7 +297,7 @@ class Robots:
         pinch.land(pinch.landed(self.state.slack))
 
     def weigh_down(self, load: float) -> None:
-        """The fingers keep the flap between them."""
+        """They have no hold but the pinch."""
 
     def poise_tool(self, tip: Floats, load: float) -> bool:
         helper = self._both()[1]

@@ -116,6 +116,9 @@ def _grasps(chart: Chart, heading: float | None, seen: Sight) -> Iterator[tuple[
         left_behind = (below[:, 1] > spans[held, 0].min(initial=free) + 1e-3).any()
         narrow = not chart.flap.contains(shapely.Point(tip).buffer(INSIDE))
         cost += 0.06 * (left_behind and chart.kind != "turn") + 0.03 * narrow
+        # An inner layer that is not pinched springs open on the way, and props the flap up.
+        gripped = spans[:, 1] - np.maximum(spans[:, 0], free)
+        cost += 3 * (2 * INSIDE - gripped[chart.inner].clip(0, 2 * INSIDE)).sum()
         heights = laid.paper_at(np.array([station, reach - 0.002]), laid.moving, seen.points)[:, 2]
         if peels := chart.base.intersects(shapely.LineString([tip, (station, reach)])):
             floor = laid.paper_at(tip, laid.staying, seen.points)[-1, 2]
@@ -139,13 +142,15 @@ class _Pins:
         low, high = np.reshape(paper.bounds, (2, 2))
         room = next(p for share in (1, 0.5, 0) if (p := paper.buffer(-share * INSIDE)).area)
         grid = np.mgrid[low[0] : high[0] : 15j, low[1] : high[1] : 15j].reshape(2, -1).T
+        feet = chart.feet.buffer(-INSIDE) if chart.kind == "fold" else shapely.Polygon()
+        room = feet if feet.area else room  # or inner layers would slip out of the fold
         rim = shapely.get_coordinates(room.segmentize(INSIDE))
         places = np.vstack([rim, grid[shapely.contains_xy(room, *grid.T)]]) @ [1, 1j]
         wanted = complex(grasp.station, grasp.free - 2 * BITE if whole else -BEHIND)
         away = places - wanted
-        self._places, self._costs = places, np.hypot(0.1 * away.real, 0.3 * away.imag)
+        self._places, self._costs = places, np.hypot(0.15 * away.real, 0.3 * away.imag)
         if chart.kind == "fold":
-            self._costs += 10 * np.maximum(0, places.imag + INSIDE)
+            self._costs += 10 * np.maximum(0, places.imag + 1.5 * INSIDE)
 
     def _in_the_way(self, lean: float) -> Floats:
         """How far the pinning fingers would reach into the flap, as that lies on the base."""

@@ -47,6 +47,10 @@ MOST_RISE = 64
 """It rises to at most this many times its start, so a hopeless press still ends."""
 MOST_LATER_RISE = 3
 """And to this many times what made the first crease, since more would only crush the stack."""
+MOST_HOPS = 4
+"""A pad that is stopped by a standing loop comes down on top of it, at most so many times."""
+STANDING = 2.5
+"""Tool radii. A loop stands if it is this much above the tool, within twice that of its aim."""
 NUDGES = (1.0, 0.6, 1.35, 0.3)
 """While the tool gets nowhere, it tries these shares of its distance from the lip in turn."""
 
@@ -79,12 +83,15 @@ class Sweep(Skill):
     visited: list[tuple[int, ...]] = field(default_factory=list)
     """Where the tool has been since it last achieved anything, in units of headway."""
     idle: float = 0.0
+    hops: int = 0
+    resume: str | None = None
+    """How often it has come down anew, and the phase that it then goes on with."""
     stall: str | None = None
     events: dict[str, float] = field(default_factory=dict)
     """Seconds from the start of the motion."""
 
     def needs_flap(self) -> bool:
-        return self.phase in ("poise", "seat")
+        return self.phase in ("poise", "seat") and not self.resume
 
     def strength(self, work: Work) -> float:
         gripping = work.pressing.gripping
@@ -103,7 +110,7 @@ class Sweep(Skill):
 
     def command(self, work: Work, interval: float) -> None:
         hands, seen, course = work.hands, work.seen, self._course(work)
-        self.load = self.load or work.pressing.load
+        self.load = self.load or max(work.pressing.load, hands.least_load * work.pressing.rises)
         self.down = min(1.0, self.down + ("supported" in self.events) * interval / GRIP_RAMP_S)
         if not self.flat:
             strength, seated = self.strength(work), not self.needs_flap()
@@ -127,14 +134,16 @@ class Sweep(Skill):
         """A flap that is held at one place is first pressed there, or it would swing about it."""
         points, pinch = work.seen.points, work.hands.pinch
         top = float(points[:, 2].max())
-        if pinch is None or self.flat:
+        if self.resume:
+            pass
+        elif pinch is None or self.flat:
             self.position = course.seat(top)
         else:
             self.position = course.seat_beside(course.position_of(pinch, points))
         tip = np.append(course.target(self.position, top, points), top + POISE)
         if work.hands.poise_tool(tip, self.load):
             self.phase = "seat"
-        elif self.elapsed > GIVE_UP_S:
+        elif work.clock - max(self.events.values(), default=work.clock - self.elapsed) > GIVE_UP_S:
             self.stall = "the hands got nowhere in the phase 'poise'"
             self._enter("lift", "stalled", work)
 
@@ -198,7 +207,10 @@ class Sweep(Skill):
         self.idle = self.idle + interval if place in self.visited else 0.0
         self.visited = sorted({*self.visited, place})
         most = MOST_LATER_RISE * self.seated_at or MOST_RISE * pressing.load
-        if (
+        if self.idle > pressing.patience and (aim := self._blocked(work, course)) is not None:
+            self.phase, self.resume, self.position = "poise", self.phase, aim
+            self.hops, self.idle, self.visited = self.hops + 1, 0.0, []
+        elif (
             pressing.rises
             and self.load < most
             and self.idle > pressing.patience
@@ -213,6 +225,19 @@ class Sweep(Skill):
             else:
                 self.stall = self._why_stalled(work, course)
                 self._enter("lift", "stalled", work)
+
+    def _blocked(self, work: Work, course: Course) -> float | None:
+        """Where to come down anew, if no guides keep the loop low and it stands in the way."""
+        if work.hands.pinch is None or self.phase == "seat" or self.hops == MOST_HOPS:
+            return None
+        seen, reach = work.seen, STANDING * work.hands.tool_radius
+        depths = self._depths(course)
+        ahead = course.aims[(depths == 0) & ((course.aims < self.position) == (self.phase == "to_start"))]
+        if not len(ahead):
+            return None
+        aim = float(ahead[np.abs(np.abs(ahead - self.position) - 2 * reach).argmin()])
+        near = np.linalg.norm(seen.points[:, :2] - course.target(aim, 0.0, seen.points), axis=1)
+        return aim if seen.points[near < 2 * reach, 2].max(initial=0) > seen.tip[2] + reach else None
 
     def _too_light(self, work: Work) -> bool:
         """Whether the tool rests on a loop that is whole, and that the hands have not dropped."""
@@ -252,7 +277,9 @@ class Sweep(Skill):
         on_it, stuck = contact is not None, self.idle > STUCK_S
         contact = self.position if contact is None else contact
         if self.phase == "seat":
-            if on_it and self._error > -AT_LOAD:
+            if on_it and self._error > -AT_LOAD and self.resume:
+                self.phase, self.resume = self.resume, None
+            elif on_it and self._error > -AT_LOAD:
                 self.seated_at = self.load
                 self._enter("to_start", "first_crease", work)
         elif self.phase == "to_start":
