@@ -105,9 +105,7 @@ class Arm:
         self._add_tips(arm)
         with compiling():
             self._model = spec.compile()
-        self._plan, last = mink.Configuration(self._model), self._model.joint(arm.joints[-1])
-        limits = np.abs(last.range - self.home[-1]).min() if last.limited else np.inf
-        self.twist = min(float(limits), 2 * np.pi)
+        self._plan = mink.Configuration(self._model)
         self._reach = mink.FrameTask(
             "tool", "site", position_cost=1, orientation_cost=0.3, lm_damping=0.01
         )
@@ -140,6 +138,11 @@ class Arm:
         holder.add_site(
             name="tool", pos=place, quat=np.roll(Rotation.from_matrix(turn).as_quat(), 1), group=5
         )
+
+    def room(self, joints: Floats) -> float:
+        """The least distance of any joint from its limits."""
+        gaps = np.abs(self._model.jnt_range[: self.count] - joints[:, None])
+        return float(gaps[self._model.jnt_limited[: self.count] > 0].min(initial=np.inf))
 
     def pose(self, joints: Floats) -> tuple[Floats, Floats]:
         self._plan.update(np.append(joints, [0, 0]))

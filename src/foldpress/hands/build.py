@@ -1,6 +1,7 @@
 """What is known of a robot hand's build, for keeping it clear of the other and within its reach."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import mujoco
 import numpy as np
@@ -8,9 +9,12 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats
+from foldpress.hands.arm import Arm
 from foldpress.physics.shapes import Convex, touches_paper
 
 DOWN = np.diag([1.0, -1.0, -1.0])
+FINE, FINE_TURN = 0.03, np.radians(15)
+"""The steps, in metres and radians, in which an arm's reach is tried."""
 
 
 def axes_of(yaw: float, lean: complex) -> Floats:
@@ -37,12 +41,35 @@ class Build:
     lean: float
     """How far it can lean with its tips just above the table."""
     yaw: float
-    twist: float
-    """The yaw of its home pose, and how far it can turn from there. A free wrist has no limit."""
+    """That of its home pose."""
+    arm: Arm | None
+    """A hand with none floats, and can be anywhere."""
 
-    @property
-    def free(self) -> bool:
-        return bool(np.isinf(self.twist))
+    def reaches(self, place: complex, yaw: float, lean: complex) -> bool:
+        """Whether its tips can be on the table there, with some room in each joint."""
+        if self.arm is None:
+            return True
+        turns = (round(angle / FINE_TURN) for angle in (turn_of(yaw - self.yaw), np.angle(lean)))
+        return _reaches(self, round(place.real / FINE), round(place.imag / FINE), *turns, abs(lean))
+
+
+@lru_cache(maxsize=4096)
+def _reaches(build: Build, x: int, y: int, twist: int, azimuth: int, lean: float) -> bool:
+    assert build.arm
+    arm, place = build.arm, np.array([x * FINE, y * FINE, 0])
+    joints, start = arm.home, arm.pose(arm.home)[0]
+    for share in np.minimum(1, np.arange(1, 8) / 6):
+        leaning = share * lean * np.exp(1j * azimuth * FINE_TURN)
+        axes = axes_of(build.yaw + share * twist * FINE_TURN, leaning)
+        joints = arm.joints(start + share * (place - start), axes, joints)
+    position, turned = arm.pose(joints)
+    missed = np.linalg.norm(position - place) / FINE + np.abs(turned - axes).max()
+    return bool(missed < 0.05 and arm.room(joints) > FINE_TURN / 2)
+
+
+def turn_of(angle: float) -> float:
+    """The same angle, within a half turn of 0."""
+    return (angle + np.pi) % (2 * np.pi) - np.pi
 
 
 def hull_of(model: mujoco.MjModel, data: mujoco.MjData, tool: int) -> Floats:

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from foldpress.arrays import Arrays, Floats
 from foldpress.config.hands import HandsKind
 from foldpress.config.sections import Contact, Engine
+from foldpress.hands.arm import Arm
 from foldpress.hands.build import Build, attitude_of, hull_of
 from foldpress.hands.fingertips import TIGHTEST, WIDEST
 from foldpress.hands.layout import Layout
@@ -68,7 +69,7 @@ class Cell:
         self._tools = [model.site(f"{name}/tool").id for name in NAMES]
         self._mount = data.mocap_pos.copy(), data.mocap_quat.copy()
         self.builds = [
-            Build(hull_of(model, data, tool), one.lean, attitude_of(one.pose(one.home)[1])[0], one.twist)
+            Build(hull_of(model, data, tool), one.lean, attitude_of(one.pose(one.home)[1])[0], one if isinstance(one, Arm) else None)
             for one, tool in zip(self.hands, self._tools, strict=True)
         ]
 

@@ -20,7 +20,7 @@ SLIDE_STIFFNESS, HINGE_STIFFNESS = 2000.0, 50.0
 
 
 class Gripper:
-    lean, twist, count = np.radians(65), np.inf, 6
+    lean, count = np.radians(65), 6
 
     def __init__(self) -> None:
         self.spec = spec = mujoco.MjSpec()

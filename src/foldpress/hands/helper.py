@@ -6,8 +6,8 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS
-from foldpress.hands.stance import STEEPEST_PIN, Stance
-from foldpress.hands.steering import FAST, GIVE, Goal, Steering, turn_of
+from foldpress.hands.stance import PRESSING_LEAN, FLATTEST, Stance
+from foldpress.hands.steering import FAST, GIVE, Goal, Steering
 
 PIN_N = 5.0
 """A smaller force lets the sheet swing about the nail."""
@@ -17,8 +17,6 @@ SKIM = 0.004
 """The height in metres at which the nail slides in or out under a flap."""
 SLIDE = 0.028
 """And how far it does."""
-PRESSING_LEAN = np.radians(35)
-"""The pressing hand leans away from the other by this, beyond which a wide one meets the table."""
 SOFT = 0.003
 """Metres. A loop that is higher is soft, so the pad moves that much further for each newton."""
 ROOM = 0.013
@@ -44,7 +42,7 @@ class Helper:
         return Goal(
             np.array([place.real, place.imag, height]),
             self.stance.azimuth,
-            way * min(lean, STEEPEST_PIN),
+            way * min(lean, FLATTEST),
             np.array([AJAR, 0, 0]),
         )
 
@@ -87,18 +85,13 @@ class Helper:
         return self.hands.move(self.hand, Goal(place, now.yaw, side * PRESSING_LEAN))
 
     def _pad(self, place: Floats) -> Goal:
-        """It opens along the line, either way round, and stays behind the other hand's tips."""
+        """It opens along the line, and stays behind the other hand's tips."""
         hands, hand = self.hands, self.hand
         hands.open(hand, 0.0)
-        now, build = hands.now(hand).yaw, hands.builds[hand]
-        yaw = min(
-            (0.0, np.pi),
-            key=lambda one: abs(turn_of(one - now)) + 9 * (abs(hands.twist(hand, one)) > build.twist - 0.6),
-        )
         other = hands.where(1 - hand)
         beside = np.interp(abs(place[0] - other[0]), (ROOM, 3 * ROOM), (0, 4 * ROOM))
         offset = max(place[1], other[1] + ROOM - beside)
-        return Goal(np.array([place[0], offset, place[2]]), yaw, 1j * PRESSING_LEAN, PAD_CENTRE)
+        return Goal(np.array([place[0], offset, place[2]]), self.stance.pad_yaw, 1j * PRESSING_LEAN, PAD_CENTRE)
 
     def poise(self, tip: Floats) -> bool:
         """It first crosses the line where it is, so that it comes from the far side of the loop."""
@@ -107,7 +100,7 @@ class Helper:
         if now.lean.imag < PRESSING_LEAN / 2 or now.place[2] < goal.place[2] - PAD_RADIUS:
             across = max(now.place[1], 0.0) if now.place[2] > 2 * PAD_RADIUS else now.place[1]
             place = np.array([now.place[0], across, goal.place[2]])
-            turning = now.place[1] > goal.place[1]
+            turning = now.place[1] > -ROOM
             self.hands.move(self.hand, replace(goal if turning else now, place=place))
             return False
         return self.hands.move(self.hand, goal)

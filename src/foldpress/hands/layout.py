@@ -13,9 +13,10 @@ from foldpress.origami.sequence import Motion
 
 ARM_DISTANCE = 0.45
 """Metres from the sheet's edge to each arm's base, where a Panda is most dexterous."""
-WAITING, WAITING_HEIGHT = (0.04, 0.17), 0.07
-"""Metres beside the sheet at which the left and the right hand wait, and above the table. The right
-one leaves room for a wide left hand to lean over the flap."""
+WAITING = 0.05
+"""Metres beside the sheet at which the hands start."""
+WAITING_HEIGHT = 0.07
+"""And above the table."""
 CLAMP_CLEARANCE, CLAMP_SPAN = 0.025, 0.7
 """The clamp keeps the first many metres from the lines if it can, and covers the second share of
 the paper's width."""
@@ -60,7 +61,7 @@ class Layout:
     def waiting(self, hand: int) -> tuple[Floats, Floats]:
         """A hand's position and axes. It points down, and opens across the lines."""
         away, up = (2 * hand - 1) * self.rightward, np.array([0, 0, 1.0])
-        distance = self._extent(away) + WAITING[hand]
+        distance = self._extent(away) + WAITING
         across = np.cross(up, self.rightward) if hand == 0 else self.rightward
         axes = np.column_stack([across, np.cross(-up, across), -up])
         return self.middle + distance * away + WAITING_HEIGHT * up, axes

@@ -26,8 +26,6 @@ class Hand(Protocol):
     home: Floats
     lean: float
     """How far it can lean sideways with its tips just above the table."""
-    twist: float
-    """How far its wrist can turn about the fingers, either way from its home."""
 
     def pose(self, joints: Floats) -> tuple[Floats, Floats]:
         """The tool frame's origin, and its axes as columns."""

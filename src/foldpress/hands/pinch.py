@@ -8,12 +8,10 @@ from foldpress.arrays import Floats
 from foldpress.hands.chart import Laid
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
 from foldpress.hands.holds import ease
-from foldpress.hands.stance import Stance
+from foldpress.hands.stance import FLATTEST, Stance
 from foldpress.hands.steering import FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
 
-SCOOPING_LEAN = np.radians(60)
-"""How far it leans outward to slide under the paper, if it can."""
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
 """For flaps that reach so many metres, how far it then leans inward, if it can. More upright, it
 would crease a short flap at the fingers. Flatter, it would buckle a long one."""
@@ -59,7 +57,7 @@ class Pinch:
     def _leans(self) -> tuple[float, float]:
         """Outward as it scoops, and inward as it lands."""
         most = self.hands.builds[self._hand].lean
-        return min(most, SCOOPING_LEAN), min(most, float(np.interp(self.stance.reach, *LEANS)))
+        return min(most, FLATTEST), min(most, float(np.interp(self.stance.reach, *LEANS)))
 
     @property
     def _edge(self) -> Floats:
@@ -107,7 +105,8 @@ class Pinch:
 
     def close(self, start: Floats, spent: float) -> bool:
         opening = float(np.interp(spent, (0, CLOSE_S), (WIDEST, TIGHTEST)))
-        self.hands.move(self._hand, self._nail(start[1], max(start[2], 0) + RAISED, opening))
+        goal = replace(self._nail(0, 0, opening), place=start)
+        self.hands.move(self._hand, goal.at(max(start[2], 0) + RAISED))
         return spent > 1.3 * CLOSE_S
 
     @property

@@ -8,6 +8,7 @@ pins that, which frees the other to press. Each skill is a few parts, one after 
 """
 
 from dataclasses import astuple, dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from foldpress.hands.helper import SLIDE, Helper
 from foldpress.hands.interface import Keeping, Sight
 from foldpress.hands.pinch import Pinch
 from foldpress.hands.stance import Stance, chart_of, stance_for
-from foldpress.hands.steering import FAST, TOUCHING, Steering, turn_of
+from foldpress.hands.steering import FAST, TOUCHING, Steering
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
 from foldpress.physics.contact import CONTACT_RANGE, Approach, Touch
@@ -42,6 +43,8 @@ STEER = 0.3
 """In each step the pinch makes up for this share of what it is off."""
 BESIDE = 0.016
 """Metres along the line from the pad, within which the lip is looked for."""
+FLATTEN_S = 1.2
+"""The time for which the pin follows a sheet that slides as it is pushed flat."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -63,14 +66,13 @@ class RobotState:
     start: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """Where the picking hand's tips were when it began to pinch, or to let go."""
     slack: float = SLACK
-    slide: float | None = None
-    """The angle by which the sheet is being turned on the table, to bring it within reach."""
     slid: bool = False
+    """Whether the sheet has been slid within reach already."""
 
 
 class Robots:
     carry_s, settle_s, lag = 1.8, 0.3, 0.0
-    tool_radius, tool_speed, chatter_s, least_load = PAD_RADIUS, 0.06, 0.12, 3.0
+    tool_radius, tool_speed, chatter_s, least_load = PAD_RADIUS, 0.06, 0.12, 2.0
 
     def __init__(self, cell: Cell) -> None:
         self.cell, self.state, self._sheet = cell, RobotState(), cell.paper.placement.sheet
@@ -156,31 +158,38 @@ class Robots:
             self.state.part, self.state.spent = part, 0.0
 
     @property
+    def _fresh(self) -> bool:
+        """Whether the present part has just begun."""
+        return self.state.spent < 1.5 * CONTROL_S
+
+    @property
     def _high(self) -> float:
         return max(CLEAR, float(self.seen.points[:, 2].max()) + ABOVE)
 
     def _choose(self) -> None:
         """A fold that is out of reach is first brought to the middle, with its line to the side."""
-        state, motion, whole = self.state, self._motion, self._motion.kind == "turn"
-        state.stance = stance_for(motion, self.seen, self._hands, self._rightward, whole=whole)
+        state = self.state
+        choose = partial(stance_for, self._motion, self.seen, self._hands, self._rightward)
+        state.stance = choose()
         strayed = np.linalg.norm((self.seen.points.mean(axis=0) - self.cell.layout.middle)[:2])
-        if (state.stance.awkward or strayed > STRAYED) and not (state.slid or whole or self.cell.clamp):
+        strayed *= self._motion.kind != "turn"  # which ends in the middle anyway
+        if (state.stance.awkward or strayed > STRAYED) and not (state.slid or self.cell.clamp):
             line = np.exp(1j * self._laid.frame(self.seen).turn)
-            state.slide = turn_of(2 * np.angle(self._rightward / line)) / 2 * state.stance.awkward
-            state.stance = stance_for(motion, self.seen, self._hands, self._rightward, whole=True)
+            state.stance = choose(float(np.angle((self._rightward / line) ** 2)) / 2)
 
     def pin(self, elapsed: float) -> bool:
         state, hands = self.state, self._hands
         if state.stance is None:
             self._choose()
-        if state.slide is not None and state.part not in ("rise", "reach", "pin"):
+        if self._stance.slide is not None and state.part not in ("rise", "reach", "pin"):
             if state.part in ("scoop", "pinch"):
                 self.pick(elapsed)
             elif self._carry_whole():
                 self.state = RobotState(slid=True)
             return False
-        pinch, helper = self._both(finding=state.part in ("rise", "reach"))
-        under, peels = self._motion.kind == "unfold" and state.slide is None, self._stance.peels
+        loose = state.part == "pin" and state.spent < FLATTEN_S and self.seen.reaction < 1
+        pinch, helper = self._both(finding=loose or state.part in ("rise", "reach"))
+        under, peels = self._motion.kind == "unfold" and self._stance.slide is None, self._stance.peels
         match state.part:
             case "rise":
                 nows = [hands.now(hand) for hand in range(2)]
@@ -202,11 +211,11 @@ class Robots:
             case _:
                 ready = pinch.scoop() if peels else pinch.lower()
                 self._go_on((self.cell.clamp or helper.pin(under=under)) and ready, "scoop")
-        return state.part == "scoop" and state.slide is None
+        return state.part == "scoop" and self._stance.slide is None
 
     def pick(self, elapsed: float) -> bool:
         state = self.state
-        pinch, helper = self._both()
+        pinch, helper = self._both(finding=state.part == "scoop" and self._fresh)
         if not self.cell.clamp:
             helper.stay()
         if state.part == "scoop":
@@ -219,7 +228,7 @@ class Robots:
 
     def carry(self, share: float) -> bool:
         state = self.state
-        pinch, helper = self._both(finding=state.part == "place" and state.spent < 1.5 * CONTROL_S)
+        pinch, helper = self._both(finding=state.part == "place" and self._fresh)
         if state.part in ("carry", "place", "land") and not self.cell.clamp:
             helper.stay()
         if state.part in ("carry", "place"):
@@ -249,14 +258,14 @@ class Robots:
                 self._go_on(helper.unpin(self._high), "aside")
             case "aside":
                 stations = np.append(table[:, 0], table[:, 0] + middle[0])
-                self._go_on(helper.stand_aside(stations, CLEAR), "flip" if state.slide is None else "slide")
+                self._go_on(helper.stand_aside(stations, CLEAR), "flip" if self._stance.slide is None else "slide")
             case "flip" | "slide":
-                way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (2.4 if state.slide is None else abs(state.slide))
+                way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (2.4 if self._stance.slide is None else abs(self._stance.slide))
                 share = min(1.0, state.spent * FLIP_PACE * FAST / max(way, CLEAR))
-                if state.slide is None:
+                if self._stance.slide is None:
                     there = pinch.flip(start, middle, share)
                 else:
-                    there = pinch.slide(start, (middle, state.slide), share)
+                    there = pinch.slide(start, (middle, self._stance.slide), share)
                 self._go_on(there and share == 1, "press")
             case _:
                 return self._leave() and (self.seen.speed < STILL or state.spent > SETTLE_S)

@@ -8,10 +8,10 @@ import shapely
 from shapely import affinity
 
 from foldpress.arrays import Floats
-from foldpress.hands.build import Build, axes_of
+from foldpress.hands.build import Build, axes_of, turn_of
 from foldpress.hands.chart import Chart
 from foldpress.hands.interface import Sight
-from foldpress.hands.steering import Steering, turn_of
+from foldpress.hands.steering import Steering
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
 
@@ -29,12 +29,12 @@ JAW = 0.025
 """The height of a pile that the open fingers take in."""
 CLEARANCE = 0.008
 """Metres that the hands keep from each other."""
-STEEPEST_PIN = np.radians(60)
-"""The most that the pinning hand leans, to get in under a loop."""
+FLATTEST = np.radians(60)
+"""The most that a hand leans to get in under paper."""
+PRESSING_LEAN = np.radians(35)
+"""The pressing hand leans away from the other by this, beyond which a wide one meets the table."""
 WRIST = 0.1
 """Metres from a leaning hand's tips to its wrist, seen from above."""
-SPARE_TWIST = np.radians(30)
-"""What leaning and reaching may take of a wrist's range."""
 CROSSED = np.radians(150)
 """Arms whose wrists have gone this far round each other are in each other's way."""
 _AZIMUTHS = np.exp(2j * np.pi * np.arange(12) / 12)
@@ -57,6 +57,10 @@ class Stance:
     pin: tuple[float, float] = (0.0, 0.0)
     azimuth: float = 0.0
     """The direction in which the pinning hand leans."""
+    pad_yaw: float = 0.0
+    """That of its nail as it presses, along the line one way or the other."""
+    slide: float | None = None
+    """The angle by which the sheet is to turn, if it is only to be slid on the table."""
     awkward: bool = False
     """Whether an arm would have to cross the other, or to turn further than it can."""
 
@@ -67,16 +71,17 @@ def chart_of(motion: Motion, heading: float | None) -> Chart:
 
 
 def stance_for(
-    motion: Motion, seen: Sight, hands: Steering, rightward: complex, *, whole: bool
+    motion: Motion, seen: Sight, hands: Steering, rightward: complex, slide: float | None = None
 ) -> Stance:
-    """The best for a motion, or for carrying the `whole` pile as it lies before that."""
+    """The best for a motion, or else for a `slide` before it."""
+    whole = motion.kind == "turn" or slide is not None
     found: list[tuple[float, Stance]] = []
     for heading in _headings(motion) if whole else [None]:
         chart = chart_of(motion, heading)
         frame = chart.laid(seen.mesh).frame(seen)
         grasps = sorted(_grasps(chart, heading, seen), key=lambda pair: pair[0])
         for cost, grasp in grasps[: 2 if whole else 6]:
-            pins = _Pins(chart, grasp, frame, rightward)
+            pins = _Pins(chart, replace(grasp, slide=slide), frame, rightward)
             for picker in range(2):
                 more, stance = pins.best(picker, hands)
                 found.append((round(cost + more, 5), stance))
@@ -135,7 +140,7 @@ class _Pins:
     """The cost of each place for the pin (rows) and of each direction to lean in (columns)."""
 
     def __init__(self, chart: Chart, grasp: Stance, frame: Pose, rightward: complex) -> None:
-        self._chart, self._grasp, self._turn = chart, grasp, frame.turn
+        self._chart, self._grasp, self._frame = chart, grasp, frame
         self._rightward = rightward * np.exp(-1j * frame.turn)
         whole = chart.kind == "turn"
         paper = chart.flap if whole else chart.base
@@ -165,7 +170,9 @@ class _Pins:
             cover, headroom = cover | chart.flap, np.maximum(0, track.imag / 2)
         covered = shapely.contains_xy(cover.buffer(INSIDE), track.real, track.imag)
         tops = 0.012 + behind.clip(0) / np.tan(lean)
-        return np.asarray((covered * (0.002 + np.maximum(0, tops - headroom))).max(axis=2))
+        across = shapely.contains_xy(chart.flap.buffer(INSIDE), track.real, track.imag)
+        blocking = 0.1 * across * (chart.kind == "fold")
+        return np.asarray((covered * (0.002 + np.maximum(0, tops - headroom)) + blocking).max(axis=2))
 
     def _gaps(self, picker: Build, pinner: Build, lean: float) -> Floats:
         """Between the pinning hand and all that the other sweeps through, seen from above."""
@@ -180,25 +187,41 @@ class _Pins:
         places = (self._places[:, None] / _WAYS).real
         return np.asarray((places[:, None] + ours - theirs).max(axis=2))
 
+    def _reaches(self, build: Build, place: complex, nail: complex, lean: complex) -> bool:
+        frame, turn = self._frame, np.exp(1j * self._frame.turn)
+        yaw = float(np.angle(nail * turn))
+        return build.reaches(complex(frame.x, frame.y) + place * turn, yaw, lean * turn)
+
     def best(self, picker: int, hands: Steering) -> tuple[float, Stance]:
         grasp, own, other = self._grasp, hands.builds[picker], hands.builds[1 - picker]
-        lean = min(other.lean, STEEPEST_PIN)
+        lean = min(other.lean, FLATTEST)
         costs = self._costs[:, None] + 2 * self._in_the_way(lean)
         costs += 10 * np.maximum(0, CLEARANCE - self._gaps(own, other, lean))
         wrists, side = self._places[:, None] + WRIST * _AZIMUTHS, (1 - 2 * picker) * self._rightward
         aparts = [wrists - complex(grasp.station, y * (grasp.free + WRIST)) for y in (1, -1)]
         aparts = aparts[:1] if self._chart.kind == "turn" else [*aparts, 1j + 0 * wrists]
         crossing = np.abs(np.angle(np.array(aparts) / side))
-        yaws = np.pi / 2 + self._turn - own.yaw, np.angle(_AZIMUTHS) + self._turn - other.yaw
-        twists = [np.abs(turn_of(np.asarray(yaw))) for yaw in yaws]
-        beyond = (twists[0] > own.twist - SPARE_TWIST) | (twists[1] > other.twist - SPARE_TWIST)
-        awkward = beyond | (crossing.max(axis=0) > CROSSED) & (not own.free)
-        costs += (0.0005 if own.free else 0.004) * (crossing**2).sum(axis=0) + 0.1 * awkward
+        ends = [(1j, 1j), (1j, -1j) if grasp.slide is None else [1j * np.exp(1j * grasp.slide)] * 2]
+        picks = all(
+            self._reaches(own, grasp.station + way * grasp.free, nail, own.lean * way)
+            for nail, way in ends
+        )
+        near = self._places[self._costs.argmin()]
+        pins = np.array([self._reaches(other, near, way, lean * way) for way in _AZIMUTHS])
+        pads = [
+            yaw
+            for yaw in (0.0, np.pi)
+            if self._reaches(other, grasp.station, np.exp(1j * yaw), 1j * PRESSING_LEAN)
+        ]
+        able = picks & pins & (bool(pads) or self._chart.kind == "turn")
+        awkward = ~able | (crossing.max(axis=0) > CROSSED) & bool(own.arm)
+        costs += (0.004 if own.arm else 0.0005) * (crossing**2).sum(axis=0) + 0.1 * awkward
         place, way = np.unravel_index(costs.round(6).argmin(), costs.shape)
         return float(costs[place, way]), replace(
             grasp,
             picker=picker,
             pin=(float(self._places[place].real), float(self._places[place].imag)),
             azimuth=float(np.angle(_AZIMUTHS[way])),
+            pad_yaw=min(pads or [0.0], key=lambda yaw: abs(turn_of(yaw - np.angle(_AZIMUTHS[way])))),
             awkward=bool(awkward[place, way]),
         )

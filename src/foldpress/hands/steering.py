@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Arrays, Floats
-from foldpress.hands.build import Build, attitude_of, axes_of
+from foldpress.hands.build import Build, attitude_of, axes_of, turn_of
 from foldpress.hands.cell import CONTROL_S, STRIDE, TURN
 from foldpress.hands.fingertips import TIGHTEST, WIDEST
 from foldpress.origami.line import Pose
@@ -40,11 +40,6 @@ class Goal:
 
     def at(self, height: float) -> "Goal":
         return replace(self, place=np.append(self.place[:2], height))
-
-
-def turn_of(angle: float) -> float:
-    """The same angle, within a half turn of 0."""
-    return (angle + np.pi) % (2 * np.pi) - np.pi
 
 
 class Steering:
@@ -80,14 +75,14 @@ class Steering:
     def open(self, hand: int, opening: float) -> None:
         self.action[hand, 6] = np.interp(opening, (TIGHTEST, WIDEST), (-1, 1))
 
-    def twist(self, hand: int, yaw: float) -> float:
+    def _twist(self, hand: int, yaw: float) -> float:
         """How far a yaw is from that of the hand's home pose."""
         return turn_of(yaw + self.frame.turn - self.builds[hand].yaw)
 
     def _to_turn(self, hand: int, now: Goal, goal: Goal) -> tuple[float, complex]:
         """An arm never turns through the far side of its wrist's range."""
-        yaw = self.twist(hand, goal.yaw) - self.twist(hand, now.yaw)
-        return turn_of(yaw) if self.builds[hand].free else yaw, goal.lean - now.lean
+        yaw = self._twist(hand, goal.yaw) - self._twist(hand, now.yaw)
+        return yaw if self.builds[hand].arm else turn_of(yaw), goal.lean - now.lean
 
     def move(self, hand: int, goal: Goal, speed: float = FAST) -> bool:
         """Go towards a goal, and say whether the command is there."""
@@ -126,7 +121,7 @@ class Steering:
         here, there = ([middle(hand, one) for hand, one in enumerate(two)] for two in (nows, goals))
         apart, wanted = here[1] - here[0], there[1] - there[0]
         way = np.angle(wanted / rightward) - np.angle(apart / rightward)
-        way = turn_of(way) if self.builds[0].free else way
+        way = way if self.builds[0].arm else turn_of(way)
         if abs(way) < ROUNDING:
             return all([self.move(hand, goal) for hand, goal in enumerate(goals)])  # noqa: C419
         room = sum(
