@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from foldpress import distance_from_ideal
+from foldpress.analysis.creases import CreaseMatch
 from foldpress.analysis.judge import Inspection
 from foldpress.analysis.shape import faces_as, shape_in
 from foldpress.config.sections import Limits
@@ -24,7 +25,10 @@ class Progress:
         moves = [motion.move for motion in motions]
         self._turns = [end.kind == "turn" and moves.count(end.move) == 1 for end in self._ends]
         self._targets, self._limits = [Target.after(end) for end in self._ends], Limits()
-        self._far = float(self._distances(flat, flat.lying).mean())
+        self._mesh, self._ideal = flat.mesh, shape_in(flat.mesh, self._ends[-1].after)
+        self._far = float(distance_from_ideal(flat.lying, self._ideal).mean())
+        self._matched: tuple[bytes, CreaseMatch] | None = None
+        """The latest senses of the segments, and how those match the target."""
         self.begin()
 
     def begin(self) -> None:
@@ -33,9 +37,6 @@ class Progress:
     @property
     def finished(self) -> bool:
         return self.done == len(self._ends)
-
-    def _distances(self, sheet: Sheet, positions: np.ndarray) -> np.ndarray:
-        return distance_from_ideal(positions, shape_in(sheet.mesh, self._ends[-1].after))
 
     def _accepts(self, sheet: Sheet, move: int) -> bool:
         """The sheet may lie either way up, except after a move that only turns it over."""
@@ -50,8 +51,13 @@ class Progress:
         if self._free % JUDGED_EVERY == 1:
             later = range(len(self._ends), self.done, -1)
             self.done = next((count for count in later if self._accepts(sheet, count - 1)), self.done)
-        creases = Inspection(sheet, self._targets[-1], self._limits).creases
-        distances = self._distances(sheet, sheet.positions)
+        if sheet.mesh is not self._mesh:
+            self._mesh, self._matched = sheet.mesh, None
+            self._ideal = shape_in(sheet.mesh, self._ends[-1].after)
+        senses = np.sign(sheet.remembered).tobytes()
+        if not self._matched or self._matched[0] != senses:
+            self._matched = senses, Inspection(sheet, self._targets[-1], self._limits).creases
+        creases, distances = self._matched[1], distance_from_ideal(sheet.positions, self._ideal)
         away = float(distances.mean()) / max(self._far, creases.tolerance)
         return creases.coverage - creases.stray - away, {
             "is_success": self.finished,

@@ -18,13 +18,14 @@ from foldpress.physics.hooks import compiling
 
 JOINT_STIFFNESS = 1200.0
 """N m per radian. At half a metre, that is about as stiff as our own wrist."""
-ITERATIONS, POSTURE = 3, 0.01
+ITERATIONS, POSTURE = 3, 0.003
 """Those of the inverse kinematics in one control step, and the weight of the home pose in it."""
 _PANDA: dict[str, Any] = {
     "joints": [f"robot:panda0_joint{number}" for number in range(1, 8)],
     "fingers": ["robot:panda0_finger_joint2", "robot:panda0_finger_joint1"],
     "site": "end_effector",
     "reach_mm": 85,
+    "lean_deg": 50,
     "home_deg": [0, 0, 0, -125, 0, 35, 0],
 }
 
@@ -109,7 +110,9 @@ class Arm:
         self._reach = mink.FrameTask(
             "tool", "site", position_cost=1, orientation_cost=0.3, lm_damping=0.01
         )
-        self._rest = mink.PostureTask(self._model, cost=POSTURE, gain=0.02)
+        # The shoulder keeps its posture, so that the wrist does the turning.
+        costs = POSTURE * np.append(np.linspace(1, 0.2, self.count) ** 2, [1, 1])
+        self._rest = mink.PostureTask(self._model, cost=costs, gain=0.1)
         self._rest.set_target(np.append(self.home, [0, 0]))
         self._limits = [mink.ConfigurationLimit(self._model)]
 

@@ -50,7 +50,7 @@ class Cell:
         *,
         clamp: bool = False,
     ) -> None:
-        self.layout, self.clamp = (layout := Layout(motions)), clamp
+        self.layout, self.clamp = (layout := Layout(motions, clamp)), clamp
         hanging = 1.1 * float(np.linalg.norm(np.ptp(layout.outline, axis=0)))
         self._low = np.append(layout.outline.min(axis=0) - MARGIN, -DEEPEST)
         self._high = np.append(layout.outline.max(axis=0) + MARGIN, max(MARGIN, hanging))

@@ -11,8 +11,11 @@ import shapely
 from foldpress.arrays import Floats
 from foldpress.origami.sequence import Motion
 
-ARM_DISTANCE = 0.45
-"""Metres from the sheet's edge to each arm's base, where a Panda is most dexterous."""
+ARM_DISTANCE = 0.53
+"""Metres from the sheet's edge to each arm's base. A Panda that is nearer cannot lean towards its
+own base to pin the sheet."""
+CLAMPED_DISTANCE = 0.45
+"""The same if a clamp does the pinning. A Panda is most dexterous there."""
 WAITING = 0.05
 """Metres beside the sheet at which the hands start."""
 WAITING_HEIGHT = 0.07
@@ -26,6 +29,7 @@ _FAR = 9.0
 @dataclass(frozen=True, eq=False)
 class Layout:
     motions: Sequence[Motion]
+    clamped: bool = False
 
     @cached_property
     def folds(self) -> list[Motion]:
@@ -54,7 +58,8 @@ class Layout:
     def base(self, hand: int) -> tuple[Floats, float]:
         """An arm's base, and the direction that it faces."""
         away = (2 * hand - 1) * self.rightward
-        return self.middle + (self._extent(away) + ARM_DISTANCE) * away, float(
+        distance = self._extent(away) + (CLAMPED_DISTANCE if self.clamped else ARM_DISTANCE)
+        return self.middle + distance * away, float(
             np.arctan2(-away[1], -away[0])
         )
 

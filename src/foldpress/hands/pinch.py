@@ -19,7 +19,7 @@ TURNED = 0.7
 """The share of its way after which it does."""
 RUN_UP = 0.012
 """Metres from the paper's edge at which the nail comes down."""
-SCRAPE = 5e-4
+SCRAPE = 0.0015
 """Metres by which it is sent into the table."""
 UNDER = 0.02
 """Metres that it keeps under an edge that stands high."""

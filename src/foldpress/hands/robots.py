@@ -49,7 +49,7 @@ STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
 """The mean speed of a hand that carries the whole pile, as a share of its top speed."""
-STILL = 0.003
+STILL = 0.008
 """Metres per second, under which a sheet that has been laid down can be picked up again."""
 SETTLE_S = 3.0
 """The longest that the hands wait for that."""
@@ -71,7 +71,7 @@ class RobotState:
 
 
 class Robots:
-    carry_s, settle_s, lag = 1.8, 0.3, 0.0
+    carry_s, settle_s, lag = 2.2, 0.3, 0.0
     tool_radius, tool_speed, chatter_s, least_load = PAD_RADIUS, 0.06, 0.12, 2.0
 
     def __init__(self, cell: Cell) -> None:
@@ -197,10 +197,9 @@ class Robots:
                     hands.move(hand, now.at(max(now.place[2], self._high)))
                 self._go_on(min(now.place[2] for now in nows) > self._high - ABOVE / 2, "reach")
             case "reach":
-                high = self._high + ABOVE * self.cell.clamp
-                goals = [pinch.beside(self._high), helper.at_pin(high, SLIDE * under)]
-                if self.cell.clamp:
-                    goals[1] = helper.at_pin(high, 2 * SLIDE)
+                goals = [pinch.beside(self._high), helper.at_pin(self._high, SLIDE * under)]
+                if self.cell.clamp:  # it only waits, well out of the way
+                    goals[1] = replace(helper.at_pin(self._high, 3 * SLIDE), lean=goals[1].lean / 3)
                 side = self._rightward * np.exp(-1j * hands.frame.turn)
                 there = hands.travel(goals[:: 1 - 2 * self._stance.picker], side)
                 self._go_on(there, "lower" if peels else "pin")

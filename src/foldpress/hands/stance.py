@@ -171,7 +171,7 @@ class _Pins:
         covered = shapely.contains_xy(cover.buffer(INSIDE), track.real, track.imag)
         tops = 0.012 + behind.clip(0) / np.tan(lean)
         across = shapely.contains_xy(chart.flap.buffer(INSIDE), track.real, track.imag)
-        blocking = 0.1 * across * (chart.kind == "fold")
+        blocking = 0.1 * (across | (track.imag > 0)) * (chart.kind == "fold")
         return np.asarray((covered * (0.002 + np.maximum(0, tops - headroom)) + blocking).max(axis=2))
 
     def _gaps(self, picker: Build, pinner: Build, lean: float) -> Floats:

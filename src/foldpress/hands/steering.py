@@ -25,7 +25,9 @@ DESCENT = 0.04
 GIVE = 2e-4
 """Metres that it moves in a step for each newton that it lacks, well under the wrist's give."""
 ROUNDING = 0.5
-"""Radians. Hands that have further than this to go round each other keep their distance."""
+"""Radians. Hands that have further than this to turn, or to go round each other, keep their distance."""
+UPRIGHT = 0.2
+"""Radians of lean to one side, within which a wrist goes straight to its goal."""
 ORIGIN = np.zeros(3)
 
 
@@ -80,9 +82,13 @@ class Steering:
         return turn_of(yaw + self.frame.turn - self.builds[hand].yaw)
 
     def _to_turn(self, hand: int, now: Goal, goal: Goal) -> tuple[float, complex]:
-        """An arm never turns through the far side of its wrist's range."""
+        """An arm never turns through the far side of its wrist's range. It comes upright before
+        it leans another way, or its forearm might wind up."""
         yaw = self._twist(hand, goal.yaw) - self._twist(hand, now.yaw)
-        return yaw if self.builds[hand].arm else turn_of(yaw), goal.lean - now.lean
+        if not self.builds[hand].arm:
+            return turn_of(yaw), goal.lean - now.lean
+        sideways = abs((now.lean * np.exp(-1j * np.angle(goal.lean))).imag)
+        return yaw, goal.lean * (sideways < UPRIGHT) - now.lean
 
     def move(self, hand: int, goal: Goal, speed: float = FAST) -> bool:
         """Go towards a goal, and say whether the command is there."""
@@ -110,7 +116,10 @@ class Steering:
         return force > 0.7 * load or level == lowest
 
     def travel(self, goals: Sequence[Goal], rightward: complex) -> bool:
-        """Take both hands to their goals, round each other. Arms do not cross `rightward`."""
+        """Take both hands to their goals, round each other.
+
+        Arms stay on their own sides, along `rightward`, until their wrists have turned.
+        """
         nows = [self.now(hand, goal.point) for hand, goal in enumerate(goals)]
         middles = [build.hull.mean(axis=0) for build in self.builds]
 
@@ -120,15 +129,16 @@ class Steering:
 
         here, there = ([middle(hand, one) for hand, one in enumerate(two)] for two in (nows, goals))
         apart, wanted = here[1] - here[0], there[1] - there[0]
-        way = np.angle(wanted / rightward) - np.angle(apart / rightward)
-        way = way if self.builds[0].arm else turn_of(way)
-        if abs(way) < ROUNDING:
+        way, arms = float(np.angle(wanted / apart)), self.builds[0].arm
+        twists = [abs(self._to_turn(hand, nows[hand], goals[hand])[0]) for hand in range(2)]
+        if (max(twists) if arms else abs(way)) < ROUNDING:
             return all([self.move(hand, goal) for hand, goal in enumerate(goals)])  # noqa: C419
         room = sum(
             np.linalg.norm(build.hull - own, axis=1).max()
             for build, own in zip(self.builds, middles, strict=True)
         )
-        half = apart / abs(apart) * np.exp(0.5j * np.sign(way) * min(1, abs(apart) / room) ** 2)
+        onward = np.exp(1j * ROUNDING * np.sign(way) * min(1, abs(apart) / room) ** 2)
+        half = rightward if arms else apart / abs(apart) * onward
         for hand, (goal, now) in enumerate(zip(goals, nows, strict=True)):
             shift = (sum(there) + (2 * hand - 1) * max(room, abs(wanted)) * half) / 2 - here[hand]
             place = np.append(now.place[:2] + [shift.real, shift.imag], goal.place[2])

@@ -81,3 +81,8 @@ def _widened(old: Floats, new: Floats, parts: Sequence[tuple[int, int]], lacking
 def motion_numbers(frames: Arrays) -> Ints:
     """In format 1 every motion is a fold, and has no column of its own."""
     return np.asarray(frames.get("motion", frames["fold"]))
+
+
+def had_clamp(header: Header) -> bool:
+    """In format 2, a clamp held the sheet that robots folded."""
+    return bool(header["format"] == 2)

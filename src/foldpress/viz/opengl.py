@@ -12,6 +12,7 @@ from scipy.spatial import ConvexHull
 from foldpress.arrays import Floats, Ints
 from foldpress.config.hands import HandsKind
 from foldpress.physics.hooks import compiling
+from foldpress.records.migrations import had_clamp
 from foldpress.records.result import Film
 from foldpress.viz import style
 from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
@@ -24,14 +25,15 @@ MESHES = 4
 
 
 def add_robots(spec: mujoco.MjSpec, film: Film) -> None:
-    """The hands and the clamp, if robots folded. The hands' joints are as in the frames."""
+    """The hands, if robots folded, and their clamp if they had one. The hands' joints are as in the frames."""
     if "joints" in film.frames.columns:
         from foldpress.hands.layout import Layout
         from foldpress.hands.pair import add_clamp, add_hands
 
-        layout = Layout([made.motion for made in film.motions])
+        layout = Layout([made.motion for made in film.motions], had_clamp(film.frames.header))
         add_hands(spec, HandsKind(**film.settings["hands"]), layout)
-        add_clamp(spec, layout, 2 * film.positions_m[0, :, 2].min())
+        if layout.clamped:
+            add_clamp(spec, layout, 2 * film.positions_m[0, :, 2].min())
 
 
 def display_model(film: Film, width: int, height: int) -> mujoco.MjModel:
