@@ -27,7 +27,7 @@ LEAD, STEEPEST = 0.012, np.radians(72)
 of pointing down."""
 MARGIN = 0.2
 """Metres that a command may go beyond the sheet, and the least that it may go above the table."""
-DEEPEST = 0.003
+DEEPEST = 0.004
 """Those that it may go into the table."""
 CURL = 1.5
 """Per metre. It lifts the corner of a small sheet by a millimetre or so."""

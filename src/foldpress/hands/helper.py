@@ -9,7 +9,7 @@ from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS
 from foldpress.hands.stance import PRESSING_LEAN, FLATTEST, Stance
 from foldpress.hands.steering import FAST, GIVE, Goal, Steering
 
-PIN_N = 5.0
+PIN_N = 7.0
 """A smaller force lets the sheet swing about the nail."""
 AJAR = 0.0015
 """Metres. With its fingers this far open, the pad is clear of the paper that the nail pins."""

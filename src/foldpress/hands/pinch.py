@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldpress.arrays import Floats
+from foldpress.hands.cell import CONTROL_S
 from foldpress.hands.chart import Laid
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
 from foldpress.hands.holds import ease
 from foldpress.hands.stance import FLATTEST, Stance
-from foldpress.hands.steering import FAST, Goal, Steering
+from foldpress.hands.steering import ARRIVED, FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
 
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
@@ -33,6 +34,10 @@ RAISED = 0.006
 """Metres by which they rise meanwhile, so that the pad clears the table."""
 BOW = 0.12
 """On the way over, the pinch comes in by this share, so that the paper is never taut."""
+SLACK = 0.001
+"""The metres of paper that its bend at the pinch takes."""
+PLACING = 0.03
+"""Its speed, in m/s, as it slides the flap into its place."""
 LANDING_N = 4.0
 """The force with which its pad then pins the base."""
 TRAILING = 0.9
@@ -116,16 +121,17 @@ class Pinch:
         station, free = (self.stance.station, self.stance.free) if found is None else found
         return np.array([station, max(free, PAD_RADIUS)])
 
-    def landed(self, slack: float) -> Goal:
+    @property
+    def _landed(self) -> Goal:
         """With the pad on the bare table, and the pinched paper over the place where it belongs."""
         (station, free), lean = self.pinched, self._leans[1]
         hover = PAD_RADIUS * (1 + np.sin(lean))
-        offset = slack - np.sqrt(max(free**2 - hover**2, (free / 2) ** 2))
+        offset = SLACK - np.sqrt(max(free**2 - hover**2, (free / 2) ** 2))
         return Goal(np.array([station, offset, hover]), ACROSS, -1j * lean)
 
-    def carry(self, start: Floats, share: float, slack: float) -> bool:
+    def carry(self, start: Floats, share: float) -> bool:
         """Along an arc about the line, to just above the base."""
-        share, end = ease(share), self.landed(slack)
+        share, end = ease(share), self._landed
         floor = self.laid.top(end.place, self.laid.beside, self.points)
         ends = complex(start[1], max(start[2], 0) + RAISED), complex(*end.place[1:]) + 1j * floor
         radius = np.interp(share, (0, 1), np.abs(ends)) * (1 - BOW * np.sin(np.pi * share))
@@ -135,13 +141,21 @@ class Pinch:
         goal = Goal(np.array([station, place.real, place.imag]), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 
-    def land(self, goal: Goal) -> bool:
+    def _land(self, goal: Goal) -> bool:
         force = float(self.hands.forces[self._hand, :, 2].sum())
         return self.hands.bear(self._hand, goal, LANDING_N, force)
 
-    def stay(self) -> None:
-        """Go on bearing where it has landed."""
-        self.land(self.hands.now(self._hand).at(self.landed(0.0).place[2]))
+    def stay(self) -> bool:
+        """Bear on the base where it is."""
+        return self._land(self.hands.now(self._hand).at(self._landed.place[2]))
+
+    def place(self) -> bool:
+        """The pad is smoother than the table, so it slides on the base and keeps that still."""
+        goal, hands = self._landed, self.hands
+        way = (goal.place - hands.where(self._hand, key="hands"))[:2]
+        stride = way / max(2, np.linalg.norm(way) / (PLACING * CONTROL_S))
+        place = np.append(hands.where(self._hand)[:2] + stride, goal.place[2])
+        return self._land(replace(goal, place=place)) and bool(np.linalg.norm(way) < ARRIVED / 2)
 
     def flip(self, start: Floats, middle: Floats, share: float) -> bool:
         """Lift the pile until it hangs, and come down so that it trails, with its `middle` there."""

@@ -3,7 +3,7 @@
 One picks and carries, while the other pins. The first one's pad then comes down on the base and
 pins that, which frees the other to press. Each skill is a few parts, one after another::
 
-    pin:   rise, reach, (peel,) pin       carry: carry, place, land, unpin
+    pin:   rise, reach, (peel,) pin       carry: carry, land, place, unpin
     pick:  scoop, pinch                   turn:  unpin, aside, flip, release, clear
 """
 
@@ -33,18 +33,10 @@ CLEAR = 0.045
 """The least height in metres at which hands travel."""
 ABOVE = 0.015
 """And the least above the paper."""
-SLACK = 0.001
-"""The metres of paper that its bend at the pinch takes, before that has been seen."""
-STEERING = (0.005, 0.02)
-"""While the pad is between these heights in metres, the pinch steers the loop's lip to the line."""
-LIP = 0.1
-"""The lip then lies inside the coming crease by this share of the loop's height."""
-STEER = 0.3
-"""In each step the pinch makes up for this share of what it is off."""
-BESIDE = 0.016
-"""Metres along the line from the pad, within which the lip is looked for."""
 FLATTEN_S = 1.2
 """The time for which the pin follows a sheet that slides as it is pushed flat."""
+PLACE_S = 1.0
+"""The longest that the pinch takes to slide the flap into its place."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -65,7 +57,6 @@ class RobotState:
     """Where the stance's chart was last found."""
     start: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """Where the picking hand's tips were when it began to pinch, or to let go."""
-    slack: float = SLACK
     slid: bool = False
     """Whether the sheet has been slid within reach already."""
 
@@ -227,15 +218,16 @@ class Robots:
 
     def carry(self, share: float) -> bool:
         state = self.state
-        pinch, helper = self._both(finding=state.part == "place" and self._fresh)
-        if state.part in ("carry", "place", "land") and not self.cell.clamp:
+        pinch, helper = self._both(finding=state.part == "place")
+        if state.part in ("carry", "land", "place") and not self.cell.clamp:
             helper.stay()
-        if state.part in ("carry", "place"):
-            there = pinch.carry(np.array(state.start), share, state.slack) and share >= 1
-            self._go_on(there, "place" if state.part == "carry" else "land")
+        if state.part == "carry":
+            self._go_on(pinch.carry(np.array(state.start), share) and share >= 1, "land")
             self.doing = None
         elif state.part == "land":
-            self._go_on(pinch.land(pinch.landed(state.slack)), "unpin")
+            self._go_on(pinch.stay(), "place")
+        elif state.part == "place":
+            self._go_on(pinch.place() or state.spent > PLACE_S, "unpin")
         elif state.part == "unpin":
             pinch.stay()
             self._go_on(self.cell.clamp or helper.unpin(self._high), "press")
@@ -287,22 +279,12 @@ class Robots:
         return self._hands.in_world(self._stance.picker)
 
     def keep(self, how: Keeping) -> None:
-        (pinch, _), seen, laid = self._both(), self.seen, self._laid
         if how.strength == 0 and how.seated:  # its pad would keep the fold from closing
             self._leave()
             self.doing = None
-            return
-        self._hands.open(self._stance.picker, how.strength * TIGHTEST)
-        if how.seated:
-            pinch.stay()
-            return
-        if self._sheet.adaptive and seen.reaction > TOUCHING and STEERING[0] < seen.tip[2] < STEERING[1]:
-            found, own = laid.frame(seen).inverse, laid.mesh.triangles[laid.moving | laid.beside]
-            points = found.of(seen.points[np.unique(own), :2])
-            near = np.abs(points[:, 0] - found.of(seen.tip[:2])[0]) < BESIDE
-            lip = float(points[near, 1].max(initial=-BESIDE))
-            self.state.slack -= STEER * (lip + LIP * seen.tip[2])
-        pinch.land(pinch.landed(self.state.slack))
+        else:
+            self._hands.open(self._stance.picker, how.strength * TIGHTEST)
+            self._both()[0].stay()
 
     def weigh_down(self, load: float) -> None:
         """They have no hold but the pinch."""

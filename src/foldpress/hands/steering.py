@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Arrays, Floats
 from foldpress.hands.build import Build, attitude_of, axes_of, turn_of
-from foldpress.hands.cell import CONTROL_S, STRIDE, TURN
+from foldpress.hands.cell import CONTROL_S, DEEPEST, STRIDE, TURN
 from foldpress.hands.fingertips import TIGHTEST, WIDEST
 from foldpress.origami.line import Pose
 
@@ -111,9 +111,9 @@ class Steering:
         sink, height = DESCENT * CONTROL_S, self.where(hand, goal.point)[2]
         if force > TOUCHING or height < goal.place[2] + sink:
             sink = float(np.clip(give * max(load - force, -load), -sink, sink))
-        level = max(height - sink, lowest := goal.place[2] - 5 * GIVE * load)
+        level = max(height - sink, lowest := max(goal.place[2] - 5 * GIVE * load, -DEEPEST))
         self.move(hand, goal.at(level))
-        return force > 0.7 * load or level == lowest
+        return force > 0.7 * load or height < lowest + ARRIVED
 
     def travel(self, goals: Sequence[Goal], rightward: complex) -> bool:
         """Take both hands to their goals, round each other.
