@@ -6,7 +6,7 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS
-from foldpress.hands.stance import PRESSING_LEAN, FLATTEST, Stance
+from foldpress.hands.stance import FLATTEST, PRESSING_LEAN, SLIDE, Stance
 from foldpress.hands.steering import FAST, GIVE, Goal, Steering
 
 PIN_N = 7.0
@@ -15,8 +15,6 @@ AJAR = 0.0015
 """Metres. With its fingers this far open, the pad is clear of the paper that the nail pins."""
 SKIM = 0.004
 """The height in metres at which the nail slides in or out under a flap."""
-SLIDE = 0.028
-"""And how far it does."""
 SOFT = 0.003
 """Metres. A loop that is higher is soft, so the pad moves that much further for each newton."""
 ROOM = 0.013
@@ -46,9 +44,9 @@ class Helper:
             np.array([AJAR, 0, 0]),
         )
 
-    def pin(self, *, under: bool) -> bool:
-        """Come straight down, or else slide in `under` a flap that stands open."""
-        hands, hand = self.hands, self.hand
+    def pin(self) -> bool:
+        """Come straight down, or else slide in under a flap that has been raised."""
+        hands, hand, under = self.hands, self.hand, self.stance.under
         goal, force = self.at_pin(0.0), float(hands.forces[hand, :, 2].sum())
         nail = hands.where(hand, goal.point)
         if nail[2] > 1.5 * SKIM and force < PIN_N / 5:
@@ -104,6 +102,10 @@ class Helper:
             self.hands.move(self.hand, replace(goal if turning else now, place=place))
             return False
         return self.hands.move(self.hand, goal)
+
+    def skim(self, tip: Floats) -> bool:
+        """Go there just above the paper, or an opened crease would fling its base shut again."""
+        return self.hands.move(self.hand, self._pad(tip).at(PAD_RADIUS + SKIM), FAST / 2)
 
     def press(self, spot: Floats, height: float, load: float, force: float) -> None:
         goal = self._pad(np.append(spot, PAD_RADIUS))

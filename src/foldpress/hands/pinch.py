@@ -16,8 +16,8 @@ from foldpress.hands.swing import HEADROOM
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
 """For flaps that reach so many metres, how far it then leans inward, if it can. More upright, it
 would crease a short flap at the fingers. Flatter, it would buckle a long one."""
-TURNED = 0.7
-"""The share of its way after which it does."""
+TURNED = 0.8
+"""The share of the carry after which it does. It gets there gently, or an arm would overshoot."""
 RUN_UP = 0.012
 """Metres from the paper's edge at which the nail comes down."""
 SCRAPE = 0.0015
@@ -131,13 +131,13 @@ class Pinch:
 
     def carry(self, start: Floats, share: float) -> bool:
         """Along an arc about the line, to just above the base."""
-        share, end = ease(share), self._landed
+        turned, share, end = ease(share / TURNED), ease(share), self._landed
         floor = self.laid.top(end.place, self.laid.beside, self.points)
         ends = complex(start[1], max(start[2], 0) + RAISED), complex(*end.place[1:]) + 1j * floor
         radius = np.interp(share, (0, 1), np.abs(ends)) * (1 - BOW * np.sin(np.pi * share))
         place = radius * np.exp(1j * np.interp(share, (0, 1), np.angle(ends)))
         station = start[0] + share * (end.place[0] - start[0])
-        lean = np.interp(share, (0, TURNED), (self._leans[0], -self._leans[1]))
+        lean = np.interp(turned, (0, 1), (self._leans[0], -self._leans[1]))
         goal = Goal(np.array([station, place.real, place.imag]), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 
@@ -165,7 +165,7 @@ class Pinch:
         top = last + np.array([0, TRAILING * (tip[1] - self.laid.table[:, 1].min()), length])
         up, down = ease(share / 0.45), ease((share - 0.5) / 0.5)
         first = start + np.array([0, 0, RAISED])
-        lean = np.interp(share, (0.05, 0.35, 0.6), (leans[0], 0, -leans[1]))
+        lean = leans[0] - sum(leans) * ease(share / 0.7)
         goal = Goal(first + up * (top - first) + down * (last - top), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 

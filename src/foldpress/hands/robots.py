@@ -18,10 +18,10 @@ from foldpress.collision import kernels
 from foldpress.hands.cell import CONTROL_S, Cell
 from foldpress.hands.chart import Chart, Laid
 from foldpress.hands.fingertips import LENGTH, PAD_CENTRE, PAD_RADIUS, TIGHTEST
-from foldpress.hands.helper import SLIDE, Helper
+from foldpress.hands.helper import Helper
 from foldpress.hands.interface import Keeping, Sight
 from foldpress.hands.pinch import Pinch
-from foldpress.hands.stance import Stance, chart_of, stance_for
+from foldpress.hands.stance import SLIDE, Stance, chart_of, stance_for
 from foldpress.hands.steering import FAST, TOUCHING, Steering
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
@@ -37,6 +37,8 @@ FLATTEN_S = 1.2
 """The time for which the pin follows a sheet that slides as it is pushed flat."""
 PLACE_S = 1.0
 """The longest that the pinch takes to slide the flap into its place."""
+RAISED = 0.25
+"""The share of its way that a flap is unfolded before the pin goes in under it."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -180,7 +182,7 @@ class Robots:
             return False
         loose = state.part == "pin" and state.spent < FLATTEN_S and self.seen.reaction < 1
         pinch, helper = self._both(finding=loose or state.part in ("rise", "reach"))
-        under, peels = self._motion.kind == "unfold" and self._stance.slide is None, self._stance.peels
+        under, peels = self._stance.under, self._stance.peels
         match state.part:
             case "rise":
                 nows = [hands.now(hand) for hand in range(2)]
@@ -197,23 +199,23 @@ class Robots:
             case "lower":
                 self._go_on(pinch.lower(), "peel")
             case "peel":
-                self._go_on(pinch.scoop(), "pin")
+                self._go_on(pinch.scoop(), "scoop" if under else "pin")
             case _:
                 ready = pinch.scoop() if peels else pinch.lower()
-                self._go_on((self.cell.clamp or helper.pin(under=under)) and ready, "scoop")
+                self._go_on((self.cell.clamp or under or helper.pin()) and ready, "scoop")
         return state.part == "scoop" and self._stance.slide is None
 
     def pick(self, elapsed: float) -> bool:
         state = self.state
         pinch, helper = self._both(finding=state.part == "scoop" and self._fresh)
-        if not self.cell.clamp:
+        if not (self.cell.clamp or self._stance.under):
             helper.stay()
         if state.part == "scoop":
             state.start = tuple(pinch.nail)
             self._go_on(pinch.scoop(), "pinch")
             return False
-        whole = self._stance.heading is not None
-        self._go_on(pinch.close(np.array(state.start), state.spent), "unpin" if whole else "carry")
+        then = "unpin" if self._stance.heading is not None else "raise" if self._stance.under else "carry"
+        self._go_on(pinch.close(np.array(state.start), state.spent), then)
         return state.part != "pinch"
 
     def carry(self, share: float) -> bool:
@@ -225,7 +227,7 @@ class Robots:
             self._go_on(pinch.carry(np.array(state.start), share) and share >= 1, "land")
             self.doing = None
         elif state.part == "land":
-            self._go_on(pinch.stay(), "place")
+            self._go_on(pinch.stay(), "place" if self._motion.kind == "fold" else "press")
         elif state.part == "place":
             self._go_on(pinch.place() or state.spent > PLACE_S, "unpin")
         elif state.part == "unpin":
@@ -234,9 +236,15 @@ class Robots:
         return state.part == "press"
 
     def turn(self, elapsed: float) -> bool:
-        if self._motion.kind == "unfold":
-            return self.carry(min(1.0, elapsed / self.carry_s))
-        return self._carry_whole() and self._faces_right
+        state, share = self.state, self.state.spent / self.carry_s
+        if self._motion.kind == "turn":
+            return self._carry_whole() and self._faces_right
+        if state.part == "raise":
+            pinch, helper = self._both()
+            pinch.carry(np.array(state.start), min(share, RAISED))
+            self._go_on(share > RAISED and helper.pin(), "carry")
+            return False
+        return self.carry(min(1.0, share + RAISED * self._stance.under))
 
     def _carry_whole(self) -> bool:
         """Turn the pile over, or slide it, to the middle of the table. Then let go of it."""
@@ -290,8 +298,8 @@ class Robots:
         """They have no hold but the pinch."""
 
     def poise_tool(self, tip: Floats, load: float) -> bool:
-        helper = self._both()[1]
-        return helper.poise(self._hands.frame.inverse.in_space(tip))
+        helper, tip = self._both()[1], self._hands.frame.inverse.in_space(tip)
+        return helper.skim(tip) if self._motion.kind == "unfold" else helper.poise(tip)
 
     def press_tool(self, spot: Floats, load: float, interval: float) -> None:
         helper, seen = self._both()[1], self.seen

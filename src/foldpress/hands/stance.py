@@ -25,6 +25,8 @@ INSIDE = 0.006
 """Metres that a fingertip which bears on the paper keeps from its edge."""
 BEHIND = 0.015
 """Those from the line at which the pin holds best."""
+SLIDE = 0.028
+"""Those that it slides in or out under a flap."""
 JAW = 0.025
 """The height of a pile that the open fingers take in."""
 CLEARANCE = 0.008
@@ -35,8 +37,10 @@ PRESSING_LEAN = np.radians(35)
 """The pressing hand leans away from the other by this, beyond which a wide one meets the table."""
 WRIST = 0.1
 """Metres from a leaning hand's tips to its wrist, seen from above."""
-CROSSED = np.radians(150)
+CROSSED = np.radians(105)
 """Arms whose wrists have gone this far round each other are in each other's way."""
+GRASP_WEIGHT = 3
+"""How much more a good grasp counts than a good pin."""
 _AZIMUTHS = np.exp(2j * np.pi * np.arange(12) / 12)
 _WAYS = np.exp(2j * np.pi * np.arange(24) / 24)
 
@@ -57,6 +61,8 @@ class Stance:
     pin: tuple[float, float] = (0.0, 0.0)
     azimuth: float = 0.0
     """The direction in which the pinning hand leans."""
+    under: bool = False
+    """Whether the pin is under the flap, which must then be raised first."""
     pad_yaw: float = 0.0
     """That of its nail as it presses, along the line one way or the other."""
     slide: float | None = None
@@ -84,7 +90,7 @@ def stance_for(
             pins = _Pins(chart, replace(grasp, slide=slide), frame, rightward)
             for picker in range(2):
                 more, stance = pins.best(picker, hands)
-                found.append((round(cost + more, 5), stance))
+                found.append((round(GRASP_WEIGHT * cost + more, 5), stance))
     return min(found, key=lambda pair: pair[0])[1]
 
 
@@ -159,7 +165,7 @@ class _Pins:
 
     def _in_the_way(self, lean: float) -> Floats:
         """How far the pinning fingers would reach into the flap, as that lies on the base."""
-        chart, free, behind = self._chart, self._grasp.free, np.arange(-0.008, 0.04, 0.008)
+        chart, free, behind = self._chart, self._grasp.free, np.arange(-0.008, WRIST, 0.008)
         if chart.kind == "turn":
             return np.zeros((len(self._places), len(_AZIMUTHS)))
         track = self._places[:, None, None] + _AZIMUTHS[:, None] * behind
@@ -171,8 +177,9 @@ class _Pins:
         covered = shapely.contains_xy(cover.buffer(INSIDE), track.real, track.imag)
         tops = 0.012 + behind.clip(0) / np.tan(lean)
         across = shapely.contains_xy(chart.flap.buffer(INSIDE), track.real, track.imag)
-        blocking = 0.1 * (across | (track.imag > 0)) * (chart.kind == "fold")
-        return np.asarray((covered * (0.002 + np.maximum(0, tops - headroom)) + blocking).max(axis=2))
+        barred = across | (track.imag > 0) if chart.kind == "fold" else across & (behind > SLIDE - 0.01)
+        reaching = covered * (0.002 + np.maximum(0, tops - headroom))
+        return np.asarray((reaching + 0.1 * barred).max(axis=2))
 
     def _gaps(self, picker: Build, pinner: Build, lean: float) -> Floats:
         """Between the pinning hand and all that the other sweeps through, seen from above."""
@@ -206,21 +213,26 @@ class _Pins:
             self._reaches(own, grasp.station + way * grasp.free, nail, own.lean * way)
             for nail, way in ends
         )
-        near = self._places[self._costs.argmin()]
-        pins = np.array([self._reaches(other, near, way, lean * way) for way in _AZIMUTHS])
         pads = [
             yaw
             for yaw in (0.0, np.pi)
             if self._reaches(other, grasp.station, np.exp(1j * yaw), 1j * PRESSING_LEAN)
         ]
-        able = picks & pins & (bool(pads) or self._chart.kind == "turn")
-        awkward = ~able | (crossing.max(axis=0) > CROSSED) & bool(own.arm)
-        costs += (0.004 if own.arm else 0.0005) * (crossing**2).sum(axis=0) + 0.1 * awkward
-        place, way = np.unravel_index(costs.round(6).argmin(), costs.shape)
+        able = picks and (bool(pads) or self._chart.kind == "turn")
+        awkward = (not able) | (crossing.max(axis=0) > CROSSED) & bool(own.arm)
+        costs += (0.004 if own.arm else 0.0005) * (crossing**2).sum(axis=0) + 0.3 * awkward
+        # The best place for each direction, since an arm's reach mostly depends on that.
+        best = costs.round(6).argmin(axis=0)
+        for way in costs.round(6).min(axis=0).argsort(kind="stable"):
+            place, leaning = best[way], _AZIMUTHS[way]
+            if awkward[place, way] or self._reaches(other, self._places[place], leaning, lean * leaning):
+                break
+        pin = shapely.Point(self._places[place].real, self._places[place].imag)
         return float(costs[place, way]), replace(
             grasp,
             picker=picker,
-            pin=(float(self._places[place].real), float(self._places[place].imag)),
+            pin=(pin.x, pin.y),
+            under=self._chart.kind == "unfold" and self._chart.flap.distance(pin) < INSIDE,
             azimuth=float(np.angle(_AZIMUTHS[way])),
             pad_yaw=min(pads or [0.0], key=lambda yaw: abs(turn_of(yaw - np.angle(_AZIMUTHS[way])))),
             awkward=bool(awkward[place, way]),
