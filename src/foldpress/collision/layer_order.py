@@ -13,6 +13,8 @@ from foldpress.sheet.mesh import Mesh
 
 INSET = 0.1
 """A vertex is looked from this share of the way into its triangle, clear of the facet's edge."""
+ALIKE = np.cos(np.radians(80))
+"""Layers whose upper sides are further apart than this stand across each other, in no order."""
 
 
 class LayerOrder:
@@ -55,7 +57,7 @@ class LayerOrder:
         )
         own = own[rays]
         wrong = self._above[self._facets[own], self._facets[met]] * lengths < 0
-        wrong &= (ups[own] * ups[met]).sum(axis=1) > 0
+        wrong &= (ups[own] * ups[met]).sum(axis=1) > ALIKE
         # The two sides of a crease meet at its vertices, where a squeeze leaves them no order.
         wrong &= ~(self._sharp[own][:, :, None] == self._sharp[met][:, None]).any(axis=(1, 2))
         return np.unique(self._triangles.ravel()[self._corners[rays[wrong]]])

@@ -10,7 +10,7 @@ from foldpress.hands.chart import Laid
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
 from foldpress.hands.holds import ease
 from foldpress.hands.stance import FLATTEST, Stance
-from foldpress.hands.steering import ARRIVED, FAST, Goal, Steering
+from foldpress.hands.steering import FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
 
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
@@ -149,13 +149,13 @@ class Pinch:
         """Bear on the base where it is."""
         return self._land(self.hands.now(self._hand).at(self._landed.place[2]))
 
-    def place(self) -> bool:
+    def place(self, tolerance: float) -> bool:
         """The pad is smoother than the table, so it slides on the base and keeps that still."""
         goal, hands = self._landed, self.hands
         way = (goal.place - hands.where(self._hand, key="hands"))[:2]
-        stride = way / max(2, np.linalg.norm(way) / (PLACING * CONTROL_S))
+        stride = (np.linalg.norm(way) > tolerance / 2) * way / max(2, np.linalg.norm(way) / (PLACING * CONTROL_S))
         place = np.append(hands.where(self._hand)[:2] + stride, goal.place[2])
-        return self._land(replace(goal, place=place)) and bool(np.linalg.norm(way) < ARRIVED / 2)
+        return self._land(replace(goal, place=place)) and bool(np.linalg.norm(way) < tolerance)
 
     def flip(self, start: Floats, middle: Floats, share: float) -> bool:
         """Lift the pile until it hangs, and come down so that it trails, with its `middle` there."""
@@ -163,9 +163,10 @@ class Pinch:
         length = float(np.linalg.norm(self.laid.table - tip, axis=1).max())
         last = np.array([middle[0] + tip[0], middle[1] - tip[1], HEADROOM])
         top = last + np.array([0, TRAILING * (tip[1] - self.laid.table[:, 1].min()), length])
-        up, down = ease(share / 0.45), ease((share - 0.5) / 0.5)
+        up, tilt = ease(share / 0.45), np.pi / 2 * ease((share - 0.5) / 0.5)
+        down = np.array([0, np.sin(tilt), 1 - np.cos(tilt)])  # about the end that is on the table
         first = start + np.array([0, 0, RAISED])
-        lean = leans[0] - sum(leans) * ease(share / 0.7)
+        lean = leans[0] - sum(leans) * ease(share / 0.55)
         goal = Goal(first + up * (top - first) + down * (last - top), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 

@@ -35,10 +35,16 @@ ABOVE = 0.015
 """And the least above the paper."""
 FLATTEN_S = 1.2
 """The time for which the pin follows a sheet that slides as it is pushed flat."""
+EXACT = 2.5e-4
+"""Metres within which the flap is placed on an adaptive mesh, which creases where it lies."""
+ROUGH = 0.003
+"""And on any other, whose edges draw the fold to the line."""
 PLACE_S = 1.0
 """The longest that the pinch takes to slide the flap into its place."""
 RAISED = 0.25
 """The share of its way that a flap is unfolded before the pin goes in under it."""
+LETTING_GO = 0.55
+"""The strength at which the pinch is gone. Held longer, it would buckle the rest of the flap."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -229,7 +235,7 @@ class Robots:
         elif state.part == "land":
             self._go_on(pinch.stay(), "place" if self._motion.kind == "fold" else "press")
         elif state.part == "place":
-            self._go_on(pinch.place() or state.spent > PLACE_S, "unpin")
+            self._go_on(pinch.place(EXACT if self._sheet.adaptive else ROUGH) or state.spent > PLACE_S, "unpin")
         elif state.part == "unpin":
             pinch.stay()
             self._go_on(self.cell.clamp or helper.unpin(self._high), "press")
@@ -287,11 +293,12 @@ class Robots:
         return self._hands.in_world(self._stance.picker)
 
     def keep(self, how: Keeping) -> None:
-        if how.strength == 0 and how.seated:  # its pad would keep the fold from closing
+        strength = (how.strength - LETTING_GO) / (1 - LETTING_GO)
+        if strength <= 0 and how.seated:
             self._leave()
             self.doing = None
         else:
-            self._hands.open(self._stance.picker, how.strength * TIGHTEST)
+            self._hands.open(self._stance.picker, strength * TIGHTEST)
             self._both()[0].stay()
 
     def weigh_down(self, load: float) -> None:

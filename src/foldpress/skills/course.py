@@ -158,7 +158,8 @@ def _lane(
     """Whether to go against the line, some positions, the base's and the flap's width there, and
     whether a loose rider is.
 
-    The better end to start from has the riders, or else fewer layers, or else more room.
+    With guides, the better end to start from has fewer layers, and then more room for the tool.
+    With none it has the riders, and then more layers or less room, which need the pinch most.
     """
     last, spans = after.closed[-1], after.spans(spine=spine)
     sides, ends = (before, after.flap(last.number)), (spans.min(), spans.max())
@@ -168,12 +169,12 @@ def _lane(
     hinged = [facet for join in after.joins if flap[list(join.facets)].sum() == 1 for facet in join.facets]
     covering = after.covering(last.line.point(probes, -np.minimum(ON_RIDER, widths[:, 1]) / 2))
     tops = (covering * np.arange(len(flap))).max(axis=1)
-    riders = loose & flap[tops] & ~np.isin(tops, hinged)
+    riders, sign = loose & flap[tops] & ~np.isin(tops, hinged), -1 if loose else 1
     first, second = (
-        (count, -int((np.abs(spans - end).min(axis=1) < END).sum()), round(float(near.min()), 6))
+        (count, -sign * int((np.abs(spans - end).min(axis=1) < END).sum()), sign * round(near.min(), 6))
         for end, near, count in zip(
             ends, widths[[4, -5]], map(np.sum, np.array_split(riders, 2)), strict=True
         )
     )
     way = -1 if second > first else 1
-    return second > first, probes - ends[0], widths[::way], riders[::way]
+    return bool(second > first), probes - ends[0], widths[::way], riders[::way]
