@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldpress.arrays import Floats
+from foldpress.hands.cell import CONTROL_S
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS
 from foldpress.hands.stance import FLATTEST, PRESSING_LEAN, SLIDE, Stance
 from foldpress.hands.steering import FAST, GIVE, Goal, Steering
@@ -17,6 +18,8 @@ SKIM = 0.004
 """The height in metres at which the nail slides in or out under a flap."""
 SOFT = 0.003
 """Metres. A loop that is higher is soft, so the pad moves that much further for each newton."""
+FOLLOWING = 0.09
+"""Its top speed across the table, in m/s. Faster, it would chase a sheet that it has nudged."""
 ROOM = 0.013
 """Metres that the pad's centre keeps from the tips of the other hand."""
 
@@ -108,8 +111,15 @@ class Helper:
         return self.hands.move(self.hand, self._pad(tip).at(PAD_RADIUS + SKIM), FAST / 2)
 
     def press(self, spot: Floats, height: float, load: float, force: float) -> None:
-        goal = self._pad(np.append(spot, PAD_RADIUS))
-        self.hands.bear(self.hand, goal, load, force, GIVE * max(1.0, height / SOFT))
+        """A pad that has slipped off onto the table would shove the paper, so it steps back on."""
+        goal, now = self._pad(np.append(spot, PAD_RADIUS)), self.hands.where(self.hand, PAD_CENTRE)
+        way = (goal.place - now)[:2]
+        stride = way / max(1, np.linalg.norm(way) / (FOLLOWING * CONTROL_S))
+        if height < 0:
+            self.hands.move(self.hand, replace(goal, place=now).at(PAD_RADIUS + SKIM / 2))
+        else:
+            goal = replace(goal, place=np.append(now[:2] + stride, PAD_RADIUS))
+            self.hands.bear(self.hand, goal, load, force, GIVE * max(1.0, height / SOFT))
 
     def lift(self, height: float) -> bool:
         """Up and outward, away from the flap as that springs."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldpress.arrays import Floats
+from foldpress.hands.build import turn_of
 from foldpress.hands.cell import CONTROL_S
 from foldpress.hands.chart import Laid
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
@@ -38,10 +39,14 @@ SLACK = 0.001
 """The metres of paper that its bend at the pinch takes."""
 PLACING = 0.03
 """Its speed, in m/s, as it slides the flap into its place."""
-LANDING_N = 4.0
+LANDING_N = 7.0
 """The force with which its pad then pins the base."""
-TRAILING = 0.9
-"""As a sheet is laid down, the pinch goes this share of its length, so its end stays in place."""
+TRAILING = 1.3
+"""As a sheet is laid down, the pinch goes this many times its length."""
+SINKING = ((0, 0.1, 0.55, 1), (1, 0.85, 0.75, 0))
+"""At shares of that way, the shares of its height. The table first drags the sheet's end behind."""
+AHEAD = np.radians(25)
+"""A hand leans by this before it comes down with a hanging sheet, which then swings behind it."""
 ACROSS = np.pi / 2
 
 
@@ -149,6 +154,12 @@ class Pinch:
         """Bear on the base where it is."""
         return self._land(self.hands.now(self._hand).at(self._landed.place[2]))
 
+    def align(self) -> None:
+        """Turn with the base, which may have swung about the pad, or the flap would be twisted."""
+        now, goal = self.hands.now(self._hand), self._landed
+        yaw, lean = now.yaw + turn_of(goal.yaw - now.yaw) / 4, now.lean + (goal.lean - now.lean) / 4
+        self._land(replace(now, yaw=yaw, lean=lean).at(goal.place[2]))
+
     def place(self, tolerance: float) -> bool:
         """The pad is smoother than the table, so it slides on the base and keeps that still."""
         goal, hands = self._landed, self.hands
@@ -163,10 +174,10 @@ class Pinch:
         length = float(np.linalg.norm(self.laid.table - tip, axis=1).max())
         last = np.array([middle[0] + tip[0], middle[1] - tip[1], HEADROOM])
         top = last + np.array([0, TRAILING * (tip[1] - self.laid.table[:, 1].min()), length])
-        up, tilt = ease(share / 0.45), np.pi / 2 * ease((share - 0.5) / 0.5)
-        down = np.array([0, np.sin(tilt), 1 - np.cos(tilt)])  # about the end that is on the table
+        up, onward = ease(share / 0.4), ease((share - 0.4) / 0.6)
+        down = np.array([0, onward, 1 - np.interp(onward, *SINKING)])
         first = start + np.array([0, 0, RAISED])
-        lean = leans[0] - sum(leans) * ease(share / 0.55)
+        lean = leans[0] - (leans[0] + AHEAD) * ease(share / 0.45) - (leans[1] - AHEAD) * onward
         goal = Goal(first + up * (top - first) + down * (last - top), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 

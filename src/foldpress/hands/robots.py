@@ -43,8 +43,9 @@ PLACE_S = 1.0
 """The longest that the pinch takes to slide the flap into its place."""
 RAISED = 0.25
 """The share of its way that a flap is unfolded before the pin goes in under it."""
-LETTING_GO = 0.55
-"""The strength at which the pinch is gone. Held longer, it would buckle the rest of the flap."""
+LETTING_GO = ((0.025, 0.04), (0.55, 0.0))
+"""For a pinch so many metres from the line, the strength at which it is gone. A near one that is
+held for longer buckles the rest of the flap."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -263,15 +264,16 @@ class Robots:
                 self._go_on(helper.unpin(self._high), "aside")
             case "aside":
                 stations = np.append(table[:, 0], table[:, 0] + middle[0])
-                self._go_on(helper.stand_aside(stations, CLEAR), "flip" if self._stance.slide is None else "slide")
+                self._go_on(helper.stand_aside(stations, CLEAR) or state.spent > SETTLE_S, "flip" if self._stance.slide is None else "slide")
             case "flip" | "slide":
-                way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (2.4 if self._stance.slide is None else abs(self._stance.slide))
-                share = min(1.0, state.spent * FLIP_PACE * FAST / max(way, CLEAR))
+                way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (2.7 if self._stance.slide is None else abs(self._stance.slide))
+                duration = max(way, CLEAR) / (FLIP_PACE * FAST)
+                share = min(1.0, state.spent / duration)
                 if self._stance.slide is None:
                     there = pinch.flip(start, middle, share)
                 else:
                     there = pinch.slide(start, (middle, self._stance.slide), share)
-                self._go_on(there and share == 1, "press")
+                self._go_on(share == 1 and (there or state.spent > duration + PLACE_S), "press")
             case _:
                 return self._leave() and (self.seen.speed < STILL or state.spent > SETTLE_S)
         return False
@@ -293,13 +295,19 @@ class Robots:
         return self._hands.in_world(self._stance.picker)
 
     def keep(self, how: Keeping) -> None:
-        strength = (how.strength - LETTING_GO) / (1 - LETTING_GO)
+        gone = float(np.interp(self._stance.free, *LETTING_GO))
+        strength = (how.strength - gone) / (1 - gone)
         if strength <= 0 and how.seated:
             self._leave()
             self.doing = None
         else:
             self._hands.open(self._stance.picker, strength * TIGHTEST)
-            self._both()[0].stay()
+            pinned = how.strength == 1 and self.seen.reaction > how.load / 2 and self.seen.touch.layers > 1
+            pinch = self._both(finding=pinned)[0]
+            if pinned:
+                pinch.align()
+            else:
+                pinch.stay()
 
     def weigh_down(self, load: float) -> None:
         """They have no hold but the pinch."""
