@@ -64,7 +64,7 @@ def _reaches(build: Build, x: int, y: int, twist: int, azimuth: int, lean: float
         joints = arm.joints(start + share * (place - start), axes, joints)
     position, turned = arm.pose(joints)
     missed = np.linalg.norm(position - place) / FINE + np.abs(turned - axes).max()
-    return bool(missed < 0.05 and arm.room(joints) > FINE_TURN)
+    return bool(missed < 0.05 and arm.room(joints) > 0.7 * FINE_TURN)
 
 
 def turn_of(angle: float) -> float:

@@ -77,9 +77,12 @@ class Helper:
         self.hands.move(self.hand, goal, FAST if back > SLIDE else FAST / 2)
         return bool(back > SLIDE and rise < SKIM)
 
-    def stand_aside(self, stations: Floats, height: float) -> bool:
-        """Go beyond the nearer of two stations, and lean further that way."""
+    def stand_aside(self, stations: Floats, home: Floats, height: float) -> bool:
+        """Go beyond some stations on the nearer side, and lean that way. An arm goes `home`."""
         now = self.hands.now(self.hand)
+        if self.hands.builds[self.hand].arm:
+            place = np.append(home * (1 + 2 * SLIDE / np.linalg.norm(home)), 4 * height)
+            return self.hands.move(self.hand, Goal(place, now.yaw, 0j))
         wrist = now.place[0] + 0.1 * now.lean.real
         side = 1 if wrist > self.stance.station else -1
         place = np.array([(side * stations).max() * side + side * SLIDE, now.place[1], height])

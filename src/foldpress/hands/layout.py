@@ -11,7 +11,7 @@ import shapely
 from foldpress.arrays import Floats
 from foldpress.origami.sequence import Motion
 
-ARM_DISTANCE = 0.53
+ARM_DISTANCE = 0.51
 """Metres from the sheet's edge to each arm's base. A Panda that is nearer cannot lean towards its
 own base to pin the sheet."""
 CLAMPED_DISTANCE = 0.45

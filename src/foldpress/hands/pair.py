@@ -40,8 +40,10 @@ def add_hands(spec: mujoco.MjSpec, hands: HandsKind, layout: Layout) -> list[Han
         if hands.kind == "grippers":
             made.append(Gripper())
         else:
-            model = arm.load(hands.arm) if hands.arm else arm.panda()
-            made.append(arm.Arm(*model, *layout.base(number)))
+            model, file = arm.load(hands.arm) if hands.arm else arm.panda()
+            if number and not layout.clamped:  # a mirror image, so that either can pick a flap
+                file = file.model_copy(update={"fingers": file.fingers[::-1]})
+            made.append(arm.Arm(model, file, *layout.base(number)))
         own = made[-1].spec.copy()
         own.option.timestep, own.option.integrator = spec.option.timestep, spec.option.integrator
         own.option.density, own.option.viscosity = spec.option.density, spec.option.viscosity

@@ -10,7 +10,7 @@ from foldpress.hands.cell import CONTROL_S
 from foldpress.hands.chart import Laid
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
 from foldpress.hands.holds import ease
-from foldpress.hands.stance import FLATTEST, Stance
+from foldpress.hands.stance import Stance
 from foldpress.hands.steering import FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
 
@@ -67,7 +67,7 @@ class Pinch:
     def _leans(self) -> tuple[float, float]:
         """Outward as it scoops, and inward as it lands."""
         most = self.hands.builds[self._hand].lean
-        return min(most, FLATTEST), min(most, float(np.interp(self.stance.reach, *LEANS)))
+        return self.stance.lean, min(most, float(np.interp(self.stance.reach, *LEANS)))
 
     @property
     def _edge(self) -> Floats:
@@ -141,9 +141,8 @@ class Pinch:
         ends = complex(start[1], max(start[2], 0) + RAISED), complex(*end.place[1:]) + 1j * floor
         radius = np.interp(share, (0, 1), np.abs(ends)) * (1 - BOW * np.sin(np.pi * share))
         place = radius * np.exp(1j * np.interp(share, (0, 1), np.angle(ends)))
-        station = start[0] + share * (end.place[0] - start[0])
         lean = np.interp(turned, (0, 1), (self._leans[0], -self._leans[1]))
-        goal = Goal(np.array([station, place.real, place.imag]), ACROSS, 1j * lean)
+        goal = Goal(np.array([start[0], place.real, place.imag]), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 
     def _land(self, goal: Goal) -> bool:
@@ -160,13 +159,17 @@ class Pinch:
         yaw, lean = now.yaw + turn_of(goal.yaw - now.yaw) / 4, now.lean + (goal.lean - now.lean) / 4
         self._land(replace(now, yaw=yaw, lean=lean).at(goal.place[2]))
 
-    def place(self, tolerance: float) -> bool:
+    @property
+    def misplacement(self) -> Floats:
+        """From where it holds the flap to where that belongs, seen from above."""
+        return np.asarray(self._landed.place - self.hands.where(self._hand, key="hands"))[:2]
+
+    def place(self) -> None:
         """The pad is smoother than the table, so it slides on the base and keeps that still."""
-        goal, hands = self._landed, self.hands
-        way = (goal.place - hands.where(self._hand, key="hands"))[:2]
-        stride = (np.linalg.norm(way) > tolerance / 2) * way / max(2, np.linalg.norm(way) / (PLACING * CONTROL_S))
-        place = np.append(hands.where(self._hand)[:2] + stride, goal.place[2])
-        return self._land(replace(goal, place=place)) and bool(np.linalg.norm(way) < tolerance)
+        goal, way = self._landed, self.misplacement
+        stride = way / max(2, np.linalg.norm(way) / (PLACING * CONTROL_S))
+        place = np.append(self.hands.where(self._hand)[:2] + stride, goal.place[2])
+        self._land(replace(goal, place=place))
 
     def flip(self, start: Floats, middle: Floats, share: float) -> bool:
         """Lift the pile until it hangs, and come down so that it trails, with its `middle` there."""

@@ -20,7 +20,7 @@ from foldpress.hands.chart import Chart, Laid
 from foldpress.hands.fingertips import LENGTH, PAD_CENTRE, PAD_RADIUS, TIGHTEST
 from foldpress.hands.helper import Helper
 from foldpress.hands.interface import Keeping, Sight
-from foldpress.hands.pinch import Pinch
+from foldpress.hands.pinch import PLACING, Pinch
 from foldpress.hands.stance import SLIDE, Stance, chart_of, stance_for
 from foldpress.hands.steering import FAST, TOUCHING, Steering
 from foldpress.origami.line import Pose
@@ -39,8 +39,8 @@ EXACT = 2.5e-4
 """Metres within which the flap is placed on an adaptive mesh, which creases where it lies."""
 ROUGH = 0.003
 """And on any other, whose edges draw the fold to the line."""
-PLACE_S = 1.0
-"""The longest that the pinch takes to slide the flap into its place."""
+PLACE_S = 0.2
+"""The time for that, beyond what its way takes."""
 RAISED = 0.25
 """The share of its way that a flap is unfolded before the pin goes in under it."""
 LETTING_GO = ((0.025, 0.04), (0.55, 0.0))
@@ -66,8 +66,10 @@ class RobotState:
     """Where the stance's chart was last found."""
     start: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """Where the picking hand's tips were when it began to pinch, or to let go."""
-    slid: bool = False
-    """Whether the sheet has been slid within reach already."""
+    allowed: float = 0.0
+    """The seconds that placing the flap may take."""
+    slides: int = 0
+    """How often the sheet has been slid to bring it within reach."""
 
 
 class Robots:
@@ -167,15 +169,15 @@ class Robots:
         return max(CLEAR, float(self.seen.points[:, 2].max()) + ABOVE)
 
     def _choose(self) -> None:
-        """A fold that is out of reach is first brought to the middle, with its line to the side."""
+        """A fold that is out of reach is first brought to the middle, with its flap ahead."""
         state = self.state
         choose = partial(stance_for, self._motion, self.seen, self._hands, self._rightward)
         state.stance = choose()
         strayed = np.linalg.norm((self.seen.points.mean(axis=0) - self.cell.layout.middle)[:2])
         strayed *= self._motion.kind != "turn"  # which ends in the middle anyway
-        if (state.stance.awkward or strayed > STRAYED) and not (state.slid or self.cell.clamp):
+        if (state.stance.awkward or strayed > STRAYED) and state.slides < 2 and not self.cell.clamp:
             line = np.exp(1j * self._laid.frame(self.seen).turn)
-            state.stance = choose(float(np.angle((self._rightward / line) ** 2)) / 2)
+            state.stance = choose(float(np.clip(np.angle(self._rightward / line), -np.pi / 2, np.pi / 2)))
 
     def pin(self, elapsed: float) -> bool:
         state, hands = self.state, self._hands
@@ -185,7 +187,7 @@ class Robots:
             if state.part in ("scoop", "pinch"):
                 self.pick(elapsed)
             elif self._carry_whole():
-                self.state = RobotState(slid=True)
+                self.state = RobotState(slides=state.slides + 1)
             return False
         loose = state.part == "pin" and state.spent < FLATTEN_S and self.seen.reaction < 1
         pinch, helper = self._both(finding=loose or state.part in ("rise", "reach"))
@@ -236,7 +238,11 @@ class Robots:
         elif state.part == "land":
             self._go_on(pinch.stay(), "place" if self._motion.kind == "fold" else "press")
         elif state.part == "place":
-            self._go_on(pinch.place(EXACT if self._sheet.adaptive else ROUGH) or state.spent > PLACE_S, "unpin")
+            # A flap that is too stiff to follow slips in the fingers, and would be chased for ever.
+            off, tolerance = np.linalg.norm(pinch.misplacement), EXACT if self._sheet.adaptive else ROUGH
+            state.allowed = float(off / PLACING + PLACE_S) if self._fresh else state.allowed
+            pinch.place()
+            self._go_on(bool(off < tolerance) or state.spent > state.allowed, "unpin")
         elif state.part == "unpin":
             pinch.stay()
             self._go_on(self.cell.clamp or helper.unpin(self._high), "press")
@@ -264,7 +270,8 @@ class Robots:
                 self._go_on(helper.unpin(self._high), "aside")
             case "aside":
                 stations = np.append(table[:, 0], table[:, 0] + middle[0])
-                self._go_on(helper.stand_aside(stations, CLEAR) or state.spent > SETTLE_S, "flip" if self._stance.slide is None else "slide")
+                home = self._hands.frame.inverse.of(self.cell.layout.waiting(helper.hand)[0][:2])
+                self._go_on(helper.stand_aside(stations, home, CLEAR) or state.spent > SETTLE_S, "flip" if self._stance.slide is None else "slide")
             case "flip" | "slide":
                 way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (2.7 if self._stance.slide is None else abs(self._stance.slide))
                 duration = max(way, CLEAR) / (FLIP_PACE * FAST)
@@ -273,7 +280,7 @@ class Robots:
                     there = pinch.flip(start, middle, share)
                 else:
                     there = pinch.slide(start, (middle, self._stance.slide), share)
-                self._go_on(share == 1 and (there or state.spent > duration + PLACE_S), "press")
+                self._go_on(share == 1 and (there or state.spent > 1.3 * duration), "press")
             case _:
                 return self._leave() and (self.seen.speed < STILL or state.spent > SETTLE_S)
         return False

@@ -33,6 +33,8 @@ CLEARANCE = 0.008
 """Metres that the hands keep from each other."""
 FLATTEST = np.radians(60)
 """The most that a hand leans to get in under paper."""
+STEEPER = (np.radians(38), np.radians(28))
+"""What an arm that cannot do so tries instead."""
 PRESSING_LEAN = np.radians(35)
 """The pressing hand leans away from the other by this, beyond which a wide one meets the table."""
 WRIST = 0.1
@@ -58,6 +60,8 @@ class Stance:
     peels: bool
     """Whether other paper stays beneath the flap there."""
     picker: int = 0
+    lean: float = 0.0
+    """How far that hand leans outward as it scoops."""
     pin: tuple[float, float] = (0.0, 0.0)
     azimuth: float = 0.0
     """The direction in which the pinning hand leans."""
@@ -208,11 +212,14 @@ class _Pins:
         aparts = [wrists - complex(grasp.station, y * (grasp.free + WRIST)) for y in (1, -1)]
         aparts = aparts[:1] if self._chart.kind == "turn" else [*aparts, 1j + 0 * wrists]
         crossing = np.abs(np.angle(np.array(aparts) / side))
-        ends = [(1j, 1j), (1j, -1j) if grasp.slide is None else [1j * np.exp(1j * grasp.slide)] * 2]
-        picks = all(
-            self._reaches(own, grasp.station + way * grasp.free, nail, own.lean * way)
-            for nail, way in ends
-        )
+        ways = [1j] if grasp.slide is None else [1j, 1j * np.exp(1j * grasp.slide)]
+        scoops = [
+            tilt
+            for tilt in (min(own.lean, FLATTEST), *STEEPER)
+            if all(self._reaches(own, grasp.station + way * grasp.reach, way, tilt * way) for way in ways)
+        ]
+        landing = complex(grasp.station, -grasp.free), 1j, -1j * own.lean
+        picks = bool(scoops) and (grasp.slide is not None or self._reaches(own, *landing))
         pads = [
             yaw
             for yaw in (0.0, np.pi)
@@ -231,6 +238,7 @@ class _Pins:
         return float(costs[place, way]), replace(
             grasp,
             picker=picker,
+            lean=float(max(scoops, default=STEEPER[-1])),
             pin=(pin.x, pin.y),
             under=self._chart.kind == "unfold" and self._chart.flap.distance(pin) < INSIDE,
             azimuth=float(np.angle(_AZIMUTHS[way])),
