@@ -101,7 +101,7 @@ def main() -> None:
             show(
                 f"Crossing pairs, {law}",
                 ["Misplacement, mm", "Angle, °", "Strain, %"],
-                list(pool.map(pair, range(10), [law] * 10)),
+                list(pool.map(pair, range(20), [law] * 20)),
             )
         print_table(
             "Stepping time",

@@ -2,33 +2,58 @@
 
 import argparse
 import os
+import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from random_models import random_model
-from running import print_table
+from running import example, print_table
 from tqdm import tqdm
 
-from foldpress import FoldpressError
-from foldpress.pipeline.direct import run_variant
+from foldpress import FoldpressError, load_sheet
+from foldpress.analysis.judge import Inspection
+from foldpress.config.sections import Limits, Settings
+from foldpress.origami.target import Target
+from foldpress.pipeline.direct import run_stages, run_variant
+from foldpress.pipeline.geometry import motions
+from foldpress.pipeline.plan import plan
 
 
-def trial(seed: int) -> list[str]:
+def _first_fault(root: Path, values: dict[str, Any]) -> str | None:
+    """Judge each motion as it ends, since robots would spend minutes on a sheet that is spoilt."""
+    settings = Settings(**values)
+    made = motions(settings.sheet, settings.folds)
+    for count, stage in enumerate(plan(settings), 1):
+        if stage.name == "release":
+            sheet = load_sheet(run_stages(root, values, count)[-1] / "state.npz")
+            motion = made[stage.settings.index]
+            if reasons := Inspection(sheet, Target.after(motion), Limits()).verdict.reasons:
+                return f"Move {motion.move + 1}: {' '.join(reasons)}"
+    return None
+
+
+def trial(name: str, hands: str) -> list[str]:
     """The model, whether every motion left just the wanted creases, and the verdict."""
-    values = random_model(seed)
-    case = [str(seed), values["paper"]["preset"], "{:g} × {:g}".format(*values["sheet"].values())]
+    values = (random_model(int(name)) if name.isdigit() else example(name)) | {
+        "hands": {"kind": hands}
+    }
+    case = [name, values["paper"]["preset"], "{:g} × {:g}".format(*values["sheet"].values())]
+    case.append(str(len(values["folds"])))
     with TemporaryDirectory() as folder:
         try:
+            if hands != "grips" and (fault := _first_fault(Path(folder), values)):
+                return [*case, "–", fault]
             summary = run_variant(Path(folder), "run", values).summary
         except FoldpressError as error:
-            return [*case, str(len(values["folds"])), "no", str(error)]
-    motions = summary["folds"] + summary["handling"]
-    creased = all(one["coverage"] == 1 and one["stray"] == 0 for one in motions)
-    verdict = " ".join(summary["failures"]) or "passed"
-    return [*case, str(len(values["folds"])), "yes" if creased else "no", verdict]
+            return [*case, "no", str(error)]
+    made = summary["folds"] + summary["handling"]
+    creased = all(one["coverage"] == 1 and one["stray"] == 0 for one in made)
+    return [*case, "yes" if creased else "no", " ".join(summary["failures"]) or "passed"]
 
 
 def main() -> None:
@@ -36,10 +61,15 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--hands", default="grips")
+    parser.add_argument("--examples", nargs="+", default=[], help="to fold after them")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
+    names, rows = [*map(str, seeds), *arguments.examples], []
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        rows = list(tqdm(pool.map(trial, seeds), total=len(seeds)))
+        for row in tqdm(pool.map(partial(trial, hands=arguments.hands), names), total=len(names)):
+            tqdm.write(" ".join(row), file=sys.stderr)
+            rows.append(row)
     passed, creased = (sum(word in row for row in rows) for word in ("passed", "yes"))
     title = f"{passed} of {len(rows)} pass, and {creased} have just the wanted creases"
     print_table(title, ["Seed", "Paper", "Sheet, mm", "Moves", "Creases right", ""], rows)

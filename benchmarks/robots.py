@@ -2,10 +2,12 @@
 
 import argparse
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 from typing import Any
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -14,19 +16,23 @@ import gymnasium
 import numpy as np
 from running import print_table
 
+import foldpress
 from foldpress.collision.proximity import Proximity
 from foldpress.envs import FoldingEnv
 from foldpress.envs.expert import Expert
+from foldpress.envs.tasks import TASKS, moves_of
 from foldpress.skills.skill import Pressing
 
 RATE = FoldingEnv.metadata["render_fps"]
-TRIALS = [(task, "grippers") for task in ("Corner", "Half", "Nose")]
-TRIALS += [(task, "panda") for task in ("Corner", "Half")]
+FIRST_SEED = 1000
+"""The expert was developed on seeds under 20."""
+PATIENCE = 2 * RATE
+"""The actions for which an episode goes on once the expert has nothing more to do."""
 Policy = Callable[[Any], Any]
 
 
 def make(task: str, hands: str = "grippers") -> Any:
-    return gymnasium.make(f"foldpress.envs:foldpress/{task}-v0", hands=hands)
+    return gymnasium.make(f"foldpress.envs:foldpress/{task}-v1", hands=hands)
 
 
 def expert(env: Any, seed: int) -> Policy:
@@ -38,7 +44,7 @@ def nothing(env: Any, seed: int) -> Policy:
 
 
 def random_actions(env: Any, seed: int) -> Policy:
-    env.action_space.seed(seed)
+    env.action_space.seed(int(seed))
     return lambda seen: env.action_space.sample()
 
 
@@ -63,24 +69,32 @@ def holding(env: Any, seed: int) -> Policy:
 
 def episode(task: str, hands: str, policy: Callable[..., Policy], seed: int) -> dict[str, Any]:
     env = make(task, hands)
-    (seen, info), paper = env.reset(seed=seed), env.unwrapped.cell.paper
+    (seen, info), paper = env.reset(seed=int(seed)), env.unwrapped.cell.paper
     act, steps, seconds, crossed, ended = policy(env, seed), 0, 0.0, 0, False
+    idle = 0
     proximity = Proximity(paper.sheet.mesh.triangles, paper.sheet.mesh.flat)
     while not ended:
         started = time.process_time()
         seen, _, won, cut, info = env.step(act(seen))
         seconds, steps, ended = seconds + time.process_time() - started, steps + 1, won or cut
         crossed += bool(proximity.measure(paper.positions_m, paper.positions_m)[0])
-    return dict(info, steps=steps, seconds=seconds, crossed=crossed, creases=paper.made_creases)
+        idle = idle + 1 if policy is expert and act.done else 0  # type: ignore[attr-defined]
+        ended |= idle > PATIENCE
+    trouble = getattr(act, "trouble", None) or info["fault"]
+    reasons = foldpress.judge(paper.as_sheet(), env.unwrapped.moves).reasons
+    print(task, hands, seed, info["moves_done"], trouble or "", *reasons[:2], file=sys.stderr)
+    return dict(info, steps=steps, seconds=seconds, crossed=crossed)
 
 
 def row(task: str, hands: str, policy: Callable[..., Policy], count: int) -> list[str]:
     with ProcessPoolExecutor() as pool:
-        runs = list(pool.map(partial(episode, task, hands, policy), range(count)))
+        runs = list(pool.map(partial(episode, task, hands, policy), FIRST_SEED + np.arange(count)))
     total = {key: sum(run[key] for run in runs) for key in ("steps", "seconds", "crossed")}
+    most = len(moves_of(task, 150, 150))
     return [
         *(task, hands, policy.__name__.replace("_", " ")),
         f"{sum(run['is_success'] for run in runs)} of {count}",
+        ", ".join(str(sum(run["moves_done"] > k for run in runs)) for k in range(most)),
         *(f"{total['steps']:,}", str(total["crossed"])),
         str(sum(run["fault"] is not None for run in runs)),
         f"{total['steps'] / RATE / total['seconds']:.1f}",
@@ -102,23 +116,23 @@ def steps_per_second(count: int) -> float:
 
 
 def main() -> None:
-    parts = ("expert", "failing", "plane", "processes")
+    parts = ("expert", "failing", "processes")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
+    parser.add_argument("--hands", nargs="+", default=("grippers", "panda"))
     arguments = parser.parse_args()
     only = arguments.only
-    heads = ["Task", "Hands", "Policy", "Successes", "Actions", "Crossed", "Faults", "× real time"]
+    heads = ["Task", "Hands", "Policy", "Successes", "By move"]
+    heads += ["Actions", "Crossed", "Faults", "× real time"]
     if "expert" in only:
-        print_table("The expert", heads, [row(*trial, expert, arguments.seeds) for trial in TRIALS])
+        trials = product(arguments.tasks, arguments.hands)
+        print_table("The expert", heads, [row(*trial, expert, arguments.seeds) for trial in trials])
     if "failing" in only:
-        counts = {nothing: 2, holding: 4, random_actions: 27, flailing: 8}
+        counts = {nothing: 2, holding: 2, random_actions: 8, flailing: 4}
         rows = [row("Corner", "grippers", policy, count) for policy, count in counts.items()]
         print_table("Policies that must fail", heads, rows)
-    if "plane" in only:
-        run = episode("Plane", "grippers", expert, 0)
-        print(f"\nPlane: {run['creased']:.0%} of the creases' length is made, in these creases:")
-        print(*(f"{c.sense} {c.ends_mm.round().tolist()}" for c in run["creases"]), sep="\n")
     if "processes" in only:
         print(f"\nTwo processes over one: {steps_per_second(2) / steps_per_second(1):.2f}")
 

@@ -40,6 +40,12 @@ class Expert:
         sweep = self._program.sweep
         return self._program.trouble or (sweep.stall if sweep else None)
 
+    @property
+    def done(self) -> bool:
+        """Whether it has nothing more to do, having finished or given up."""
+        ended = not self._program or self._program.done
+        return bool(self._cannot) or (ended and bool(self.trouble or not self._left))
+
     def __call__(self, observation: Arrays) -> Floats:
         self._hands.see(observation)
         if self._program:

@@ -71,7 +71,9 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
             raise SettingsError(f"size_mm: needs a width and a height, not {size_mm!r}")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise SettingsError(f"render_mode: {render_mode!r} is unknown. Choose from: rgb_array.")
-        size = parse(Settings, {"sheet": dict(zip(("width_mm", "height_mm"), size_mm, strict=True))})
+        size = parse(
+            Settings, {"sheet": dict(zip(("width_mm", "height_mm"), size_mm, strict=True))}
+        )
         self.moves = moves_of(task, *size.sheet.extent_mm) if moves is None else moves
         """The target, as `foldpress.judge` takes it."""
         values = {
@@ -92,7 +94,10 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
             refuse({"moves[].load_n": "the policy decides how hard to press"})
         if image_px is not None and (np.shape(image_px) != (2,) or min(image_px) < 1):
             raise SettingsError(f"image_px: needs a height and a width, not {image_px!r}")
-        made, own = motions(settings.sheet, settings.folds), {"kind": mesh, "spacing_mm": spacing_mm}
+        made, own = (
+            motions(settings.sheet, settings.folds),
+            {"kind": mesh, "spacing_mm": spacing_mm},
+        )
         meshing = mesh_for_robots(parse(Meshing, own, "mesh."), made)
         self._pressing = Pressing(settings.paper.load, spacing=meshing.spacing_mm / 1000)
         self.most_steps = round((time_limit_s or MOTION_S * len(made)) / CONTROL_S)

@@ -50,7 +50,9 @@ class Progress:
         self._free = self._free + 1 if free else 0
         if self._free % JUDGED_EVERY == 1:
             later = range(len(self._ends), self.done, -1)
-            self.done = next((count for count in later if self._accepts(sheet, count - 1)), self.done)
+            self.done = next(
+                (count for count in later if self._accepts(sheet, count - 1)), self.done
+            )
         if sheet.mesh is not self._mesh:
             self._mesh, self._matched = sheet.mesh, None
             self._ideal = shape_in(sheet.mesh, self._ends[-1].after)

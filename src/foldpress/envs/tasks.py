@@ -10,9 +10,7 @@ WING = 0.8
 def moves_of(task: str, width: float, height: float) -> list[dict[str, Any]]:
     """For a sheet's size in mm. The nose is at the top, and its corners meet on the middle line."""
     middle, side = width / 2, min(width / 2, height)
-    nose = [
-        {"bring_mm": [x, height], "to_mm": [abs(x - side), height - side]} for x in (0, width)
-    ]
+    nose = [{"bring_mm": [x, height], "to_mm": [abs(x - side), height - side]} for x in (0, width)]
     keel = {"line_mm": [[middle, 0], [middle, height]], "move_mm": [0, 0], "kind": "mountain"}
     wing = {
         "line_mm": [[middle, height], [WING * width, 0]],

@@ -13,6 +13,8 @@ from foldpress.hands.arm import Arm
 from foldpress.physics.shapes import Convex, touches_paper
 
 DOWN = np.diag([1.0, -1.0, -1.0])
+ROOM = 0.35
+"""Radians that each joint keeps from its limits, since an arm winds up if it meets one."""
 FINE, FINE_TURN = 0.03, np.radians(15)
 """The steps, in metres and radians, in which an arm's reach is tried."""
 
@@ -64,7 +66,7 @@ def _reaches(build: Build, x: int, y: int, twist: int, azimuth: int, lean: float
         joints = arm.joints(start + share * (place - start), axes, joints)
     position, turned = arm.pose(joints)
     missed = np.linalg.norm(position - place) / FINE + np.abs(turned - axes).max()
-    return bool(missed < 0.05 and arm.room(joints) > 0.7 * FINE_TURN)
+    return bool(missed < 0.05 and arm.room(joints) > ROOM)
 
 
 def turn_of(angle: float) -> float:

@@ -69,7 +69,12 @@ class Cell:
         self._tools = [model.site(f"{name}/tool").id for name in NAMES]
         self._mount = data.mocap_pos.copy(), data.mocap_quat.copy()
         self.builds = [
-            Build(hull_of(model, data, tool), one.lean, attitude_of(one.pose(one.home)[1])[0], one if isinstance(one, Arm) else None)
+            Build(
+                hull_of(model, data, tool),
+                one.lean,
+                attitude_of(one.pose(one.home)[1])[0],
+                one if isinstance(one, Arm) else None,
+            )
             for one, tool in zip(self.hands, self._tools, strict=True)
         ]
 

@@ -94,7 +94,9 @@ class Laid:
         """The height of the highest paper that is over a place now, or else 0."""
         corners = points[self.mesh.triangles[among]]
         weights = _weights(corners[..., :2], place)
-        return float((weights * corners[..., 2]).sum(axis=1)[weights.min(axis=1) >= 0].max(initial=0))
+        return float(
+            (weights * corners[..., 2]).sum(axis=1)[weights.min(axis=1) >= 0].max(initial=0)
+        )
 
     def pinched(self, tip: Floats, points: Floats) -> Floats | None:
         """Where the flap's paper that is nearest to a point ideally lay, if any is near."""

@@ -7,13 +7,13 @@ import numpy as np
 from foldpress.arrays import Floats
 from foldpress.hands.cell import CONTROL_S
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS
-from foldpress.hands.stance import FLATTEST, PRESSING_LEAN, SLIDE, Stance
+from foldpress.hands.stance import PRESSING_LEAN, SLIDE, Stance
 from foldpress.hands.steering import FAST, GIVE, Goal, Steering
 
 PIN_N = 7.0
 """A smaller force lets the sheet swing about the nail."""
-AJAR = 0.0015
-"""Metres. With its fingers this far open, the pad is clear of the paper that the nail pins."""
+PAD_CLEAR = 0.002
+"""Metres by which the pad is above the paper that the nail pins."""
 SKIM = 0.004
 """The height in metres at which the nail slides in or out under a flap."""
 SOFT = 0.003
@@ -35,16 +35,19 @@ class Helper:
     def hand(self) -> int:
         return 1 - self.stance.picker
 
+    @property
+    def _nail(self) -> Floats:
+        """Its tip, with the fingers open just enough."""
+        apart = (PAD_RADIUS + PAD_CLEAR) / np.sin(self.stance.pin_lean) - PAD_RADIUS
+        return np.array([apart / 2, 0, 0])
+
     def at_pin(self, height: float, back: float = 0.0) -> Goal:
         """Its nail, some way `back` from the pin."""
-        self.hands.open(self.hand, AJAR)
-        way = np.exp(1j * self.stance.azimuth)
-        place, lean = complex(*self.stance.pin) + back * way, self.hands.builds[self.hand].lean
+        lean, way = self.stance.pin_lean, np.exp(1j * self.stance.azimuth)
+        self.hands.open(self.hand, self._nail[0])
+        place = complex(*self.stance.pin) + back * way
         return Goal(
-            np.array([place.real, place.imag, height]),
-            self.stance.azimuth,
-            way * min(lean, FLATTEST),
-            np.array([AJAR, 0, 0]),
+            np.array([place.real, place.imag, height]), self.stance.azimuth, way * lean, self._nail
         )
 
     def pin(self) -> bool:
@@ -63,7 +66,7 @@ class Helper:
     def stay(self) -> None:
         """Go on bearing where it is, wherever the sheet has been found since."""
         force = float(self.hands.forces[self.hand, :, 2].sum())
-        now = self.hands.now(self.hand, np.array([AJAR, 0, 0]))
+        now = self.hands.now(self.hand, self._nail)
         self.hands.bear(self.hand, now.at(0.0), PIN_N, force)
 
     def unpin(self, height: float) -> bool:
@@ -95,7 +98,12 @@ class Helper:
         other = hands.where(1 - hand)
         beside = np.interp(abs(place[0] - other[0]), (ROOM, 3 * ROOM), (0, 4 * ROOM))
         offset = max(place[1], other[1] + ROOM - beside)
-        return Goal(np.array([place[0], offset, place[2]]), self.stance.pad_yaw, 1j * PRESSING_LEAN, PAD_CENTRE)
+        return Goal(
+            np.array([place[0], offset, place[2]]),
+            self.stance.pad_yaw,
+            1j * PRESSING_LEAN,
+            PAD_CENTRE,
+        )
 
     def poise(self, tip: Floats) -> bool:
         """It first crosses the line where it is, so that it comes from the far side of the loop."""

@@ -11,11 +11,8 @@ import shapely
 from foldpress.arrays import Floats
 from foldpress.origami.sequence import Motion
 
-ARM_DISTANCE = 0.51
-"""Metres from the sheet's edge to each arm's base. A Panda that is nearer cannot lean towards its
-own base to pin the sheet."""
-CLAMPED_DISTANCE = 0.45
-"""The same if a clamp does the pinning. A Panda is most dexterous there."""
+ARM_DISTANCE = 0.45
+"""Metres from the sheet's edge to each arm's base, where a Panda is most dexterous."""
 WAITING = 0.05
 """Metres beside the sheet at which the hands start."""
 WAITING_HEIGHT = 0.07
@@ -58,10 +55,8 @@ class Layout:
     def base(self, hand: int) -> tuple[Floats, float]:
         """An arm's base, and the direction that it faces."""
         away = (2 * hand - 1) * self.rightward
-        distance = self._extent(away) + (CLAMPED_DISTANCE if self.clamped else ARM_DISTANCE)
-        return self.middle + distance * away, float(
-            np.arctan2(-away[1], -away[0])
-        )
+        distance = self._extent(away) + ARM_DISTANCE
+        return self.middle + distance * away, float(np.arctan2(-away[1], -away[0]))
 
     def waiting(self, hand: int) -> tuple[Floats, Floats]:
         """A hand's position and axes. It points down, and opens across the lines."""

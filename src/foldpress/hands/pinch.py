@@ -31,8 +31,10 @@ SCOOPING = 0.05
 """Its speed under the paper, in m/s."""
 CLOSE_S = 0.5
 """The time in which the fingers close."""
+OPENING = 0.03
+"""The speed of each, in m/s, as they open again."""
 RAISED = 0.006
-"""Metres by which they rise meanwhile, so that the pad clears the table."""
+"""Metres by which they rise as they close, so that the pad clears the table."""
 BOW = 0.12
 """On the way over, the pinch comes in by this share, so that the paper is never taut."""
 SLACK = 0.001
@@ -93,7 +95,9 @@ class Pinch:
 
     @property
     def nail(self) -> Floats:
-        return self.hands.where(self._hand, np.array([max(self.hands.opening(self._hand), 0), 0, 0]))
+        return self.hands.where(
+            self._hand, np.array([max(self.hands.opening(self._hand), 0), 0, 0])
+        )
 
     def beside(self, height: float) -> Goal:
         return self._nail(self.stance.reach + RUN_UP, height)
@@ -110,7 +114,9 @@ class Pinch:
         bite = (edge[1] - nail[1]) / np.sin(lean)
         done = bite > stance.reach - stance.free or nail[1] < stance.free - RUN_UP
         goal = self._nail(nail[1] - RUN_UP * (not done), self._level)
-        self.hands.move(self._hand, goal, SCOOPING if abs(goal.place[2] - nail[2]) < RAISED else FAST)
+        self.hands.move(
+            self._hand, goal, SCOOPING if abs(goal.place[2] - nail[2]) < RAISED else FAST
+        )
         return bool(done and abs(goal.place[2] - nail[2]) < RAISED)
 
     def close(self, start: Floats, spent: float) -> bool:
@@ -193,16 +199,22 @@ class Pinch:
         return self.hands.move(self._hand, Goal(place, ACROSS + turn, lean))
 
     def release(self, start: Floats) -> bool:
-        """Open about the lower finger, and draw that out from under the paper, just above it."""
-        hands, hand = self.hands, self._hand
+        """Rise off the base, open about the lower finger, and draw that out from under the paper."""
+        hands, hand, stance = self.hands, self._hand, self.stance
         opening, now = max(0.0, hands.opening(hand)), hands.now(hand)
-        hands.open(hand, wider := min(WIDEST, opening + 0.001))
+        risen = opening > 0 or hands.where(hand, key="hands")[2] > start[2] + SKIM / 2
+        hands.open(hand, wider := min(WIDEST, opening + OPENING * CONTROL_S * risen))
         pad_below = np.cos(now.yaw - np.angle(now.lean)) < 0
-        lower = [
-            PAD_CENTRE - [gap, 0, 0] if pad_below else np.array([gap, 0, 0])
-            for gap in (0.0, opening, wider)
-        ]
-        back = now.lean / abs(now.lean) * (self.stance.reach - self.stance.free + 2 * RUN_UP)
-        place = start + hands.where(hand, lower[0]) - now.place + [0, 0, SKIM]
-        place[:2] += np.array([back.real, back.imag]) * (opening > RAISED)
-        return hands.move(hand, replace(now, place=place, point=lower[2]), FAST / 2) and opening > RAISED
+        closed, lower = (
+            PAD_CENTRE - [gap, 0, 0] if pad_below else np.array([gap, 0, 0]) for gap in (0.0, wider)
+        )
+        back = (
+            now.lean
+            / abs(now.lean)
+            * (stance.reach - stance.free + 2 * RUN_UP)
+            * (opening > RAISED)
+        )
+        place = start + hands.where(hand, closed) - now.place + [back.real, back.imag, SKIM]
+        return (
+            hands.move(hand, replace(now, place=place, point=lower), FAST / 2) and opening > RAISED
+        )

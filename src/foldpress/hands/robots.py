@@ -152,7 +152,9 @@ class Robots:
             self.state.frame = astuple(self._laid.frame(self.seen))
         self._hands.frame = frame = Pose(*self.state.frame)
         points = frame.inverse.in_space(self.seen.points)
-        return Pinch(self._hands, self._stance, self._laid, points), Helper(self._hands, self._stance)
+        return Pinch(self._hands, self._stance, self._laid, points), Helper(
+            self._hands, self._stance
+        )
 
     def _go_on(self, done: bool, part: str) -> None:
         self.doing = self.state.part
@@ -177,7 +179,9 @@ class Robots:
         strayed *= self._motion.kind != "turn"  # which ends in the middle anyway
         if (state.stance.awkward or strayed > STRAYED) and state.slides < 2 and not self.cell.clamp:
             line = np.exp(1j * self._laid.frame(self.seen).turn)
-            state.stance = choose(float(np.clip(np.angle(self._rightward / line), -np.pi / 2, np.pi / 2)))
+            state.stance = choose(
+                float(np.clip(np.angle(self._rightward / line), -np.pi / 2, np.pi / 2))
+            )
 
     def pin(self, elapsed: float) -> bool:
         state, hands = self.state, self._hands
@@ -223,7 +227,13 @@ class Robots:
             state.start = tuple(pinch.nail)
             self._go_on(pinch.scoop(), "pinch")
             return False
-        then = "unpin" if self._stance.heading is not None else "raise" if self._stance.under else "carry"
+        then = (
+            "unpin"
+            if self._stance.heading is not None
+            else "raise"
+            if self._stance.under
+            else "carry"
+        )
         self._go_on(pinch.close(np.array(state.start), state.spent), then)
         return state.part != "pinch"
 
@@ -239,7 +249,10 @@ class Robots:
             self._go_on(pinch.stay(), "place" if self._motion.kind == "fold" else "press")
         elif state.part == "place":
             # A flap that is too stiff to follow slips in the fingers, and would be chased for ever.
-            off, tolerance = np.linalg.norm(pinch.misplacement), EXACT if self._sheet.adaptive else ROUGH
+            off, tolerance = (
+                np.linalg.norm(pinch.misplacement),
+                EXACT if self._sheet.adaptive else ROUGH,
+            )
             state.allowed = float(off / PLACING + PLACE_S) if self._fresh else state.allowed
             pinch.place()
             self._go_on(bool(off < tolerance) or state.spent > state.allowed, "unpin")
@@ -271,9 +284,14 @@ class Robots:
             case "aside":
                 stations = np.append(table[:, 0], table[:, 0] + middle[0])
                 home = self._hands.frame.inverse.of(self.cell.layout.waiting(helper.hand)[0][:2])
-                self._go_on(helper.stand_aside(stations, home, CLEAR) or state.spent > SETTLE_S, "flip" if self._stance.slide is None else "slide")
+                self._go_on(
+                    helper.stand_aside(stations, home, CLEAR) or state.spent > SETTLE_S,
+                    "flip" if self._stance.slide is None else "slide",
+                )
             case "flip" | "slide":
-                way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (2.7 if self._stance.slide is None else abs(self._stance.slide))
+                way = np.linalg.norm(middle) + np.ptp(table[:, 1]) * (
+                    2.7 if self._stance.slide is None else abs(self._stance.slide)
+                )
                 duration = max(way, CLEAR) / (FLIP_PACE * FAST)
                 share = min(1.0, state.spent / duration)
                 if self._stance.slide is None:
@@ -309,7 +327,11 @@ class Robots:
             self.doing = None
         else:
             self._hands.open(self._stance.picker, strength * TIGHTEST)
-            pinned = how.strength == 1 and self.seen.reaction > how.load / 2 and self.seen.touch.layers > 1
+            pinned = (
+                how.strength == 1
+                and self.seen.reaction > how.load / 2
+                and self.seen.touch.layers > 1
+            )
             pinch = self._both(finding=pinned)[0]
             if pinned:
                 pinch.align()

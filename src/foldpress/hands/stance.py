@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import shapely
@@ -39,7 +40,7 @@ PRESSING_LEAN = np.radians(35)
 """The pressing hand leans away from the other by this, beyond which a wide one meets the table."""
 WRIST = 0.1
 """Metres from a leaning hand's tips to its wrist, seen from above."""
-CROSSED = np.radians(105)
+CROSSED = np.radians(155)
 """Arms whose wrists have gone this far round each other are in each other's way."""
 GRASP_WEIGHT = 3
 """How much more a good grasp counts than a good pin."""
@@ -64,7 +65,8 @@ class Stance:
     """How far that hand leans outward as it scoops."""
     pin: tuple[float, float] = (0.0, 0.0)
     azimuth: float = 0.0
-    """The direction in which the pinning hand leans."""
+    pin_lean: float = 0.0
+    """The direction in which the pinning hand leans, and how far."""
     under: bool = False
     """Whether the pin is under the flap, which must then be raised first."""
     pad_yaw: float = 0.0
@@ -86,14 +88,16 @@ def stance_for(
     """The best for a motion, or else for a `slide` before it."""
     whole = motion.kind == "turn" or slide is not None
     found: list[tuple[float, Stance]] = []
+    first = hands.builds[0]
+    leans = (min(first.lean, FLATTEST), *(STEEPER if first.arm else ()))
     for heading in _headings(motion) if whole else [None]:
         chart = chart_of(motion, heading)
         frame = chart.laid(seen.mesh).frame(seen)
         grasps = sorted(_grasps(chart, heading, seen), key=lambda pair: pair[0])
-        for cost, grasp in grasps[: 2 if whole else 6]:
+        for cost, grasp in grasps[: 2 if whole else 4]:
             pins = _Pins(chart, replace(grasp, slide=slide), frame, rightward)
-            for picker in range(2):
-                more, stance = pins.best(picker, hands)
+            for picker, lean in product(range(2), leans):
+                more, stance = pins.best(picker, lean, hands)
                 found.append((round(GRASP_WEIGHT * cost + more, 5), stance))
     return min(found, key=lambda pair: pair[0])[1]
 
@@ -115,7 +119,11 @@ def _grasps(chart: Chart, heading: float | None, seen: Sight) -> Iterator[tuple[
     laid, corners = chart.laid(seen.mesh), shapely.get_coordinates(chart.flap)
     middle = shapely.GeometryCollection(chart.layers).centroid.x
     stations = np.linspace(corners[:, 0].min(), corners[:, 0].max(), 27)[1:-1]
-    for station in {*stations.tolist(), middle, *corners[corners[:, 1] > 0.9 * corners[:, 1].max(), 0]}:
+    for station in {
+        *stations.tolist(),
+        middle,
+        *corners[corners[:, 1] > 0.9 * corners[:, 1].max(), 0],
+    }:
         if (reach := _span(chart.flap, station)[1]) <= 0:
             continue
         free, cost = reach - min(BITE, reach / 3 if chart.kind != "turn" else BITE), 0.0
@@ -181,7 +189,9 @@ class _Pins:
         covered = shapely.contains_xy(cover.buffer(INSIDE), track.real, track.imag)
         tops = 0.012 + behind.clip(0) / np.tan(lean)
         across = shapely.contains_xy(chart.flap.buffer(INSIDE), track.real, track.imag)
-        barred = across | (track.imag > 0) if chart.kind == "fold" else across & (behind > SLIDE - 0.01)
+        barred = (
+            across | (track.imag > 0) if chart.kind == "fold" else across & (behind > SLIDE - 0.01)
+        )
         reaching = covered * (0.002 + np.maximum(0, tops - headroom))
         return np.asarray((reaching + 0.1 * barred).max(axis=2))
 
@@ -203,10 +213,9 @@ class _Pins:
         yaw = float(np.angle(nail * turn))
         return build.reaches(complex(frame.x, frame.y) + place * turn, yaw, lean * turn)
 
-    def best(self, picker: int, hands: Steering) -> tuple[float, Stance]:
+    def best(self, picker: int, lean: float, hands: Steering) -> tuple[float, Stance]:
         grasp, own, other = self._grasp, hands.builds[picker], hands.builds[1 - picker]
-        lean = min(other.lean, FLATTEST)
-        costs = self._costs[:, None] + 2 * self._in_the_way(lean)
+        costs = self._costs[:, None] + 4 * self._in_the_way(lean)
         costs += 10 * np.maximum(0, CLEARANCE - self._gaps(own, other, lean))
         wrists, side = self._places[:, None] + WRIST * _AZIMUTHS, (1 - 2 * picker) * self._rightward
         aparts = [wrists - complex(grasp.station, y * (grasp.free + WRIST)) for y in (1, -1)]
@@ -216,7 +225,10 @@ class _Pins:
         scoops = [
             tilt
             for tilt in (min(own.lean, FLATTEST), *STEEPER)
-            if all(self._reaches(own, grasp.station + way * grasp.reach, way, tilt * way) for way in ways)
+            if all(
+                self._reaches(own, grasp.station + way * grasp.reach, way, tilt * way)
+                for way in ways
+            )
         ]
         landing = complex(grasp.station, -grasp.free), 1j, -1j * own.lean
         picks = bool(scoops) and (grasp.slide is not None or self._reaches(own, *landing))
@@ -227,12 +239,17 @@ class _Pins:
         ]
         able = picks and (bool(pads) or self._chart.kind == "turn")
         awkward = (not able) | (crossing.max(axis=0) > CROSSED) & bool(own.arm)
-        costs += (0.004 if own.arm else 0.0005) * (crossing**2).sum(axis=0) + 0.3 * awkward
+        costs += (0.004 if own.arm else 0.0005) * (
+            (crossing**2).sum(axis=0) + 2 * crossing[-1] ** 2
+        ) + 0.3 * awkward
+        costs -= 0.05 * max(scoops, default=0) + 0.01 * lean
         # The best place for each direction, since an arm's reach mostly depends on that.
         best = costs.round(6).argmin(axis=0)
         for way in costs.round(6).min(axis=0).argsort(kind="stable"):
             place, leaning = best[way], _AZIMUTHS[way]
-            if awkward[place, way] or self._reaches(other, self._places[place], leaning, lean * leaning):
+            if awkward[place, way] or self._reaches(
+                other, self._places[place], leaning, lean * leaning
+            ):
                 break
         pin = shapely.Point(self._places[place].real, self._places[place].imag)
         return float(costs[place, way]), replace(
@@ -240,8 +257,11 @@ class _Pins:
             picker=picker,
             lean=float(max(scoops, default=STEEPER[-1])),
             pin=(pin.x, pin.y),
+            pin_lean=lean,
             under=self._chart.kind == "unfold" and self._chart.flap.distance(pin) < INSIDE,
             azimuth=float(np.angle(_AZIMUTHS[way])),
-            pad_yaw=min(pads or [0.0], key=lambda yaw: abs(turn_of(yaw - np.angle(_AZIMUTHS[way])))),
+            pad_yaw=min(
+                pads or [0.0], key=lambda yaw: abs(turn_of(yaw - np.angle(_AZIMUTHS[way])))
+            ),
             awkward=bool(awkward[place, way]),
         )

@@ -96,7 +96,9 @@ class Steering:
         yaw, lean = self._to_turn(hand, now, goal)
         angle, way = np.hypot(yaw, abs(lean)), goal.place - now.place
         share = min(1.0, TURN / max(angle, TURN))
-        turned = axes_of(now.yaw + share * yaw + turn, (now.lean + share * lean) * np.exp(1j * turn))
+        turned = axes_of(
+            now.yaw + share * yaw + turn, (now.lean + share * lean) * np.exp(1j * turn)
+        )
         rotation = Rotation.from_matrix(turned @ axes.T).as_rotvec()
         shift = Pose(turn=turn).in_space(way / max(1, np.linalg.norm(way) / (speed * CONTROL_S)))
         shift -= (turned - axes) @ goal.point

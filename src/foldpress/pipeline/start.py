@@ -63,7 +63,9 @@ class Start:
         meshing, material = self.settings.mesh, self.settings.paper.material(self.settings.memory)
         if self._source:
             return replace(self._source.sheet, material=material)
-        mesh = mesh_of(meshing, self._ideal, material.collision_radius, robots=self.settings.hands.robots)
+        mesh = mesh_of(
+            meshing, self._ideal, material.collision_radius, robots=self.settings.hands.robots
+        )
         return Sheet(mesh, material, adaptive=meshing.kind == "adaptive")
 
     def _pressing(self) -> Pressing:

@@ -62,7 +62,12 @@ def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: floa
 
 
 def mesh_for(
-    motions: Sequence[Motion], kind: str, spacing: float, band_radius: float | None, *, fingered: bool = False
+    motions: Sequence[Motion],
+    kind: str,
+    spacing: float,
+    band_radius: float | None,
+    *,
+    fingered: bool = False,
 ) -> Mesh:
     """The mesh on which these motions are made, with bands if they are given a radius.
 

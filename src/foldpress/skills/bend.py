@@ -15,9 +15,9 @@ from scipy.spatial.transform import Rotation
 from foldpress.analysis.panels import Panels
 from foldpress.arrays import Floats
 from foldpress.hands.holds import beside_crease, ease
+from foldpress.hands.swing import HEADROOM, Swing
 from foldpress.origami.target import Target
 from foldpress.skills.skill import Skill, Work
-from foldpress.hands.swing import HEADROOM, Swing
 
 RATE = np.radians(120)
 """Radians per second, at which a fold is bent."""

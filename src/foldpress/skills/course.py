@@ -54,7 +54,9 @@ class Course:
         self.fold, self._line, (first, last) = fold, fold.line, fold.extent
         sharp, self.length, self._flat = fold.sharp, last - first, flat
         states = fold.before.state, fold.after.state
-        backwards, self._probes, widths, self._riders = _lane(*states, fold.spine, loose and not flat)
+        backwards, self._probes, widths, self._riders = _lane(
+            *states, fold.spine, loose and not flat
+        )
         stations = last - sharp.stations if backwards else sharp.stations - first
         self.places: Floats = stations[fold.mesh.sharp_vertices]
         """Each vertex's position along the crease."""
@@ -67,7 +69,7 @@ class Course:
         self.spans: Floats = np.sort(stations[hinges[:, :2]], axis=1)
 
         # Aim inside the lower of each segment's two triangles, which has paper on both sides.
-        heights = np.abs(sharp.offsets[hinges[:, 2:]])
+        heights = np.abs(sharp.offsets[hinges[:, 2:]]).clip(END)
         tips = hinges[np.arange(len(hinges)), 2 + heights.argmin(axis=1)]
         usual = min(float(np.median(heights)), FARTHEST_ROW * spacing)
         self._insets = (not flat) * INSET_SHARE * np.minimum(heights.min(axis=1), usual)
@@ -166,12 +168,18 @@ def _lane(
     probes = np.linspace(ends[0] + END, ends[1] - END, PROBES)
     widths = np.array([[side.widths(last.line, at)[0] for side in sides] for at in probes])
     flap = np.array([last.number in facet.carried_by for facet in after.facets])
-    hinged = [facet for join in after.joins if flap[list(join.facets)].sum() == 1 for facet in join.facets]
+    hinged = [
+        facet for join in after.joins if flap[list(join.facets)].sum() == 1 for facet in join.facets
+    ]
     covering = after.covering(last.line.point(probes, -np.minimum(ON_RIDER, widths[:, 1]) / 2))
     tops = (covering * np.arange(len(flap))).max(axis=1)
     riders, sign = loose & flap[tops] & ~np.isin(tops, hinged), -1 if loose else 1
     first, second = (
-        (count, -sign * int((np.abs(spans - end).min(axis=1) < END).sum()), sign * round(near.min(), 6))
+        (
+            count,
+            -sign * int((np.abs(spans - end).min(axis=1) < END).sum()),
+            sign * round(near.min(), 6),
+        )
         for end, near, count in zip(
             ends, widths[[4, -5]], map(np.sum, np.array_split(riders, 2)), strict=True
         )

@@ -232,12 +232,16 @@ class Sweep(Skill):
             return None
         seen, reach = work.seen, STANDING * work.hands.tool_radius
         depths = self._depths(course)
-        ahead = course.aims[(depths == 0) & ((course.aims < self.position) == (self.phase == "to_start"))]
+        ahead = course.aims[
+            (depths == 0) & ((course.aims < self.position) == (self.phase == "to_start"))
+        ]
         if not len(ahead):
             return None
         aim = float(ahead[np.abs(np.abs(ahead - self.position) - 2 * reach).argmin()])
         near = np.linalg.norm(seen.points[:, :2] - course.target(aim, 0.0, seen.points), axis=1)
-        return aim if seen.points[near < 2 * reach, 2].max(initial=0) > seen.tip[2] + reach else None
+        return (
+            aim if seen.points[near < 2 * reach, 2].max(initial=0) > seen.tip[2] + reach else None
+        )
 
     def _too_light(self, work: Work) -> bool:
         """Whether the tool rests on a loop that is whole, and that the hands have not dropped."""
