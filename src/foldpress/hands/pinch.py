@@ -178,7 +178,7 @@ class Pinch:
         self._land(replace(goal, place=place))
 
     def flip(self, start: Floats, middle: Floats, share: float) -> bool:
-        """Lift the pile until it hangs, and come down so that it trails, with its `middle` there."""
+        """Lift the pile until it hangs, and lay it down trailing, with its `middle` there."""
         tip, leans = np.array([self.stance.station, self.stance.free]), self._leans
         length = float(np.linalg.norm(self.laid.table - tip, axis=1).max())
         last = np.array([middle[0] + tip[0], middle[1] - tip[1], HEADROOM])
@@ -199,7 +199,7 @@ class Pinch:
         return self.hands.move(self._hand, Goal(place, ACROSS + turn, lean))
 
     def release(self, start: Floats) -> bool:
-        """Rise off the base, open about the lower finger, and draw that out from under the paper."""
+        """Rise off the base, open about the lower finger, and draw that out from the paper."""
         hands, hand, stance = self.hands, self._hand, self.stance
         opening, now = max(0.0, hands.opening(hand)), hands.now(hand)
         risen = opening > 0 or hands.where(hand, key="hands")[2] > start[2] + SKIM / 2

@@ -367,7 +367,9 @@ class Robots:
         now, self.doing = hands.now(hand), "clear"
         rise = max(0.0, self._high - now.place[2])
         back = now.lean / abs(now.lean) * (rise + SLIDE * bool(hands.forces[hand].any()))
-        return hands.move(hand, replace(now, place=now.place + [back.real, back.imag, rise]))
+        return hands.move(
+            hand, replace(now, place=now.place + np.array([back.real, back.imag, rise]))
+        )
 
     def let_go(self) -> None:
         """They are out of the way already, and stay there."""

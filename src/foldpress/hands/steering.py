@@ -25,7 +25,7 @@ DESCENT = 0.04
 GIVE = 2e-4
 """Metres that it moves in a step for each newton that it lacks, well under the wrist's give."""
 ROUNDING = 0.5
-"""Radians. Hands that have further than this to turn, or to go round each other, keep their distance."""
+"""Radians. Hands that have further to turn, or to go round each other, keep their distance."""
 UPRIGHT = 0.2
 """Radians of lean to one side, within which a wrist goes straight to its goal."""
 ORIGIN = np.zeros(3)
@@ -143,6 +143,6 @@ class Steering:
         half = rightward if arms else apart / abs(apart) * onward
         for hand, (goal, now) in enumerate(zip(goals, nows, strict=True)):
             shift = (sum(there) + (2 * hand - 1) * max(room, abs(wanted)) * half) / 2 - here[hand]
-            place = np.append(now.place[:2] + [shift.real, shift.imag], goal.place[2])
+            place = np.array([now.place[0] + shift.real, now.place[1] + shift.imag, goal.place[2]])
             self.move(hand, replace(goal, place=place))
         return False

@@ -58,18 +58,18 @@ class Adapter:
         )
 
     def crushed(self, mesh: Mesh, remembers: Bools) -> Bools:
-        """The triangles beside the finished creases that another fold crosses.
+        """The triangles beside the finished creases that a fold is being made across.
 
         They stand in for a band, and let the layers that the crease joins slide on each other.
         """
+        finished = [remembers[hinges].all() for hinges in self.hinges]
         vertices = [np.unique(mesh.hinges[hinges, :2]) for hinges in self.hinges]
-        shared = (
-            np.bincount(np.concatenate([[], *vertices]).astype(int), minlength=len(mesh.points)) > 1
-        )
-        shared[mesh.border] = False  # creases that only meet there do not cross
-        chosen = np.zeros(len(mesh.points), dtype=bool)
-        for own, hinges in zip(vertices, self.hinges, strict=True):
-            chosen[own] |= remembers[hinges].all() and shared[own].any()
+        crossing, chosen = np.zeros((2, len(mesh.points)), dtype=bool)
+        for own, done in zip(vertices, finished, strict=True):
+            crossing[own] |= not done
+        crossing[mesh.border] = False  # creases that only meet there do not cross
+        for own, done in zip(vertices, finished, strict=True):
+            chosen[own] |= done and crossing[own].any()
         return np.asarray(chosen[mesh.triangles].any(axis=1))
 
     def changes(

@@ -25,7 +25,7 @@ MESHES = 4
 
 
 def add_robots(spec: mujoco.MjSpec, film: Film) -> None:
-    """The hands, if robots folded, and their clamp if they had one. The hands' joints are as in the frames."""
+    """The hands and any clamp, if robots folded. The hands' joints are as in the frames."""
     if "joints" in film.frames.columns:
         from foldpress.hands.layout import Layout
         from foldpress.hands.pair import add_clamp, add_hands
