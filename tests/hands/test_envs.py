@@ -20,11 +20,11 @@ SIX_AXES = {
 }
 
 
-def make(task="Corner", **options):
-    return gymnasium.make(f"foldpress.envs:foldpress/{task}-v0", **options)
+def make(task="Corner-v1", **options):
+    return gymnasium.make(f"foldpress.envs:foldpress/{task}", **options)
 
 
-@pytest.mark.parametrize("task", ["Corner", "Half", "Nose", "Plane"])
+@pytest.mark.parametrize("task", ["Corner-v0", "Half-v1", "Nose-v1", "Plane-v1"])
 def test_gymnasium_accepts_it(task):
     check_env(make(task).unwrapped, skip_render_check=True)
 
@@ -44,7 +44,7 @@ def test_a_seed_and_its_actions_give_one_episode_in_any_process():
 
 
 def test_the_expert_creases_the_line_that_no_one_declared():
-    env = make()
+    env = make("Corner-v0")
     (seen, _), expert, rewards = env.reset(seed=0), env.unwrapped.expert(), []
     paper = env.unwrapped.cell.paper
     assert not any(len(hinges) for hinges in paper.sheet.creases)
@@ -63,7 +63,7 @@ def test_the_expert_creases_the_line_that_no_one_declared():
 
 
 def test_a_real_crease_that_springs_back_is_a_success():
-    env = make(memory={"law": "elastoplastic"})
+    env = make("Corner-v0", memory={"law": "elastoplastic"})
     (seen, _), expert, won, cut = env.reset(seed=0), env.unwrapped.expert(), False, False
     while not (won or cut):
         seen, _, won, cut, _ = env.step(expert(seen))
@@ -79,10 +79,12 @@ def test_a_flap_that_is_dropped_is_picked_again_but_not_for_ever(drops):
     dropped = forced = 0
     while not (won or cut or expert.trouble):
         action = expert(seen)
-        lifted = seen["hands"][0, 2] > 0.015 and seen["forces_n"][0].any() and action[6] < 0
+        hand = np.linalg.norm(seen["forces_n"], axis=2).min(axis=1).argmax()
+        lifted = seen["hands"][hand, 2] > 0.015 and seen["forces_n"][hand].all(axis=1).all()
         if lifted and not forced and dropped < drops:
-            dropped, forced = dropped + 1, 15
-        action[6], forced = 1 if forced else action[6], max(0, forced - 1)
+            dropped, forced, fingers = dropped + 1, 15, 7 * hand + 6
+        if forced:
+            action[fingers], forced = 1, forced - 1
         seen, _, won, cut, _ = env.step(action)
     assert dropped == drops
     assert (won, expert.trouble) == (
@@ -93,7 +95,7 @@ def test_a_flap_that_is_dropped_is_picked_again_but_not_for_ever(drops):
 def test_a_loop_that_is_held_is_no_success():
     env = make()
     (seen, first), expert = env.reset(seed=1), Expert(env.unwrapped.cell, Pressing(0), through=0)
-    for _ in range(190):
+    for _ in range(230):
         seen, _, won, _, info = env.step(expert(seen))
         assert not won
     assert info["distance_m"] < first["distance_m"] / 4 and info["creased"] == 0
@@ -109,7 +111,8 @@ def test_no_action_raises_and_a_fault_ends_the_episode(monkeypatch):
         raise SimulationError("retry limit")
 
     monkeypatch.setattr(env.unwrapped.cell.simulation, "step", fail)
-    *_, won, cut, info = env.step(np.zeros(14))
+    _, reward, won, cut, info = env.step(np.zeros(14))
+    assert (reward, env.step(np.zeros(14))[1]) == pytest.approx((-5, 0))
     assert (won, cut, info["fault"]) == (False, True, "retry limit")
     assert env.reset()[1]["fault"] is None
 
@@ -133,6 +136,9 @@ def test_a_hand_goes_where_it_is_sent(hands):
         ({"hands": {"kind": "arm", "arm": SIX_AXES | {"site": "x"}}}, "between_fingers"),
         ({"hands": {"kind": "arm", "arm": SIX_AXES | {"mjcf": "no.xml"}}}, "no.xml"),
         ({"memory": {"law": "elastic"}}, "memory.law"),
+        ({"mesh": "fine"}, "mesh.kind"),
+        ({"clamp": "no"}, "clamp"),
+        ({"time_limit_s": 0}, "time_limit_s"),
         ({"image_px": (0, 64)}, "image_px"),
     ],
 )

@@ -27,7 +27,9 @@ def test_they_fold_by_contact_alone_and_let_go_as_they_travel(folded):
     assert folded.summary["failures"] == []
     assert not frames["held"].any() and not steps["grip_force_n"].any()
     travelling = steps.where(steps["phase"] == "travel")
-    squeeze = np.linalg.norm(frames["forces_n"].reshape(-1, 2, 2, 3)[:, 0], axis=2).min(axis=1)
+    squeeze = (
+        np.linalg.norm(frames["forces_n"].reshape(-1, 2, 2, 3), axis=3).min(axis=2).max(axis=1)
+    )
     first, middle, last = map(np.median, np.array_split(squeeze[frames["phase"] == "travel"], 3))
     assert first > 1.3 * middle > 1.3**2 * last  # the measured force of the pinch on the paper
     load = folded.summary["folds"][0]["load_n"]
@@ -48,16 +50,16 @@ def test_the_frames_are_a_demonstration(folded):
 @pytest.mark.parametrize("renderer", ["auto", "matplotlib"])
 def test_the_video_shows_the_hands_while_the_paper_lies_still(folded, renderer):
     video = Settings().video.model_dump() | {"renderer": renderer}
-    last = np.flatnonzero(folded.frames["phase"] == "lower")[[0, -1]]
+    last = np.flatnonzero(folded.frames["phase"] == "pin")[[0, -1]]
     with closing(Panel(folded, video, 480)) as panel:
         one, other = (np.asarray(panel.draw(i))[Panel.HEADER :].astype(int) for i in last)
     assert (np.abs(one - other).max(axis=2) > 50).sum() > 200
 
 
 def test_what_they_cannot_do_is_refused_before_any_physics(tmp_path, monkeypatch):
-    mountain = [CORNER["folds"][0] | {"kind": "mountain"}]
-    with pytest.raises(SettingsError, match=r"folds\[0\]: robot hands make only valley"):
-        run_stages(tmp_path, CORNER | {"hands": {"kind": "grippers"}, "folds": mountain})
+    opened = [CORNER["folds"][0] | {"angle_deg": 90}]
+    with pytest.raises(SettingsError, match=r"folds\[0\].angle_deg: robot hands cannot open"):
+        run_stages(tmp_path, CORNER | {"hands": {"kind": "grippers"}, "folds": opened})
     monkeypatch.setattr(hands, "find_spec", lambda name: None)
     with pytest.raises(SettingsError, match=r"pip install '\.\[robot\]'"):
         run_stages(tmp_path, CORNER | {"hands": {"kind": "panda"}})

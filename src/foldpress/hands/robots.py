@@ -3,8 +3,9 @@
 One picks and carries, while the other pins. The first one's pad then comes down on the base and
 pins that, which frees the other to press. Each skill is a few parts, one after another::
 
-    pin:   rise, reach, (peel,) pin       carry: carry, land, place, unpin
-    pick:  scoop, pinch                   turn:  unpin, aside, flip, release, clear
+    pin:   rise, reach, (lower, peel,) pin     carry:    (raise,) carry, land, place, unpin
+    pick:  scoop, pinch                        turn:     unpin, aside, flip or slide
+                                               withdraw: release, clear
 """
 
 from dataclasses import astuple, dataclass, replace
@@ -14,20 +15,18 @@ import numpy as np
 
 from foldpress.analysis.shape import faces_as
 from foldpress.arrays import Arrays, Floats
-from foldpress.collision import kernels
 from foldpress.hands.cell import CONTROL_S, Cell
 from foldpress.hands.chart import Chart, Laid
-from foldpress.hands.fingertips import LENGTH, PAD_CENTRE, PAD_RADIUS, TIGHTEST
+from foldpress.hands.fingertips import PAD_RADIUS, TIGHTEST
 from foldpress.hands.helper import Helper
 from foldpress.hands.interface import Keeping, Sight
 from foldpress.hands.pinch import PLACING, Pinch
+from foldpress.hands.sighting import sight_of
 from foldpress.hands.stance import SLIDE, Stance, chart_of, stance_for
 from foldpress.hands.steering import FAST, TOUCHING, Steering
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
-from foldpress.physics.contact import CONTACT_RANGE, Approach, Touch
 from foldpress.physics.step import Step
-from foldpress.sheet.mesh import Mesh
 
 CLEAR = 0.045
 """The least height in metres at which hands travel."""
@@ -94,29 +93,8 @@ class Robots:
         return 2 * self.state.stance.picker if self.state.stance else 0
 
     def _sight(self, observation: Arrays, last: Sight | None) -> Sight:
-        self._hands = hands = Steering(observation, self.cell.builds)
-        points, flat = (observation[key].astype(float) for key in ("points_m", "flat_m"))
-        mesh, hand = last.mesh if last else self._sheet.mesh, 1 - self.presser // 2
-        if self._sheet.adaptive and not np.array_equal(flat, mesh.points):
-            mesh = mesh.moved(flat)
-        moved = np.linalg.norm(points - last.points, axis=1).max() if last else 0.0
-        pad = hands.in_world(hand, PAD_CENTRE - np.outer([0, LENGTH], [0, 0, 1]))
-        force = hands.forces[hand].sum(axis=0)
-        tip, touch = pad[0] - [0, 0, PAD_RADIUS], self._touch(mesh, points, pad, force)
-        return Sight(mesh, points, float(moved) / CONTROL_S, tip, float(force[2]), touch)
-
-    def _touch(self, mesh: Mesh, points: Floats, pad: Floats, force: Floats) -> Touch:
-        """The triangles that are seen under the pad while it feels the paper."""
-        radius = self._sheet.material.collision_radius
-        near = Approach.measure(pad, PAD_RADIUS, mesh, points, PAD_RADIUS)
-        if force[2] <= 0 or np.isinf(near.clearance):
-            return Touch("pad", force)
-        touched, down = near.clearances <= near.clearance + radius, np.array([0, 0, -1.0])
-        loaded, layers, on_top = kernels.pressed_layers(
-            touched, near.spots, down, mesh.triangles, points, CONTACT_RANGE * radius
-        )
-        hinges = np.flatnonzero(loaded[mesh.hinge_triangles].any(axis=1))
-        return Touch("pad", force, near.point, force[2], force[2], on_top, layers, hinges)
+        self._hands = Steering(observation, self.cell.builds)
+        return sight_of(observation, self._hands, 1 - self.presser // 2, self._sheet, last)
 
     def begin(self) -> None:
         self.state = RobotState()
