@@ -27,10 +27,9 @@ def test_they_fold_by_contact_alone_and_let_go_as_they_travel(folded):
     assert folded.summary["failures"] == []
     assert not frames["held"].any() and not steps["grip_force_n"].any()
     travelling = steps.where(steps["phase"] == "travel")
-    squeeze = (
-        np.linalg.norm(frames["forces_n"].reshape(-1, 2, 2, 3), axis=3).min(axis=2).max(axis=1)
-    )
-    first, middle, last = map(np.median, np.array_split(squeeze[frames["phase"] == "travel"], 3))
+    nails = np.linalg.norm(frames["forces_n"].reshape(-1, 2, 2, 3)[:, :, 0], axis=2)
+    squeeze = nails[frames["phase"] == "travel", nails[frames["phase"] == "unpin"][-1].argmax()]
+    first, middle, last = map(np.median, np.array_split(squeeze, 3))
     assert first > 1.3 * middle > 1.3**2 * last  # the measured force of the pinch on the paper
     load = folded.summary["folds"][0]["load_n"]
     assert np.median(travelling["tool_reaction_n"]) == pytest.approx(load, rel=0.35)

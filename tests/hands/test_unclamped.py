@@ -40,7 +40,8 @@ def test_each_fold_of_the_plane_is_picked_on_its_flap_and_pinned_on_its_base():
         assert chart.base.contains(shapely.Point(stance.station, -stance.free))
         assert chart.base.contains(pin) and pin.y < 0 and np.sin(stance.azimuth) < 0.6
         assert stance.peels == (number == 3)  # only the first wing lies on paper that stays
-        assert chart.feet.contains(pin) == (number >= 3)  # a wing has a corner inside it
+        if number >= 3:  # a corner of the nose bends inside each wing, and is pinned
+            assert chart.feet.contains(pin) and chart.feet.area < chart.base.area / 3
 
 
 def test_they_fold_unfold_and_turn_over_and_each_move_is_paid_once():

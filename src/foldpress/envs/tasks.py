@@ -17,9 +17,10 @@ def moves_of(task: str, width: float, height: float) -> list[dict[str, Any]]:
         "move_mm": [0.95 * width, 0.05 * height],
         "layers": 1,
     }
-    return {
+    tasks: dict[str, list[dict[str, Any]]] = {
         "Corner": nose[:1],
         "Half": [{"bring_mm": [middle, height], "to_mm": [middle, 0]}],
         "Nose": nose,
         "Plane": [*nose, keel, wing | {"kind": "mountain"}, wing],
-    }[task]
+    }
+    return tasks[task]

@@ -29,7 +29,7 @@ class Chart:
         else:
             footprints = [facet.footprint for facet in motion.before.facets]
             origin = np.array(shapely.GeometryCollection(footprints).centroid.coords[0])
-        own = motion.placed(Pose(*origin, heading - np.pi / 2).inverse)
+        own = motion.placed(Pose(origin[0], origin[1], heading - np.pi / 2).inverse)
         if self.kind == "unfold" and own.before.flap(own.fold or 0).corners[:, 1].mean() < 0:
             own = own.placed(Pose(turn=np.pi))
         self._before, self._parted = own.before, own.after if self.kind == "fold" else own.before
@@ -114,4 +114,6 @@ def _weights(corners: Floats, place: Floats) -> Floats:
     offsets = corners - place[:2]
     areas = cross2(np.roll(offsets, -1, axis=1), np.roll(offsets, -2, axis=1))
     whole = areas.sum(axis=1, keepdims=True)
-    return np.divide(areas, whole, out=np.full_like(areas, -1e9), where=np.abs(whole) > 1e-12)
+    weights = np.full_like(areas, -1e9)
+    np.divide(areas, whole, out=weights, where=np.abs(whole) > 1e-12)
+    return weights

@@ -190,9 +190,9 @@ class Pinch:
         goal = Goal(first + up * (top - first) + down * (last - top), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 
-    def slide(self, start: Floats, pose: tuple[Floats, float], share: float) -> bool:
+    def slide(self, start: Floats, middle: Floats, turn: float, share: float) -> bool:
         """Drag the pile until its middle has a place and has turned by an angle."""
-        middle, turn = (ease(share) * part for part in pose)
+        middle, turn = ease(share) * middle, ease(share) * turn
         tip = complex(*start[:2]) * np.exp(1j * turn) + complex(*middle)
         place = np.array([tip.real, tip.imag, max(start[2], 0) + RAISED])
         lean = 1j * self._leans[0] * np.exp(1j * turn)

@@ -45,6 +45,9 @@ RAISED = 0.25
 LETTING_GO = ((0.025, 0.04), (0.55, 0.0))
 """For a pinch so many metres from the line, the strength at which it is gone. A near one that is
 held for longer buckles the rest of the flap."""
+STEADY_N = 2.0
+"""The pad holds this load more steadily than a lower one. On an adaptive mesh, which has no rows
+of edges along the line, it would buckle the flap."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -67,17 +70,20 @@ class RobotState:
     """Where the picking hand's tips were when it began to pinch, or to let go."""
     allowed: float = 0.0
     """The seconds that placing the flap may take."""
+    missed: tuple[Stance, ...] = ()
+    """Those in which the fingers have closed on nothing."""
     slides: int = 0
     """How often the sheet has been slid to bring it within reach."""
 
 
 class Robots:
     carry_s, settle_s, lag = 2.2, 0.3, 0.0
-    tool_radius, tool_speed, chatter_s, least_load = PAD_RADIUS, 0.06, 0.12, 2.0
+    tool_radius, tool_speed, chatter_s = PAD_RADIUS, 0.06, 0.12
 
     def __init__(self, cell: Cell) -> None:
         self.cell, self.state, self._sheet = cell, RobotState(), cell.paper.placement.sheet
         self._rightward = complex(*cell.layout.rightward[:2])
+        self.least_load = 0.0 if self._sheet.adaptive else STEADY_N
         self.doing: str | None = None
         self.seen: Sight = self._sight(cell.observe(), None)
 
@@ -151,7 +157,9 @@ class Robots:
     def _choose(self) -> None:
         """A fold that is out of reach is first brought to the middle, with its flap ahead."""
         state = self.state
-        choose = partial(stance_for, self._motion, self.seen, self._hands, self._rightward)
+        choose = partial(
+            stance_for, self._motion, self.seen, self._hands, self._rightward, state.missed
+        )
         state.stance = choose()
         strayed = np.linalg.norm((self.seen.points.mean(axis=0) - self.cell.layout.middle)[:2])
         strayed *= self._motion.kind != "turn"  # which ends in the middle anyway
@@ -198,6 +206,9 @@ class Robots:
 
     def pick(self, elapsed: float) -> bool:
         state = self.state
+        if state.part not in ("scoop", "pinch"):
+            self.pin(elapsed)
+            return False
         pinch, helper = self._both(finding=state.part == "scoop" and self._fresh)
         if not (self.cell.clamp or self._stance.under):
             helper.stay()
@@ -213,7 +224,9 @@ class Robots:
             else "carry"
         )
         self._go_on(pinch.close(np.array(state.start), state.spent), then)
-        return state.part != "pinch"
+        if state.part != "pinch" and not self.holding:
+            self.state = RobotState(missed=(*state.missed, self._stance), slides=state.slides)
+        return self.state.part == then
 
     def carry(self, share: float) -> bool:
         state = self.state
@@ -275,7 +288,7 @@ class Robots:
                 if self._stance.slide is None:
                     there = pinch.flip(start, middle, share)
                 else:
-                    there = pinch.slide(start, (middle, self._stance.slide), share)
+                    there = pinch.slide(start, middle, self._stance.slide, share)
                 self._go_on(share == 1 and (there or state.spent > 1.3 * duration), "press")
             case _:
                 return self._leave() and (self.seen.speed < STILL or state.spent > SETTLE_S)

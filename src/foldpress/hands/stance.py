@@ -1,6 +1,6 @@
 """Which hand picks, where it takes hold, and where the other pins. Costs are in metres."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -42,6 +42,8 @@ WRIST = 0.1
 """Metres from a leaning hand's tips to its wrist, seen from above."""
 CROSSED = np.radians(155)
 """Arms whose wrists have gone this far round each other are in each other's way."""
+MISS = 0.012
+"""The cost of each time that the nail has passed over the edge at a place."""
 GRASP_WEIGHT = 3
 """How much more a good grasp counts than a good pin."""
 _AZIMUTHS = np.exp(2j * np.pi * np.arange(12) / 12)
@@ -83,9 +85,17 @@ def chart_of(motion: Motion, heading: float | None) -> Chart:
 
 
 def stance_for(
-    motion: Motion, seen: Sight, hands: Steering, rightward: complex, slide: float | None = None
+    motion: Motion,
+    seen: Sight,
+    hands: Steering,
+    rightward: complex,
+    missed: Sequence[Stance] = (),
+    slide: float | None = None,
 ) -> Stance:
-    """The best for a motion, or else for a `slide` before it."""
+    """The best for a motion, or else for a `slide` before it.
+
+    The nail has `missed` some edges already, which lay too flat.
+    """
     whole = motion.kind == "turn" or slide is not None
     found: list[tuple[float, Stance]] = []
     first = hands.builds[0]
@@ -93,7 +103,12 @@ def stance_for(
     for heading in _headings(motion) if whole else [None]:
         chart = chart_of(motion, heading)
         frame = chart.laid(seen.mesh).frame(seen)
-        grasps = sorted(_grasps(chart, heading, seen), key=lambda pair: pair[0])
+        tried = np.array([one.station for one in missed if one.heading == heading])
+        grasps = [
+            (cost + MISS * np.count_nonzero(abs(tried - one.station) < BITE), one)
+            for cost, one in _grasps(chart, heading, seen)
+        ]
+        grasps.sort(key=lambda pair: pair[0])
         for cost, grasp in grasps[: 2 if whole else 4]:
             pins = _Pins(chart, replace(grasp, slide=slide), frame, rightward)
             for picker, lean in product(range(2), leans):
