@@ -29,6 +29,8 @@ SKIM = 0.002
 """And that a finger keeps above paper that it is not to drag."""
 SCOOPING = 0.05
 """Its speed under the paper, in m/s."""
+CAREFUL = 0.02
+"""The same after a miss. So slowly, it does not chatter and hop over a thin edge."""
 CLOSE_S = 0.5
 """The time in which the fingers close."""
 OPENING = 0.03
@@ -114,9 +116,8 @@ class Pinch:
         bite = (edge[1] - nail[1]) / np.sin(lean)
         done = bite > stance.reach - stance.free or nail[1] < stance.free - RUN_UP
         goal = self._nail(nail[1] - RUN_UP * (not done), self._level)
-        self.hands.move(
-            self._hand, goal, SCOOPING if abs(goal.place[2] - nail[2]) < RAISED else FAST
-        )
+        speed = CAREFUL if stance.careful else SCOOPING
+        self.hands.move(self._hand, goal, speed if abs(goal.place[2] - nail[2]) < RAISED else FAST)
         return bool(done and abs(goal.place[2] - nail[2]) < RAISED)
 
     def close(self, start: Floats, spent: float) -> bool:

@@ -75,6 +75,8 @@ class Stance:
     """That of its nail as it presses, along the line one way or the other."""
     slide: float | None = None
     """The angle by which the sheet is to turn, if it is only to be slid on the table."""
+    careful: bool = False
+    """Whether the nail has missed before."""
     awkward: bool = False
     """Whether an arm would have to cross the other, or to turn further than it can."""
 
@@ -110,7 +112,7 @@ def stance_for(
         ]
         grasps.sort(key=lambda pair: pair[0])
         for cost, grasp in grasps[: 2 if whole else 4]:
-            pins = _Pins(chart, replace(grasp, slide=slide), frame, rightward)
+            pins = _Pins(chart, replace(grasp, slide=slide, careful=bool(missed)), frame, rightward)
             for picker, lean in product(range(2), leans):
                 more, stance = pins.best(picker, lean, hands)
                 found.append((round(GRASP_WEIGHT * cost + more, 5), stance))
