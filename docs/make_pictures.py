@@ -8,11 +8,11 @@ from typing import Any
 import imageio.v2 as imageio
 import numpy as np
 from PIL import Image
+from scipy.ndimage import gaussian_filter1d
 
 from foldpress import Result, load_result
 from foldpress.config.sections import Video
 from foldpress.viz.painters import make_painter
-from foldpress.viz.panel import Panel
 from foldpress.viz.shot import Camera, Shot
 from foldpress.viz.video import in_a_row
 
@@ -31,13 +31,30 @@ FIGURES = {
 
 
 def animation(folder: Path) -> None:
-    """The video's frames at four times their pace."""
-    result = load_result(folder)
-    with closing(Panel(result, Video(height_px=340).model_dump(), 520)) as panel:
-        small = [panel.draw(index) for index in range(0, len(result.frames), 14)]
-    palette = in_a_row(small[::12]).quantize(63, Image.Quantize.FASTOCTREE)
+    """The robots' run at eight times its pace. The camera follows the sheet, and turns to look
+    past the hands, which lean the way that the wrists are from the fingertips."""
+    result, size = load_result(folder), (480, 320)
+    frames, positions = range(0, len(result.frames), 20), result.positions_m
+    targets = gaussian_filter1d(positions.mean(axis=1), 40, axis=0) + np.array([0, 0, 0.015])
+    hands = result.frames["hands"].reshape(-1, 2, 13)
+    wrists = -(hands[..., 5] + 1j * hands[..., 8])
+    views = np.exp(1j * np.radians(np.arange(0, 360, 10)))
+    azimuths = np.zeros(len(positions))
+    for motion in np.unique(result.motion_indices):
+        own = result.motion_indices == motion
+        hidden = np.maximum(0, (wrists[own].reshape(-1, 1) / -views).real) ** 4
+        before = np.exp(1j * azimuths[max(0, own.argmax() - 1)])
+        best = (hidden.mean(axis=0) + 0.01 * abs(views - before)).argmin()
+        azimuths[own] = np.angle(views[best])
+    azimuths = np.degrees(gaussian_filter1d(np.unwrap(azimuths), 30))
+    with closing(make_painter("auto", result, *size)) as painter:
+        cameras = [Camera(targets[index], 0.36, azimuths[index], -35) for index in frames]
+        shots = zip((Shot.of(result, index) for index in frames), cameras, strict=True)
+        small = [Image.fromarray(painter.paint(*shot)) for shot in shots]
+    palette = in_a_row(small[::12]).quantize(47, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
-    first.save(IMAGES / "fold.gif", save_all=True, append_images=rest, duration=117, loop=0)
+    times = [83] * len(rest) + [1500]
+    first.save(IMAGES / "fold.gif", save_all=True, append_images=rest, duration=times, loop=0)
 
 
 def still(result: Result, index: int, size: tuple[int, int], **video: Any) -> Image.Image:
@@ -62,8 +79,8 @@ def example(folder: Path) -> None:
 
 def main() -> None:
     """Pictures whose source has not been built stay as they are."""
-    if (RESULTS / "plane_opened").exists():
-        animation(RESULTS / "plane_opened")
+    if (RESULTS / "robot_plane").exists():
+        animation(RESULTS / "robot_plane")
     if (RESULTS / "robots_panda").exists():
         result = load_result(RESULTS / "robots_panda")
         picture = still(result, middle(result, "travel"), (800, 450), zoom=0.5, elevation_deg=-25)

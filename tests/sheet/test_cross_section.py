@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scenes import mesh_folds, mesh_for_folds
 
+from foldpress.origami.line import Pose
 from foldpress.origami.moves import Fold
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.cross_section import CrossSection, Survey
@@ -37,6 +38,14 @@ def test_an_end_that_stands_open_is_found():
     positions = turned(fold, np.radians(np.where(fold.stations > 0.085, 140, 179)))
     assert np.degrees(CrossSection(fold).measure(positions).angle) == pytest.approx(179)
     assert np.degrees(Survey(fold).measure(positions)[1].angle) == pytest.approx(140)
+
+
+def test_a_sheet_that_has_been_turned_on_the_table_measures_the_same():
+    (fold,) = mesh_folds(grid_mesh(0.1, 0.1, 0.01), [ACROSS])
+    positions, section = turned(fold, np.radians(145)), CrossSection(fold)
+    moved = Pose(0.2, -0.1, 2.0).in_space(positions)
+    assert np.degrees(section.measure(moved).angle) == pytest.approx(145)
+    assert section.segments(moved) == pytest.approx(section.segments(positions), abs=1e-8)
 
 
 CASES = {

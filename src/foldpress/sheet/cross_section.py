@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
-from foldpress.origami.line import FoldLine, cross2
-from foldpress.sheet.folding import MeshFold, MeshMotion, Pile
+from foldpress.origami.line import FoldLine, Pose, cross2
+from foldpress.sheet.folding import LOW, MeshFold, MeshMotion, Pile
 
 NARROW = 0.25
 """A section that has under this share of the widest one's paper on a side is the tip of a wedge.
@@ -38,6 +38,8 @@ class Cut:
         first, second = heights[self._ends[..., 0]], heights[self._ends[..., 1]]
         self._share = (first / (first - second))[..., None]
         self.flap = flap[self.triangles]
+        self._base = np.unique(triangles[~flap])
+        self._lay, self._areas = pile.table[self._base], pile.mesh.vertex_areas[self._base]
 
     @staticmethod
     def of(made: MeshMotion) -> "Cut":
@@ -54,8 +56,14 @@ class Cut:
         return np.asarray(first + self._share * (second - first))
 
     def segments(self, positions: Floats) -> Floats:
-        """The section as segments (S x 2 x 2) of distance from the line and height."""
-        points = self._sample(positions)
+        """The section as segments (S x 2 x 2) of distance from the line and height.
+
+        The line goes with the base, wherever on the table that has come to lie.
+        """
+        points, base = self._sample(positions), positions[self._base]
+        if len(base):
+            weights = self._areas * np.exp((base[:, 2].min() - base[:, 2]) / LOW)
+            points = Pose.fitting(self._lay, base[:, :2], weights).inverse.in_space(points)
         return np.stack([self.line.offset(points), points[..., 2]], axis=-1)
 
 

@@ -12,6 +12,9 @@ from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.mesh import Mesh
 
+LOW = 0.005
+"""Metres. Paper that is this high above the table counts e times less in finding the sheet."""
+
 
 @dataclass(frozen=True, eq=False)
 class Pile:

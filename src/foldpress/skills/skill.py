@@ -12,10 +12,7 @@ from foldpress.hands.jig import Jig
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
 from foldpress.sheet.crease import CreaseProperties
-from foldpress.sheet.folding import MeshMotion, Pile, on_mesh
-
-LOW = 0.005
-"""Metres. Paper that is this high above the table counts e times less in finding the sheet."""
+from foldpress.sheet.folding import LOW, MeshMotion, Pile, on_mesh
 
 
 @dataclass(frozen=True)
