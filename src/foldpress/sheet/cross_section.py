@@ -55,13 +55,13 @@ class Cut:
         first, second = values[self._ends[..., 0]], values[self._ends[..., 1]]
         return np.asarray(first + self._share * (second - first))
 
-    def segments(self, positions: Floats) -> Floats:
+    def segments(self, positions: Floats, *, in_place: bool = False) -> Floats:
         """The section as segments (S x 2 x 2) of distance from the line and height.
 
-        The line goes with the base, wherever on the table that has come to lie.
+        Unless it is to stay `in_place`, the line goes with the base, wherever that has come to lie.
         """
         points, base = self._sample(positions), positions[self._base]
-        if len(base):
+        if len(base) and not in_place:
             weights = self._areas * np.exp((base[:, 2].min() - base[:, 2]) / LOW)
             points = Pose.fitting(self._lay, base[:, :2], weights).inverse.in_space(points)
         return np.stack([self.line.offset(points), points[..., 2]], axis=-1)

@@ -27,7 +27,8 @@ def section_distance(fold: MeshFold, first: Floats, second: Floats) -> tuple[flo
     section = CrossSection(fold)
     flat = section.segments(fold.mesh.flat)[section.flap]
     lengths = np.linalg.norm(flat[:, 1] - flat[:, 0], axis=1)
-    offsets = (section.segments(first) - section.segments(second))[section.flap]
+    one, other = (section.segments(shape, in_place=True) for shape in (first, second))
+    offsets = (one - other)[section.flap]
     a, b = offsets[:, 0], offsets[:, 1]
     square = np.average((a * a + a * b + b * b).sum(axis=1) / 3, weights=lengths)
     return float(np.linalg.norm(offsets, axis=2).max()), float(np.sqrt(square))

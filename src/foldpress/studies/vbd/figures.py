@@ -62,7 +62,7 @@ def draw_figure(films: Sequence[Film], distances: Log, path: Path) -> None:
     for axes, (name, index) in zip(shapes, moments.items(), strict=True):
         for number, film in enumerate(films):
             lines = LineCollection(
-                list(1000 * section.segments(film.positions_m[index])),
+                list(1000 * section.segments(film.positions_m[index], in_place=True)),
                 color=style.INK if film is films[-1] else charts.colour(number),
                 linewidth=0.9 if film is films[-1] else 2.2,
                 label=film.frames.header["label"],
