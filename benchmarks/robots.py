@@ -86,9 +86,11 @@ def episode(task: str, hands: str, policy: Callable[..., Policy], seed: int) -> 
     return dict(info, steps=steps, seconds=seconds, crossed=crossed)
 
 
-def row(task: str, hands: str, policy: Callable[..., Policy], count: int) -> list[str]:
+def row(
+    task: str, hands: str, policy: Callable[..., Policy], count: int, first: int = FIRST_SEED
+) -> list[str]:
     with ProcessPoolExecutor() as pool:
-        runs = list(pool.map(partial(episode, task, hands, policy), FIRST_SEED + np.arange(count)))
+        runs = list(pool.map(partial(episode, task, hands, policy), first + np.arange(count)))
     total = {key: sum(run[key] for run in runs) for key in ("steps", "seconds", "crossed")}
     most = len(moves_of(task, 150, 150))
     return [
@@ -120,6 +122,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     parser.add_argument("--hands", nargs="+", default=("grippers", "panda"))
     arguments = parser.parse_args()
@@ -128,7 +131,11 @@ def main() -> None:
     heads += ["Actions", "Crossed", "Faults", "× real time"]
     if "expert" in only:
         trials = product(arguments.tasks, arguments.hands)
-        print_table("The expert", heads, [row(*trial, expert, arguments.seeds) for trial in trials])
+        print_table(
+            "The expert",
+            heads,
+            [row(*trial, expert, arguments.seeds, arguments.first_seed) for trial in trials],
+        )
     if "failing" in only:
         counts = {nothing: 2, holding: 2, random_actions: 8, flailing: 4}
         rows = [row("Corner", "grippers", policy, count) for policy, count in counts.items()]

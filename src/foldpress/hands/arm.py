@@ -20,12 +20,13 @@ JOINT_STIFFNESS = 1200.0
 """N m per radian. At half a metre, that is about as stiff as our own wrist."""
 ITERATIONS, POSTURE = 3, 0.003
 """Those of the inverse kinematics in one control step, and the weight of the home pose in it."""
+PANDA_STEM, PANDA_LEAN_DEG = 0.04, 58
+"""Metres by which stems lengthen a Panda's fingers, and how far its wide hand can then lean."""
 _PANDA: dict[str, Any] = {
     "joints": [f"robot:panda0_joint{number}" for number in range(1, 8)],
     "fingers": ["robot:panda0_finger_joint2", "robot:panda0_finger_joint1"],
     "site": "end_effector",
     "reach_mm": 85,
-    "lean_deg": 50,
     "home_deg": [0, 0, 0, -125, 0, 35, 0],
 }
 
@@ -68,7 +69,9 @@ def digest(arm: ArmFile) -> str:
 
 
 class Arm:
-    def __init__(self, spec: mujoco.MjSpec, arm: ArmFile, base: Floats, facing: float) -> None:
+    def __init__(
+        self, spec: mujoco.MjSpec, arm: ArmFile, base: Floats, facing: float, stem: float = 0.0
+    ) -> None:
         """Its own actuators give way to position servos."""
         import mink
 
@@ -103,7 +106,7 @@ class Arm:
             )
         root, turn = spec.worldbody.first_body(), Rotation.from_euler("z", facing)
         root.pos, root.quat = base, np.roll(turn.as_quat(), 1)
-        self._add_tips(arm)
+        self._add_tips(arm, stem)
         with compiling():
             self._model = spec.compile()
         self._plan = mink.Configuration(self._model)
@@ -116,7 +119,7 @@ class Arm:
         self._rest.set_target(np.append(self.home, [0, 0]))
         self._limits = [mink.ConfigurationLimit(self._model)]
 
-    def _add_tips(self, arm: ArmFile) -> None:
+    def _add_tips(self, arm: ArmFile, stem: float) -> None:
         with compiling():
             model = self.spec.compile()
         data = mujoco.MjData(model)
@@ -125,7 +128,7 @@ class Arm:
         along, across = site.xmat.reshape(3, 3)[:, 2], data.joint(arm.fingers[0]).xaxis
         axes, tip = (
             np.column_stack([across, np.cross(along, across), along]),
-            site.xpos + along * arm.reach_mm / 1000,
+            site.xpos + along * (arm.reach_mm / 1000 + stem),
         )
 
         def seen_from(body: mujoco.MjsBody) -> tuple[Floats, Floats]:
@@ -137,7 +140,7 @@ class Arm:
             self.spec.site(arm.site).parent,
         )
         (place, turn), *frames = (seen_from(body) for body in (holder, *fingers))
-        add_fingertips(self.spec, fingers, frames)
+        add_fingertips(self.spec, fingers, frames, stem)
         holder.add_site(
             name="tool", pos=place, quat=np.roll(Rotation.from_matrix(turn).as_quat(), 1), group=5
         )

@@ -33,9 +33,26 @@ PAD_CENTRE = np.array([-PAD_RADIUS, 0, PAD_LEAD - PAD_RADIUS])
 
 
 def add_fingertips(
-    spec: mujoco.MjSpec, fingers: list[mujoco.MjsBody], frames: list[tuple[Floats, Floats]]
+    spec: mujoco.MjSpec,
+    fingers: list[mujoco.MjsBody],
+    frames: list[tuple[Floats, Floats]],
+    stem: float = 0.0,
 ) -> None:
-    """`frames` are the tool frame's origin and axes in each finger's own, when they are closed."""
+    """`frames` are the tool frame's origin and axes in each finger's own, when they are closed.
+
+    A `stem` of some metres joins each tip to a finger that ends further back.
+    """
+    for finger, (origin, axes), side in zip(fingers, frames, (1, -1), strict=True) if stem else ():
+        ends = np.array([(side * PAD_RADIUS, 0, -LENGTH - back) for back in (0, stem)])
+        finger.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_CAPSULE,
+            fromto=(origin + ends @ axes.T).ravel(),
+            size=[0.9 * PAD_RADIUS, 0, 0],
+            rgba=[0.3, 0.33, 0.38, 1],
+            group=0,
+            margin=0,
+            **SOLID,
+        )
     (nail_at, nail_axes), (pad_at, pad_axes) = frames
     spec.add_mesh(name="nail", uservert=(nail_at + NAIL @ nail_axes.T).ravel())
     ends = pad_at + np.array([PAD_CENTRE, PAD_CENTRE - [0, 0, LENGTH]]) @ pad_axes.T

@@ -13,6 +13,11 @@ from foldpress.origami.sequence import Motion
 
 ARM_DISTANCE = 0.45
 """Metres from the sheet's edge to each arm's base, where a Panda is most dexterous."""
+PINNING_DISTANCE = 0.59
+"""The least from the sheet's middle if all lines point at the arms, which then lean towards their
+own bases to pin."""
+ALONG = 0.3
+"""The sine of the angle within which a line does."""
 WAITING = 0.05
 """Metres beside the sheet at which the hands start."""
 WAITING_HEIGHT = 0.07
@@ -56,6 +61,9 @@ class Layout:
         """An arm's base, and the direction that it faces."""
         away = (2 * hand - 1) * self.rightward
         distance = self._extent(away) + ARM_DISTANCE
+        lines = [one.line for one in self.motions if one.kind == "fold"]
+        if not self.clamped and all(abs(line.outward @ away[:2]) < ALONG for line in lines):
+            distance = max(distance, PINNING_DISTANCE)
         return self.middle + distance * away, float(np.arctan2(-away[1], -away[0]))
 
     def waiting(self, hand: int) -> tuple[Floats, Floats]:

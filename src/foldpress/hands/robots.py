@@ -22,7 +22,7 @@ from foldpress.hands.helper import Helper
 from foldpress.hands.interface import Keeping, Sight
 from foldpress.hands.pinch import PLACING, Pinch
 from foldpress.hands.sighting import sight_of
-from foldpress.hands.stance import SLIDE, Stance, chart_of, stance_for
+from foldpress.hands.stance import SLIDE, STEEPER, Stance, chart_of, stance_for
 from foldpress.hands.steering import FAST, TOUCHING, Steering
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
@@ -48,6 +48,8 @@ held for longer buckles the rest of the flap."""
 STEADY_N = 2.0
 """The pad holds this load more steadily than a lower one. On an adaptive mesh, which has no rows
 of edges along the line, it would buckle the flap."""
+STUCK_S = 3.0
+"""An arm that has not got somewhere in this time makes do with less."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -195,6 +197,9 @@ class Robots:
                 side = self._rightward * np.exp(-1j * hands.frame.turn)
                 there = hands.travel(goals[:: 1 - 2 * self._stance.picker], side)
                 self._go_on(there, "lower" if peels else "pin")
+                if state.spent > STUCK_S and hands.builds[0].arm:  # it is at a joint's limit
+                    steeper = max(STEEPER[-1], self._stance.pin_lean - STEEPER[-1] / 2)
+                    state.stance, state.spent = replace(self._stance, pin_lean=steeper), STUCK_S / 2
             case "lower":
                 self._go_on(pinch.lower(), "peel")
             case "peel":
@@ -249,7 +254,8 @@ class Robots:
             self._go_on(bool(off < tolerance) or state.spent > state.allowed, "unpin")
         elif state.part == "unpin":
             pinch.stay()
-            self._go_on(self.cell.clamp or helper.unpin(self._high), "press")
+            out = self.cell.clamp or helper.unpin(self._high)
+            self._go_on(out or state.spent > STUCK_S, "press")
         return state.part == "press"
 
     def turn(self, elapsed: float) -> bool:
@@ -271,12 +277,12 @@ class Robots:
         middle = self._hands.frame.inverse.of(self.cell.layout.middle[:2])
         match state.part:
             case "unpin":
-                self._go_on(helper.unpin(self._high), "aside")
+                self._go_on(helper.unpin(self._high) or state.spent > STUCK_S, "aside")
             case "aside":
                 stations = np.append(table[:, 0], table[:, 0] + middle[0])
                 home = self._hands.frame.inverse.of(self.cell.layout.waiting(helper.hand)[0][:2])
                 self._go_on(
-                    helper.stand_aside(stations, home, CLEAR) or state.spent > SETTLE_S,
+                    helper.stand_aside(stations, home, CLEAR) or state.spent > STUCK_S,
                     "flip" if self._stance.slide is None else "slide",
                 )
             case "flip" | "slide":
