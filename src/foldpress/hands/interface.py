@@ -63,9 +63,8 @@ class Hands(Protocol):
     """A dataclass of JSON values, with all that they remember beyond the simulation's state."""
     doing: str | None
     """Their own word for the present part of a skill, if they have one."""
-    carry_s: float
     settle_s: float
-    """How long they take to carry a flap over, and the longest that they wait for it to rest."""
+    """The longest that they wait for a flap that they have carried to rest."""
     tool_radius: float
     tool_speed: float
     chatter_s: float
@@ -75,6 +74,10 @@ class Hands(Protocol):
 
     def look(self, step: Step | None) -> None:
         """Renew `seen`, after a step or a change of state."""
+
+    @property
+    def carry_s(self) -> float:
+        """How long they take to carry this flap over."""
 
     @property
     def presser(self) -> int:

@@ -50,6 +50,8 @@ STEADY_N = 2.0
 of edges along the line, it would buckle the flap."""
 STUCK_S = 3.0
 """An arm that has not got somewhere in this time makes do with less."""
+CARRY_S = 2.2
+"""The least time in which a flap is carried over."""
 STRAYED = 0.08
 """Metres from its usual place, beyond which the sheet is slid back."""
 FLIP_PACE = 0.55
@@ -79,7 +81,7 @@ class RobotState:
 
 
 class Robots:
-    carry_s, settle_s, lag = 2.2, 0.3, 0.0
+    settle_s, lag = 0.3, 0.0
     tool_radius, tool_speed, chatter_s = PAD_RADIUS, 0.06, 0.12
 
     def __init__(self, cell: Cell) -> None:
@@ -95,6 +97,11 @@ class Robots:
     def see(self, observation: Arrays) -> None:
         self.seen, self.doing = self._sight(observation, self.seen), None
         self.state.spent += CONTROL_S
+
+    @property
+    def carry_s(self) -> float:
+        """A long flap takes longer, since a hand has a top speed."""
+        return max(CARRY_S, 1.5 * np.pi * self._stance.free / FAST)
 
     @property
     def presser(self) -> int:

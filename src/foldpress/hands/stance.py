@@ -199,8 +199,9 @@ class _Pins:
             return np.zeros((len(self._places), len(_AZIMUTHS)))
         track = self._places[:, None, None] + _AZIMUTHS[:, None] * behind
         cover = affinity.scale(chart.flap, 1, -1, origin=(0, 0))
-        if chart.kind == "fold":  # a loop is about half as high as its paper is long
-            headroom = free * np.interp(-track.imag / free, (0, 0.15, 0.45, 1), (0, 0.35, 0.5, 0.1))
+        if chart.kind == "fold":  # a loop is half as high as its paper is long, until it sags
+            shape = np.interp(-track.imag / free, (0, 0.15, 0.45, 1), (0, 0.35, 0.5, 0.1))
+            headroom = min(free, LONG_ENOUGH) * shape
         else:
             cover, headroom = cover | chart.flap, np.maximum(0, track.imag / 2)
         covered = shapely.contains_xy(cover.buffer(INSIDE), track.real, track.imag)
