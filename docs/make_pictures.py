@@ -83,7 +83,10 @@ def main() -> None:
         animation(RESULTS / "robot_plane")
     if (RESULTS / "robots_panda").exists():
         result = load_result(RESULTS / "robots_panda")
-        picture = still(result, middle(result, "travel"), (800, 450), zoom=0.5, elevation_deg=-25)
+        index = middle(result, "travel")
+        hands = result.frames["hands"][index]  # look from the side, between their wrists
+        azimuth = float(np.degrees(np.arctan2(hands[8], hands[5]))) + 80
+        picture = still(result, index, (800, 450), zoom=0.5, elevation_deg=-25, azimuth_deg=azimuth)
         picture.quantize(255).save(IMAGES / "robots.png")
     reader: Any
     for name, frame in (("arm", 190), ("panda", 340), ("anywhere", 190)):
