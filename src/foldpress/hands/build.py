@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from foldpress.arrays import Floats
 from foldpress.hands.arm import Arm
 from foldpress.physics.shapes import Convex, touches_paper
+from foldpress.sheet.hinges import wrap
 
 DOWN = np.diag([1.0, -1.0, -1.0])
 ROOM = 0.35
@@ -51,7 +52,7 @@ class Build:
         """Whether its tips can be on the table there, with some room in each joint."""
         if self.arm is None:
             return True
-        turns = (round(angle / FINE_TURN) for angle in (turn_of(yaw - self.yaw), np.angle(lean)))
+        turns = (round(angle / FINE_TURN) for angle in (wrap(yaw - self.yaw), np.angle(lean)))
         return _reaches(self, round(place.real / FINE), round(place.imag / FINE), *turns, abs(lean))
 
 
@@ -67,11 +68,6 @@ def _reaches(build: Build, x: int, y: int, twist: int, azimuth: int, lean: float
     position, turned = arm.pose(joints)
     missed = np.linalg.norm(position - place) / FINE + np.abs(turned - axes).max()
     return bool(missed < 0.05 and arm.room(joints) > ROOM)
-
-
-def turn_of(angle: float) -> float:
-    """The same angle, within a half turn of 0."""
-    return (angle + np.pi) % (2 * np.pi) - np.pi
 
 
 def hull_of(model: mujoco.MjModel, data: mujoco.MjData, tool: int) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from foldpress.arrays import Floats
 from foldpress.hands.cell import CONTROL_S
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS
-from foldpress.hands.stance import PRESSING_LEAN, SLIDE, Stance
+from foldpress.hands.stance import PRESSING_LEAN, SLIDE, WRIST, Stance
 from foldpress.hands.steering import FAST, GIVE, Goal, Steering
 
 PIN_N = 7.0
@@ -53,7 +53,7 @@ class Helper:
     def pin(self) -> bool:
         """Come straight down, or else slide in under a flap that has been raised."""
         hands, hand, under = self.hands, self.hand, self.stance.under
-        goal, force = self.at_pin(0.0), float(hands.forces[hand, :, 2].sum())
+        goal, force = self.at_pin(0.0), hands.support(hand)
         nail = hands.where(hand, goal.point)
         if nail[2] > 1.5 * SKIM and force < PIN_N / 5:
             hands.move(hand, self.at_pin(SKIM, SLIDE * under), FAST / 2)
@@ -65,9 +65,8 @@ class Helper:
 
     def stay(self) -> None:
         """Go on bearing where it is, wherever the sheet has been found since."""
-        force = float(self.hands.forces[self.hand, :, 2].sum())
         now = self.hands.now(self.hand, self._nail)
-        self.hands.bear(self.hand, now.at(0.0), PIN_N, force)
+        self.hands.bear(self.hand, now.at(0.0), PIN_N, self.hands.support(self.hand))
 
     def unpin(self, height: float) -> bool:
         """Lift, slide out from under the loop, and rise."""
@@ -86,7 +85,7 @@ class Helper:
         if self.hands.builds[self.hand].arm:
             place = np.append(home * (1 + 2 * SLIDE / np.linalg.norm(home)), 4 * height)
             return self.hands.move(self.hand, Goal(place, now.yaw, 0j))
-        wrist = now.place[0] + 0.1 * now.lean.real
+        wrist = now.place[0] + WRIST * now.lean.real
         side = 1 if wrist > self.stance.station else -1
         place = np.array([(side * stations).max() * side + side * SLIDE, now.place[1], height])
         return self.hands.move(self.hand, Goal(place, now.yaw, side * PRESSING_LEAN))

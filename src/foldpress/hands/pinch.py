@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldpress.arrays import Floats
-from foldpress.hands.build import turn_of
 from foldpress.hands.cell import CONTROL_S
 from foldpress.hands.chart import Laid
 from foldpress.hands.fingertips import PAD_CENTRE, PAD_RADIUS, TIGHTEST, WIDEST
@@ -13,6 +12,7 @@ from foldpress.hands.holds import ease
 from foldpress.hands.stance import Stance
 from foldpress.hands.steering import FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
+from foldpress.sheet.hinges import wrap
 
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
 """For flaps that reach so many metres, how far it then leans inward, if it can. More upright, it
@@ -153,8 +153,7 @@ class Pinch:
         return self.hands.move(self._hand, goal)
 
     def _land(self, goal: Goal) -> bool:
-        force = float(self.hands.forces[self._hand, :, 2].sum())
-        return self.hands.bear(self._hand, goal, LANDING_N, force)
+        return self.hands.bear(self._hand, goal, LANDING_N, self.hands.support(self._hand))
 
     def stay(self) -> bool:
         """Bear on the base where it is."""
@@ -163,7 +162,7 @@ class Pinch:
     def align(self) -> None:
         """Turn with the base, which may have swung about the pad, or the flap would be twisted."""
         now, goal = self.hands.now(self._hand), self._landed
-        yaw, lean = now.yaw + turn_of(goal.yaw - now.yaw) / 4, now.lean + (goal.lean - now.lean) / 4
+        yaw, lean = now.yaw + wrap(goal.yaw - now.yaw) / 4, now.lean + (goal.lean - now.lean) / 4
         self._land(replace(now, yaw=yaw, lean=lean).at(goal.place[2]))
 
     @property

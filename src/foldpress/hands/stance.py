@@ -9,12 +9,13 @@ import shapely
 from shapely import affinity
 
 from foldpress.arrays import Floats
-from foldpress.hands.build import Build, axes_of, turn_of
+from foldpress.hands.build import Build, axes_of
 from foldpress.hands.chart import Chart
 from foldpress.hands.interface import Sight
 from foldpress.hands.steering import Steering
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
+from foldpress.sheet.hinges import wrap
 
 BITE = 0.017
 """Metres of paper that are between the fingers, or a third of the flap if that is less."""
@@ -278,8 +279,6 @@ class _Pins:
             pin_lean=lean,
             under=self._chart.kind == "unfold" and self._chart.flap.distance(pin) < INSIDE,
             azimuth=float(np.angle(_AZIMUTHS[way])),
-            pad_yaw=min(
-                pads or [0.0], key=lambda yaw: abs(turn_of(yaw - np.angle(_AZIMUTHS[way])))
-            ),
+            pad_yaw=min(pads or [0.0], key=lambda yaw: abs(wrap(yaw - np.angle(_AZIMUTHS[way])))),
             awkward=bool(awkward[place, way]),
         )

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Arrays, Floats
-from foldpress.hands.build import Build, attitude_of, axes_of, turn_of
+from foldpress.hands.build import Build, attitude_of, axes_of
 from foldpress.hands.cell import CONTROL_S, DEEPEST, STRIDE, TURN
 from foldpress.hands.fingertips import TIGHTEST, WIDEST
 from foldpress.origami.line import Pose
+from foldpress.sheet.hinges import wrap
 
 FAST = 0.18
 """A hand's speed through the air, in m/s."""
@@ -71,6 +72,10 @@ class Steering:
         turn = self.frame.turn
         return Goal(self.where(hand, point), yaw - turn, lean * np.exp(-1j * turn), point)
 
+    def support(self, hand: int) -> float:
+        """The paper's upward force on both of a hand's fingers."""
+        return float(self.forces[hand, :, 2].sum())
+
     def opening(self, hand: int) -> float:
         return float(self._seen["commands"][hand, 12])
 
@@ -79,14 +84,14 @@ class Steering:
 
     def _twist(self, hand: int, yaw: float) -> float:
         """How far a yaw is from that of the hand's home pose."""
-        return turn_of(yaw + self.frame.turn - self.builds[hand].yaw)
+        return wrap(yaw + self.frame.turn - self.builds[hand].yaw)
 
     def _to_turn(self, hand: int, now: Goal, goal: Goal) -> tuple[float, complex]:
         """An arm never turns through the far side of its wrist's range. It comes upright before
         it leans another way, or its forearm might wind up."""
         yaw = self._twist(hand, goal.yaw) - self._twist(hand, now.yaw)
         if not self.builds[hand].arm:
-            return turn_of(yaw), goal.lean - now.lean
+            return wrap(yaw), goal.lean - now.lean
         sideways = abs((now.lean * np.exp(-1j * np.angle(goal.lean))).imag)
         return yaw, goal.lean * (sideways < UPRIGHT) - now.lean
 

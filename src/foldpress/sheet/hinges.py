@@ -1,12 +1,16 @@
 """Hinge angles. The vertex order is drawn in `Mesh`."""
 
+from typing import TypeVar
+
 import numpy as np
 from numba import njit
 
 from foldpress.arrays import Floats, Ints
 
+_Angles = TypeVar("_Angles", float, Floats)
 
-def wrap(angles: Floats) -> Floats:
+
+def wrap(angles: _Angles) -> _Angles:
     """Bring angles into [-pi, pi)."""
     return (angles + np.pi) % (2 * np.pi) - np.pi
 
