@@ -27,7 +27,7 @@ from foldpress.pipeline.plan import plan
 def _first_fault(root: Path, values: dict[str, Any]) -> str | None:
     """Judge each motion as it ends, since robots would spend minutes on a sheet that is spoilt."""
     settings = Settings(**values)
-    made = motions(settings.sheet, settings.folds)
+    made = motions(settings.sheet, settings.folds, robots=True)
     for count, stage in enumerate(plan(settings), 1):
         if stage.name == "release":
             sheet = load_sheet(run_stages(root, values, count)[-1] / "state.npz")

@@ -7,19 +7,15 @@ import numpy as np
 from foldpress.arrays import Arrays, Floats
 from foldpress.hands.cell import CONTROL_S, Cell
 from foldpress.hands.robots import Robots
+from foldpress.origami.by_hand import by_hand
 from foldpress.origami.sequence import Motion
 from foldpress.skills.program import Program
 from foldpress.skills.skill import Pressing, Work
 
 
-def needed(motions: Sequence[Motion]) -> list[Motion]:
-    """Without turns that undo each other, or a last one that only ends a move on the back."""
-    kept: list[Motion] = []
-    for motion in motions:
-        if kept and kept[-1].kind == motion.kind == "turn":
-            kept.pop()
-        else:
-            kept.append(motion)
+def needed(motions: Sequence[Motion], *, clamp: bool = False) -> list[Motion]:
+    """Without a last turn that only ends a move on the back. A clamp decides which side moves."""
+    kept = list(motions if clamp else by_hand(motions))
     idle = len(kept) > 1 and kept[-1].kind == "turn" and kept[-1].move == kept[-2].move
     return kept[:-1] if idle else kept
 
@@ -27,7 +23,7 @@ def needed(motions: Sequence[Motion]) -> list[Motion]:
 class Expert:
     def __init__(self, cell: Cell, pressing: Pressing, through: int = 1) -> None:
         """It makes each motion `through` a stage of its skills."""
-        self._hands, self._left = Robots(cell), needed(cell.layout.motions)
+        self._hands, self._left = Robots(cell), needed(cell.layout.motions, clamp=cell.clamp)
         self._pressing, self._through = pressing, through
         self._program: Program | None = None
         self._cannot: str | None = None

@@ -17,6 +17,8 @@ from foldpress.sheet.hinges import wrap
 LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
 """For flaps that reach so many metres, how far it then leans inward, if it can. More upright, it
 would crease a short flap at the fingers. Flatter, it would buckle a long one."""
+BANDED_LEAN = np.radians(62)
+"""The least on a mesh with bands, which is coarse and so takes the whole bend at one edge."""
 TURNED = 0.8
 """The share of the carry after which it does. It gets there gently, or an arm would overshoot."""
 RUN_UP = 0.012
@@ -71,7 +73,8 @@ class Pinch:
     def _leans(self) -> tuple[float, float]:
         """Outward as it scoops, and inward as it lands."""
         most = self.hands.builds[self._hand].lean
-        return self.stance.lean, min(most, float(np.interp(self.stance.reach, *LEANS)))
+        least = BANDED_LEAN * self.laid.mesh.in_band.any()
+        return self.stance.lean, min(most, max(least, float(np.interp(self.stance.reach, *LEANS))))
 
     @property
     def _edge(self) -> Floats:

@@ -107,12 +107,7 @@ class TurnOver:
         return FoldLine.through(*np.array([[state.size[0] / 2, 0], [state.size[0] / 2, 1]]))
 
     def apply(self, state: FoldedSheet) -> FoldedSheet:
-        axis = self.axis(state)
-        closed = tuple(
-            replace(c, line=c.line.mirrored(axis), on_top=not c.on_top) for c in state.closed
-        )
-        facets = tuple(facet.mirrored(axis) for facet in reversed(state.facets))
-        return replace(state, facets=facets, closed=closed)
+        return state.turned_about(self.axis(state))
 
 
 @dataclass(frozen=True)

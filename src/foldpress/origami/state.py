@@ -104,6 +104,14 @@ class FoldedSheet:
             closed=tuple(replace(one, line=one.line.placed(pose)) for one in self.closed),
         )
 
+    def turned_about(self, axis: FoldLine) -> "FoldedSheet":
+        """Laid on its other side."""
+        closed = tuple(
+            replace(c, line=c.line.mirrored(axis), on_top=not c.on_top) for c in self.closed
+        )
+        facets = tuple(facet.mirrored(axis) for facet in reversed(self.facets))
+        return replace(self, facets=facets, closed=closed)
+
     def marked(self, line: FoldLine) -> "FoldedSheet":
         """The same sheet with one more line on which it may crease. Nothing moves."""
         splits = [facet.split(line) for facet in self.facets]

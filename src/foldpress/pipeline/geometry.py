@@ -8,6 +8,7 @@ import shapely
 from foldpress.config.hands import require_extra
 from foldpress.config.sections import FoldEntry, Meshing, Settings, SheetSize
 from foldpress.errors import SettingsError
+from foldpress.origami.by_hand import by_hand
 from foldpress.origami.sequence import Motion, flat_sheet, motions_of
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.meshing import build_mesh, check_size, mesh_for
@@ -17,8 +18,12 @@ SHORTEST_CREASE = 2.5
 
 
 @lru_cache(maxsize=1024)
-def motions(sheet: SheetSize, moves: tuple[FoldEntry, ...]) -> tuple[Motion, ...]:
+def motions(
+    sheet: SheetSize, moves: tuple[FoldEntry, ...], *, robots: bool = False
+) -> tuple[Motion, ...]:
     """A move that cannot be made is refused."""
+    if robots:
+        return by_hand(motions(sheet, moves))
     return motions_of(flat_sheet(sheet.model_dump()), [move.model_dump() for move in moves])
 
 

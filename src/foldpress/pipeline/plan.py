@@ -64,7 +64,7 @@ def plan(settings: Settings, digests: dict[str, str] | None = None) -> list[Stag
             update={"hands": settings.hands.model_copy(update={"arm": arm})}
         )
     planned: list[Stage] = []
-    made = motions(settings.sheet, settings.folds)
+    made = motions(settings.sheet, settings.folds, robots=settings.hands.robots)
     for index in range(len(made)):
         for own in _stages(settings, made, index):
             planned.append(Stage(own, planned[-1] if planned else None))

@@ -34,7 +34,7 @@ def export_model(model: Path, moves: Path) -> None:
 
     result = load_result(model.parent)
     write_gltf(result, model)
-    write_moves(moves, [made.motion for made in result.motions])
+    write_moves(moves, result.planned)
 
 
 def render_comparison(kind: str, names: list[str], video: dict[str, Any], target: Path) -> None:

@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 class Start:
     def __init__(self, settings: stages.SceneSettings, path: Path | None) -> None:
-        self.settings, self._ideal = settings, motions(settings.sheet, settings.folds)
+        self.settings = settings
+        self._ideal = motions(settings.sheet, settings.folds, robots=settings.hands.robots)
         self._source = source = _read(path, settings) if path else None
         sheet = self._sheet()
         made = on_mesh(sheet.mesh, self._ideal)

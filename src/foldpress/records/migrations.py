@@ -85,4 +85,4 @@ def motion_numbers(frames: Arrays) -> Ints:
 
 def had_clamp(header: Header) -> bool:
     """In format 2, a clamp held the sheet that robots folded."""
-    return bool(header["format"] == 2)
+    return bool(header.get("format") == 2)

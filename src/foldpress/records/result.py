@@ -9,9 +9,10 @@ import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.errors import RecordError, as_path
-from foldpress.origami.sequence import flat_sheet, motions_of
+from foldpress.origami.by_hand import by_hand
+from foldpress.origami.sequence import Motion, flat_sheet, motions_of
 from foldpress.records.files import Header, read_summary
-from foldpress.records.migrations import motion_numbers
+from foldpress.records.migrations import had_clamp, motion_numbers
 from foldpress.records.tables import Log
 from foldpress.sheet.folding import MeshFold, MeshMotion, folds_among, on_mesh
 from foldpress.sheet.mesh import Mesh
@@ -45,9 +46,16 @@ class Film:
         return Mesh(np.array(stored["points_m"]), triangles, origins)
 
     @cached_property
+    def planned(self) -> tuple[Motion, ...]:
+        """The motions of the moves as they are written."""
+        return motions_of(flat_sheet(self.settings["sheet"]), self.settings["folds"])
+
+    @cached_property
     def motions(self) -> list[MeshMotion]:
-        settings = self.settings
-        return on_mesh(self.mesh, motions_of(flat_sheet(settings["sheet"]), settings["folds"]))
+        """Those that the hands made."""
+        robots = self.settings.get("hands", {}).get("kind", "grips") != "grips"
+        free = robots and not had_clamp(self.frames.header)
+        return on_mesh(self.mesh, by_hand(self.planned) if free else self.planned)
 
     @cached_property
     def folds(self) -> list[MeshFold]:

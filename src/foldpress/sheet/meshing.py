@@ -21,8 +21,8 @@ STACK_COARSENING, COARSENING_PER_METRE = (2, 4), 20
 """A step costs more than in proportion to the vertices that lie on each other. So a graded mesh
 with bands is coarser along its creases and away from them, by the second times the sheet's length,
 within the first range. At 6, the wing of the A4 dart folds beside its line."""
-FINGERED = 0.6
-"""The share of that for a sheet that robots fold."""
+FINGERED, MOST_FINGERED = 0.6, 1.8
+"""The share of that for a sheet that robots fold, and the most, since fingers have one size."""
 
 
 def check_size(pattern: FoldedSheet, spacing: float, key: str) -> None:
@@ -77,7 +77,7 @@ def mesh_for(
         return build_mesh(motions[-1].after, kind, spacing)
     pattern = motions[-1].after
     coarsening = float(np.clip(COARSENING_PER_METRE * max(pattern.size), *STACK_COARSENING))
-    coarsening *= FINGERED if fingered else 1
+    coarsening = min(FINGERED * coarsening, MOST_FINGERED) if fingered else coarsening
     mesh = welded(
         build_mesh(pattern, kind, spacing, coarsening), max(WELD * band_radius, LEAST_WELD)
     )

@@ -15,13 +15,13 @@ _FROM_THE_FRONT = {"azimuth_deg": 90, "elevation_deg": -55, "zoom": 1}
 
 
 def moves_figure(result: Result) -> Figure:
-    moves = by_move([one.motion for one in result.motions])
+    moves, made = by_move(result.planned), [one.motion.move for one in result.motions]
     figure, axes = panels(len(moves), rows_each=2)
-    ends = np.cumsum([len(move) for move in moves])
+    ends = np.searchsorted(made, [move[0].move for move in moves], side="right")
     with closing(make_painter("auto", result, _PIXELS, _PIXELS)) as painter:
         for (above, below), move, end in zip(axes, moves, ends, strict=True):
             draw_move(above, move)
-            index = int(np.searchsorted(result.motion_indices, end)) - 1
+            index = max(0, int(np.searchsorted(result.motion_indices, end)) - 1)
             camera = Camera.framing(result, _FROM_THE_FRONT, 1, [index])
             below.imshow(painter.paint(Shot.of(result, index, bare=True), camera))
             below.set_title(
@@ -34,5 +34,5 @@ def moves_figure(result: Result) -> Figure:
 def pattern_figure(result: Result) -> Figure:
     figure, ((axis,),) = panels(1)
     figure.set_size_inches(3.8, 3.8)
-    draw_pattern(axis, result.motions[-1].motion)
+    draw_pattern(axis, result.planned[-1])
     return figure
