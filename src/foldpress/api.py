@@ -14,6 +14,7 @@ from foldpress.config.checking import parse
 from foldpress.config.idle import idle_keys, refuse
 from foldpress.config.sections import (
     MAX_FOLDS,
+    NEEDS_REAL_CREASES,
     MemoryRules,
     Meshing,
     PaperKind,
@@ -22,9 +23,9 @@ from foldpress.config.sections import (
 )
 from foldpress.config.values import Count, Number, Section
 from foldpress.errors import RecordError, SettingsError, as_path, expect
+from foldpress.origami.blank import flat_sheet
 from foldpress.origami.checks import NARROWEST, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine
-from foldpress.origami.sequence import flat_sheet
 from foldpress.physics.export import beyond_mjcf, standalone
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.hooks import compiling
@@ -36,8 +37,9 @@ from foldpress.records.files import FORMAT, write_text, writing
 from foldpress.records.migrations import upgrade_scene, upgraded_run
 from foldpress.sheet.bands import band_width, bevelled
 from foldpress.sheet.folding import Pile
-from foldpress.sheet.meshing import build_mesh, check_size
+from foldpress.sheet.meshing import SCORED, build_mesh, check_size
 from foldpress.sheet.sheet import Sheet
+from foldpress.sheet.slits import slit
 
 
 class _Extras(Section):
@@ -59,8 +61,11 @@ def make_sheet(
     curl_per_m: float = 0.0,
     seed: int = 0,
     outline_mm: Sequence[Sequence[float]] | None = None,
+    pattern: str | Path | None = None,
+    lines: Mapping[str, Any] | None = None,
 ) -> Sheet:
-    """A fresh, flat sheet: a rectangle, or else the convex polygon `outline_mm`.
+    """A fresh, flat sheet: a rectangle, the polygon `outline_mm`, or the blank in a `pattern`
+    file, whose `lines` are as in the settings' `sheet` section.
 
     `paper` is a preset's name, or the keys of the settings' `paper` section; `memory` takes those
     of the `memory` section. Each of `creases_mm` is two points on a line right across the sheet.
@@ -69,7 +74,12 @@ def make_sheet(
     With `curl_per_m`, the sheet curls up by about that curvature, in a way that `seed` draws.
     """
     rectangle = {"width_mm": width_mm, "height_mm": height_mm}
-    size = parse(SheetSize, rectangle if outline_mm is None else {"outline_mm": outline_mm})
+    if pattern is not None:
+        size = _blank(pattern, rectangle | {"outline_mm": outline_mm, "lines": lines})
+    elif lines is not None:
+        raise SettingsError("lines: has no effect, since there is no pattern. Leave it out.")
+    else:
+        size = parse(SheetSize, rectangle if outline_mm is None else {"outline_mm": outline_mm})
     meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
     kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")
     rules = parse(MemoryRules, memory, "memory.")
@@ -78,7 +88,9 @@ def make_sheet(
         raise SettingsError(
             "outline_mm: stands in place of width_mm and height_mm. Give one or the other."
         )
-    refuse(idle_keys(Settings(paper=kind, memory=rules)))
+    refuse(idle_keys(Settings(sheet=size, paper=kind, memory=rules)))
+    if size.scores_mm and not material.crease:
+        raise SettingsError(NEEDS_REAL_CREASES)
     if kind.notice:
         warnings.warn(kind.notice, stacklevel=2)
     expect("creases_mm", creases_mm, list | tuple | np.ndarray, "a list of lines")
@@ -86,23 +98,24 @@ def make_sheet(
         raise SettingsError(f"creases_mm: has {len(creases_mm)} lines; the limit is {MAX_FOLDS}")
     if meshing.kind == "adaptive" and (len(creases_mm) or band_layers is not None):
         raise SettingsError("creases_mm and band_layers: an adaptive mesh is told no line")
-    if band_layers is not None and not len(creases_mm):
+    if band_layers is not None and not (len(creases_mm) or size.scores_mm):
         raise SettingsError("band_layers: has no effect, since there are no creases_mm to be bands")
-    pattern = flat_sheet(size.model_dump())
+    flat = flat_sheet(size.model_dump())
     for index, points in enumerate(creases_mm):
         line = _line(points, f"creases_mm[{index}]")
-        if min(pattern.depths(line)) < NARROWEST or not pattern.cuts(line):
+        if min(flat.depths(line)) < NARROWEST or not flat.cuts(line):
             raise SettingsError(f"creases_mm[{index}]: the line misses the sheet or is given twice")
-        pattern = pattern.marked(line)
-    check_size(pattern, meshing.spacing_mm / 1000, "spacing_mm")
-    built = build_mesh(pattern, meshing.kind, meshing.spacing_mm / 1000)
-    ends = built.points[built.hinges[:, :2]]
-    on_lines = [np.abs(line.offset(ends)).max(axis=1) < 2 * TOLERANCE for line in pattern.lines]
+        flat = flat.marked(line)
+    check_size(flat, meshing.spacing_mm / 1000, "spacing_mm")
+    spacing = meshing.spacing_mm / 1000 * (SCORED if size.scores_mm and not flat.lines else 1)
+    built = slit(build_mesh(flat, meshing.kind, spacing), flat, material.collision_radius)
+    ends, facets = built.points[built.hinges[:, :2]], Pile(built, flat).facets
+    on_lines = [np.abs(line.offset(ends)).max(axis=1) < 2 * TOLERANCE for line in flat.lines]
     extras = parse(_Extras, {"band_layers": band_layers, "curl_per_m": curl_per_m, "seed": seed})
-    layers = extras.band_layers
-    if layers is not None and on_lines:
-        widths = band_width(layers * np.ones(len(ends)), material.collision_radius)
-        built = bevelled(built, Pile(built, pattern).facets, widths * np.any(on_lines, axis=0))
+    if extras.band_layers is not None:
+        parted = np.ptp(facets[built.hinge_triangles], axis=1) > 0
+        widths = band_width(np.full(len(ends), extras.band_layers), material.collision_radius)
+        built = bevelled(built, facets, widths * parted)
     segments = [np.flatnonzero(on_line) for on_line in on_lines]
     creases = tuple(np.flatnonzero(np.isin(built.segments, s)) for s in segments)
     return Sheet(
@@ -112,7 +125,17 @@ def make_sheet(
         curl=extras.curl_per_m,
         seed=extras.seed,
         adaptive=meshing.kind == "adaptive",
-    )
+    ).drawn_as(size.model_dump(mode="json"), flat)
+
+
+def _blank(pattern: str | Path, values: dict[str, Any]) -> SheetSize:
+    from foldpress.records.pattern_files import read_blank
+
+    given = {key: value for key, value in values.items() if value is not None}
+    blank = read_blank(parse(SheetSize, given | {"pattern": str(as_path("pattern", pattern))}))
+    if blank.notice:
+        warnings.warn(blank.notice, stacklevel=3)
+    return blank.sheet
 
 
 def _line(points: Any, key: str) -> FoldLine:
@@ -217,6 +240,8 @@ def export_scene(simulation: Simulation, path: str | Path) -> Path:
             target = target.with_suffix(".mjb")
             message = f"MJCF cannot carry the {what} of {name!r}, so this is MJB: {target}"
             warnings.warn(message, stacklevel=2)
+        if any(paper.bonded):
+            warnings.warn(f"In stock MuJoCo the glue of {name!r} never lets go", stacklevel=2)
         own_law = paper.force_law and not isinstance(paper.force_law, ExternalForces)
         if len(paper.grips.held) or own_law:
             what = "force law" if own_law else "grips"

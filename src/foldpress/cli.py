@@ -103,20 +103,36 @@ def _fit(entries: list[str]) -> None:
 
 
 def _plan(arguments: list[str]) -> None:
-    names, study, _ = _study(arguments)  # first, so that a refusal need not wait for Matplotlib
-
+    names, study, _ = _study(arguments, checked=False)
+    from foldpress.origami.blank import flat_sheet
     from foldpress.pipeline.geometry import motions
-    from foldpress.viz.charts import save
-    from foldpress.viz.diagrams import plan_figure
 
     drawn: dict[object, Path] = {}
     for name in names or study.build:
-        study.plan(name)
+        path = Path("results", "_plans", f"{name}.png")
+        try:
+            study.plan(name)
+        except SettingsError as error:
+            if name not in study.settings or not study.blank(name):
+                raise
+            _draw_plan(study, name, flat_sheet(study.settings[name].sheet.model_dump()), (), path)
+            raise SettingsError(f"{error}\nThe blank alone is drawn in {path}") from None
         model = study.settings[name].sheet, study.settings[name].folds
         if names or model not in drawn:
-            drawn[model] = Path("results", "_plans", f"{name}.png")
-            save(plan_figure(motions(*model)), drawn[model])
+            drawn[model] = path
+            _draw_plan(study, name, motions(*model)[0].before, motions(*model), path)
         print(f"{name}: {drawn[model]}")
+
+
+def _draw_plan(study: "Study", name: str, flat: Any, made: Any, path: Path) -> None:
+    """Matplotlib is slow to import, and a refusal need not wait for it."""
+    from foldpress.viz.charts import save
+    from foldpress.viz.diagrams import plan_figure
+
+    for notice in study.notices([name]):
+        print(f"foldpress: {notice}", file=sys.stderr)
+    blank = study.blank(name)
+    save(plan_figure(flat, made, blank.ignored if blank else None), path)
 
 
 def _run(arguments: list[str]) -> int:
@@ -152,7 +168,9 @@ def _take(flags: tuple[str, ...], arguments: list[str]) -> tuple[list[str], list
     return values, rest
 
 
-def _study(arguments: list[str]) -> tuple[list[str], "Study", dict[str, Any]]:
+def _study(
+    arguments: list[str], *, checked: bool = True
+) -> tuple[list[str], "Study", dict[str, Any]]:
     """The other arguments, the study, and the user's part of its settings.
 
     They are read and checked here, since Snakemake takes seconds even to start.
@@ -168,7 +186,7 @@ def _study(arguments: list[str]) -> tuple[list[str], "Study", dict[str, Any]]:
     merged = merge(base, given)
     if wanted := wanted_by(given) or wanted_by(base):
         merged["build"] = wanted
-    return rest, Study(read_config(defaults), merged), merged
+    return rest, Study(read_config(defaults), merged, checked=checked), merged
 
 
 def _stored(settings: dict[str, Any]) -> Path:

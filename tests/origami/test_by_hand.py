@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from foldpress.origami.blank import flat_sheet
 from foldpress.origami.by_hand import by_hand
-from foldpress.origami.sequence import flat_sheet, motions_of
+from foldpress.origami.sequence import motions_of
 from foldpress.origami.state import overlaps
 from foldpress.origami.target import Target
 

@@ -120,3 +120,24 @@ rule open_fold:
         code=graph.code("stage"),
     run:
         graph.run("stage", input, output, params, wildcards, log)
+
+
+rule form:
+    input:
+        graph.source("form"),
+        outdated=graph.outdated(lambda: rules.form),
+    output:
+        "results/_form/{key}/state.npz",
+        "results/_form/{key}/steps.parquet",
+        "results/_form/{key}/frames.parquet",
+    log:
+        "results/_form/{key}/log.txt",
+    threads: 1
+    resources:
+        mem_mb=graph.needs("form", "mem_mb"),
+        runtime=graph.needs("form", "runtime"),
+    params:
+        settings=graph.settings("form"),
+        code=graph.code("stage"),
+    run:
+        graph.run("stage", input, output, params, wildcards, log)

@@ -17,11 +17,15 @@ from foldpress.collision.proximity import Proximity
 from foldpress.config.checking import parse
 from foldpress.config.sections import Limits
 from foldpress.errors import SettingsError
+from foldpress.origami.line import place
 from foldpress.origami.target import Target
 from foldpress.sheet.bands import band_width
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.hinges import hinge_angles, wrap
-from foldpress.sheet.sheet import Sheet
+from foldpress.sheet.sheet import Sheet, nearest_line
+
+LEAST_BONDED = 0.5
+"""The share of a patch of glue, of all that lies against a panel, that must hold."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def judge(
     `moves` are as in the settings' `folds`, and `limits` has keys of their `verdict` section.
     """
     motions = motions_on(sheet, moves)
-    if not any(motion.kind == "fold" for motion in motions):
+    if not any(motion.kind in ("fold", "step") for motion in motions):
         raise SettingsError("moves: has no fold among them")
     return Inspection(sheet, Target.after(motions[-1]), parse(Limits, limits, "limits.")).verdict
 
@@ -83,6 +87,7 @@ class Inspection:
             return Verdict({"numbers": f"the sheet's {broken[0]} are not all numbers"})
         strain = mesh.strain(self._positions)
         checks = [*self._let_go(), *self._creased(), *self._resting(), *self._stacked()]
+        checks += self._glued()
         faults: dict[str, str] = {}
         for fault in (*checks, *self._unstrained(strain), *self._shaped()):
             faults.setdefault(*fault)
@@ -103,13 +108,38 @@ class Inspection:
             middles = sheet.mesh.sharp.points[sheet.mesh.sharp.hinges[past, :2]].mean(axis=1)
             remembered = remembered.copy()
             remembered[past] = np.abs(remembered[past]) * [s.sense for s in self.target.at(middles)]
+        if len(sheet.scores) or any(seam.stepped for seam in self.target.seams):
+            remembered = self._with_scores(remembered)
         return CreaseMatch(sheet.mesh, remembered, self.target, tolerance)
+
+    def _with_scores(self, remembered: Floats) -> Floats:
+        """A score, or a crease that a step has turned, need remember nothing to lie flat or to
+        bend within its elastic range. Its angle is judged all the same."""
+        sharp, seams, crease = self.sheet.mesh.sharp, self.target.seams, self.sheet.material.crease
+        lines = np.reshape([seam.join.flat for seam in seams], (-1, 2, 2))
+        own, found = nearest_line(sharp.points[sharp.hinges[:, :2]], lines), remembered.copy()
+        scored = np.isin(np.arange(len(own)), self.sheet.scores)
+        found[scored & (own < 0)] = 0
+        for index in np.flatnonzero((scored | (remembered != 0)) & (own >= 0)):
+            seam = seams[own[index]]
+            if crease and seam.angle <= crease.yield_angle:
+                found[index] = seam.sense
+        return found
+
+    def _glued(self) -> Iterator[Fault]:
+        state = self.target.state
+        wanted = (state.glue[:, None, :2] == state.bonds[:, 0]).all(axis=2).any(axis=1)
+        held = self.sheet.state.get("glue/partners", np.full(len(wanted), -1)) >= 0
+        for patch in np.unique(state.glue[wanted, 4]):
+            if (share := held[own := wanted & (state.glue[:, 4] == patch)].mean()) < LEAST_BONDED:
+                at = place(state.glue[own, :2].mean(axis=0))
+                yield Fault(f"glue {patch}", f"only {share:.0%} of the glue at {at} holds")
 
     @cached_property
     def rests(self) -> list[Rest]:
         """Of the seams that have any crease, from the longest."""
         sheet, seams = self.sheet, sorted(self.target.seams, key=lambda seam: -seam.length)
-        if not len(self.creases.made):
+        if not (len(self.creases.made) and sheet.state):
             return []
         last = sheet.state["memory/angles"]  # which knows the sign of a hinge at 180 degrees
         turned = wrap(hinge_angles(self._positions, sheet.mesh.hinges) - last)
@@ -142,6 +172,9 @@ class Inspection:
         lean = sum(4 * self._bends[facet] / self._panels.depth(facet) for facet in facets)
         if rest.seam.closed:  # its own weight can bend a flap down to its base
             return rest.least - lean, rest.shut + lean
+        if rest.seam.looped and not rest.seam.shared:
+            error = float(np.radians(self.limits.max_rest_error_deg))
+            return rest.seam.angle - error, rest.seam.angle + error
         return rest.least, rest.most
 
     @cached_property
@@ -160,7 +193,7 @@ class Inspection:
     def _creased(self) -> Iterator[Fault]:
         creases, seams = self.creases, self.target.seams
         for seam in filter(creases.broken, seams):
-            name, own = f"fold {seam.fold + 1}", [one.fold == seam.fold for one in seams]
+            name, own = seam.name, [one.name == seam.name for one in seams]
             if (creases.inverted & creases.near(seam)).any():
                 made, wanted = ("mountain", "valley")[:: seam.sense]
                 yield Fault(f"sense of {name}", f"{name} is a {made} where a {wanted} is wanted")
@@ -182,7 +215,7 @@ class Inspection:
 
     def _resting(self) -> Iterator[Fault]:
         for rest in self.rests:
-            seam, name = rest.seam, f"fold {rest.seam.fold + 1}"
+            seam, name = rest.seam, rest.seam.name
             if not rest.shallowest >= rest.must_remember:
                 yield Fault(
                     f"depth of {name}",
@@ -205,8 +238,8 @@ class Inspection:
         order = LayerOrder(mesh, self.target.state, self.creases.facets, self.target.openings)
         if len(wrong := order.reversed(positions)):
             x, y = 1000 * mesh.points[wrong[0]]
-            place = f"({x:.0f}, {y:.0f}) mm of the flat sheet"
-            yield Fault("order", f"the layers are in the wrong order, as at {place}")
+            at = f"({x:.0f}, {y:.0f}) mm of the flat sheet"
+            yield Fault("order", f"the layers are in the wrong order, as at {at}")
 
     def _unstrained(self, strain: float) -> Iterator[Fault]:
         if not (strain <= (most := self.limits.max_strain) or self.held):

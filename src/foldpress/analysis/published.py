@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from foldpress.origami.sequence import flat_sheet, motions_of
+from foldpress.origami.blank import flat_sheet
+from foldpress.origami.sequence import motions_of
 
 SOURCE = (
     "“Paper Folding and Pressing in MuJoCo 4.0: Forming a Curve, Remembering a Crease” "

@@ -63,7 +63,11 @@ class Rest:
             [limits.max_rest_error_deg, limits.min_closed_angle_deg]
         ).tolist()
         stacked, must_remember = bool(target.stacked_with(seam)), -np.inf
-        if not seam.closed:
+        if seam.stepped and crease and not seam.closed:
+            # A loop holds it against its spring, which bows the panels beside it.
+            error += crease.spring_back * (seam.looped or target.is_inner(seam))
+            least, most = seam.angle - error, seam.angle + error
+        elif not seam.closed:
             # The layers inside an opened fold spring away from the outermost, which sets its angle.
             error = float(np.radians(limits.max_opening_error_deg))
             error += crease.spring_back if crease and target.is_inner(seam) else 0
@@ -74,7 +78,7 @@ class Rest:
                 left_after(crease.ageing, 0, age)
             )
             # A flap that springs up inside it meets it as one spring meets another: halfway.
-            pushed = crease.spring_back / 2 * target.encloses(seam)
+            pushed = crease.spring_back * (1 if seam.shared else target.encloses(seam) / 2)
             least = max(rest, must_remember) - pushed - error
             most = (np.pi if stacked else min(np.pi, rest + sag)) + error
         else:

@@ -12,10 +12,11 @@ from foldpress.config.checking import parse
 from foldpress.config.sections import Settings
 from foldpress.config.values import numbers
 from foldpress.errors import SettingsError, expect
+from foldpress.origami.blank import flat_sheet
 from foldpress.origami.line import cross2
-from foldpress.origami.sequence import Motion, flat_sheet, motions_of
+from foldpress.origami.sequence import Motion, motions_of
 from foldpress.origami.state import FoldedSheet
-from foldpress.sheet.folding import Pile
+from foldpress.sheet.folding import Pile, carriers
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
 
@@ -23,10 +24,13 @@ from foldpress.sheet.sheet import Sheet
 def ideal_shape(sheet: Sheet, moves: Sequence[Mapping[str, Any] | str]) -> Floats:
     """Where the sheet's vertices lie after these moves, in metres in its own frame (N x 3).
 
-    `moves` are as in the settings' `folds`. The shape is flat, as it is before any fold is opened.
+    `moves` are as in the settings' `folds`. The shape is flat, as it is before any fold is opened,
+    unless a step has raised the model.
     An adaptive mesh changes, so give the sheet as it is now, which is `paper.sheet`.
     """
     motions = motions_on(sheet, moves)
+    if motions and (step := motions[-1].step) and motions[-1].after.bends:
+        return step.linkage.placed(step.ends[1], sheet.mesh.points, carriers(sheet.mesh, step))
     return shape_in(sheet.mesh, motions[-1].after) if motions else sheet.mesh.flat.copy()
 
 
@@ -35,7 +39,7 @@ def motions_on(sheet: Sheet, moves: Sequence[Mapping[str, Any] | str]) -> tuple[
     expect("sheet", sheet, Sheet, "a Sheet, such as Paper.as_sheet() gives")
     expect("moves", moves, list | tuple, "a list of moves")
     hull = shapely.multipoints(1000 * sheet.mesh.sharp.points).convex_hull.simplify(1e-3)
-    flat = flat_sheet({"outline_mm": shapely.get_coordinates(hull).tolist()})
+    flat = flat_sheet(sheet.pattern or {"outline_mm": shapely.get_coordinates(hull).tolist()})
     checked = parse(Settings, {"folds": moves}).folds if moves else ()
     return motions_of(flat, [move.model_dump() for move in checked])
 

@@ -28,7 +28,7 @@ def row(
 ) -> dict[str, Any]:
     """`outcome` is a variant's summary, or else the reason why it has none."""
     summary = outcome if isinstance(outcome, dict) else {}
-    last, flat = summary["folds"][-1] if summary else {}, flatten(settings)
+    last, flat = (summary.get("folds") or [{}])[-1], flatten(settings)
     status = ("passed" if summary["passed"] else "bad fold") if summary else "failed"
     return {
         "variant": name,

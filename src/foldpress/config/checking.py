@@ -18,6 +18,10 @@ _BOUNDS = {
 }
 _FORMS = dict.fromkeys(("move_mm", "bring_mm", "to_mm"), "[0, 220]") | {
     "line_mm": "[[0, 130], [90, 220]]",
+    "creases_mm": "[[30, 50], [120, 50]]",
+    "scores_mm": "[[30, 0, 30, 100, 90]], with two ends and an angle for each score",
+    "cuts_mm": "[[[10, 20], [40, 20]]], with the points of each cut",
+    "glue_mm": "[[[0, 0], [10, 0], [10, 40]]], with the corners of each patch",
     "outline_mm": "[[0, 0], [150, 0], [75, 130]]",
 }
 

@@ -10,7 +10,7 @@ _USUAL = flatten(Settings().model_dump(mode="json"))
 _SIZE = "sheet.width_mm sheet.height_mm"
 _OF_REAL_CREASES = (
     "paper.origami_length_mm paper.spring_back_deg paper.yield_deg paper.setting_force_n_m "
-    "paper.ageing_deg paper.creep paper.fatigue"
+    "paper.ageing_deg paper.creep paper.fatigue paper.score_ratio"
 )
 _OF_GRIPS = (
     "grips. tool.shape tool.radius_mm tool.speed_mm_s tool.friction tool.patience_s "
@@ -30,7 +30,8 @@ def _conditions(own: Settings) -> Iterator[tuple[bool, str, str]]:
     yield own.hands.robots, _OF_GRIPS, "robot hands fold with their own fingers"
     yield not own.hands.robots, "hands.seed", "only robot hands draw anything from it"
     yield bool(own.sheet.outline_mm), _SIZE, "sheet.outline_mm gives the size"
-    yield True, "sheet.lines.", "folds names no SVG drawing"
+    yield True, "sheet.lines.", "no drawing is named"
+    yield not own.sheet.glue_mm, "paper.glue_kpa sheet.glue_side", "the sheet has no glue"
     yield own.grips.let_go != "timer", "grips.timer_", "grips.let_go is not timer"
     yield bool(own.tool.load_n), "tool.patience_s", "only a load of auto rises"
     yield paper.grain_deg is None, "paper.grain_ratio", "paper.grain_deg gives no grain"
@@ -59,8 +60,8 @@ def idle_beside_pattern(
     other = abs(given.width_mm - found.extent_mm[0]) + abs(given.height_mm - found.extent_mm[1]) > 1
     conditions = [
         (sized and other, _SIZE, "the pattern has a size of its own"),
-        (True, "sheet.outline_mm", "the pattern gives the outline"),
-        (not drawn, "sheet.lines.", "only the lines of an SVG drawing need it"),
+        (True, "sheet.outline_mm sheet.cuts_mm sheet.scores_mm", "the pattern gives the lines"),
+        (not drawn, "sheet.lines.", "only the lines of an SVG or DXF drawing need it"),
     ]
     return _changed(Settings(sheet=given), iter(conditions))
 

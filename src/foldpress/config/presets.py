@@ -18,6 +18,9 @@ class Preset(NamedTuple):
     guides: bool = True
     patience_s: float = 0.3
     """Ten times what the tool's force control takes to settle."""
+    yield_deg: float = 40
+    creep: float = 0.1
+    score_ratio: float | None = None
 
 
 LOAD_PER_RIGIDITY, GRIP_PER_RIGIDITY, MEMBRANE_PER_RIGIDITY = 4650, 1750, 7.75e7
@@ -64,4 +67,13 @@ PRESETS = {
     "copy": Preset(_paper(80, 0.105, 0.37e-3, 0.18e-3, 20_000), 1.2, 0.45),
     "kami": Preset(_paper(63, 0.072, 0.17e-3, 0.078e-3, 9000), 0.6, 0.45),
     "card": Preset(_paper(160, 0.2, 3.3e-3, 1.5e-3, 250_000), 10.0, 3.0),
+    # Its yield and its creep fit the rest angles of scored board that Nagasawa (2019) reports.
+    "carton": Preset(
+        _paper(230, 0.3, 16.7e-3, 7.6e-3, 500_000),
+        30.0,
+        6.0,
+        yield_deg=45.5,
+        creep=0.13,
+        score_ratio=0.5,
+    ),
 }

@@ -25,7 +25,7 @@ _PLAIN = str.maketrans(
 )
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             raw = file.read(limit + 1)
@@ -35,6 +35,11 @@ def read_text(path: Path, limit: int) -> str:
         ) from None
     if len(raw) > limit:
         raise SettingsError(f"{path}: is larger than the limit of {limit >> 20} MB")
+    return raw
+
+
+def read_text(path: Path, limit: int) -> str:
+    raw = read_bytes(path, limit)
     text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup if raw else ""
     if text is None or "\0" in text:
         raise SettingsError(f"{path}: is not a text file. Save it as UTF-8.")
@@ -166,7 +171,7 @@ def _locate_patterns(mapping: dict[str, Any], folder: Path) -> None:
         return str(given.resolve() if here and not beside else folder / given)
 
     for key, value in mapping.items():
-        if key in ("folds", "mjcf"):
+        if key in ("folds", "mjcf", "pattern"):
             # A list of moves has words in it too, but only a sweep's list of files has suffixes.
             listed = isinstance(value, list)
             mapping[key] = (

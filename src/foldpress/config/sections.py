@@ -1,11 +1,12 @@
 """The sections of the settings, with their defaults and ranges. docs/settings.md explains them."""
 
 import math
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import shapely
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from foldpress.config.hands import HandsKind
 from foldpress.config.presets import (
@@ -22,15 +23,23 @@ from foldpress.config.presets import (
 )
 from foldpress.config.values import AnyCase, Auto, Count, Number, Section, Words
 from foldpress.errors import SettingsError
+from foldpress.origami.named import NAMED
 from foldpress.sheet.crease import SHORTEST_BEARING, CreaseProperties
 from foldpress.sheet.material import HINGE_LAW_FACTOR, Material
 
-MAX_FOLDS, MAX_CORNERS = 32, 64
+MAX_FOLDS, MAX_LINES = 32, 5000
 ARENA_MB, ARENA_MB_PER_VERTEX = 100, 0.4
 """Room for the contacts and the factorisation of a stack of sixteen layers."""
+NEEDS_REAL_CREASES = (
+    "paper: scores and steps need creases that yield, which the reference's law does not have. "
+    "Choose a preset such as kami or carton, or set memory.law: elastoplastic."
+)
 Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
 Coordinate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
+Degrees = Annotated[Number, Field(ge=-180, le=180)]
+Score = tuple[Coordinate, Coordinate, Coordinate, Coordinate, Degrees]
+"""Its two ends, and its pattern's angle: positive for a valley, and 0 if that gives none."""
 
 
 class Lines(Section):
@@ -40,6 +49,7 @@ class Lines(Section):
     mountain: Words = ()
     valley: Words = ()
     unassigned: Words = ()
+    glue: Words = ()
     ignore: Words = ()
 
     @model_validator(mode="after")
@@ -53,16 +63,26 @@ class Lines(Section):
 class SheetSize(Section):
     width_mm: Number = Field(180, ge=20, le=2000)
     height_mm: Number = Field(220, ge=20, le=2000)
-    outline_mm: tuple[Point, ...] | None = Field(None, min_length=3, max_length=MAX_CORNERS)
+    outline_mm: tuple[Point, ...] | None = Field(None, min_length=3, max_length=MAX_LINES)
+    cuts_mm: tuple[Annotated[tuple[Point, ...], Field(min_length=2)], ...] = Field(
+        (), max_length=MAX_LINES
+    )
+    scores_mm: tuple[Score, ...] = Field((), max_length=MAX_LINES)
+    glue_mm: tuple[Annotated[tuple[Point, ...], Field(min_length=3)], ...] = Field(
+        (), max_length=64
+    )
+    glue_side: Annotated[Literal["auto", "front", "back"], AnyCase] = "auto"
+    scored: bool = False
+    pattern: str | None = None
+    """A file. Reading it gives the keys above, and takes this one away."""
     lines: Lines = Lines()
 
     @field_validator("outline_mm")
     @classmethod
-    def _convex(cls, corners: tuple[Point, ...] | None) -> tuple[Point, ...] | None:
+    def _simple(cls, corners: tuple[Point, ...] | None) -> tuple[Point, ...] | None:
         if corners is not None:
-            polygon = shapely.Polygon(corners)
-            if not (polygon.is_valid and polygon.area >= polygon.convex_hull.area * (1 - 1e-4) > 0):
-                raise ValueError("needs the corners of a convex polygon, in order around it")
+            if not ((polygon := shapely.Polygon(corners)).is_valid and polygon.area > 0):
+                raise ValueError("needs the corners of a polygon, in order around it")
             sides = np.ptp(corners, axis=0)
             if not 20 <= sides.min() <= sides.max() <= 2000:
                 raise ValueError("must span 20 to 2000 mm each way. Is it in mm?")
@@ -95,7 +115,7 @@ class Meshing(Section):
 
 
 class PaperKind(Section):
-    preset: Annotated[Literal["reference", "copy", "kami", "card"], AnyCase] = "reference"
+    preset: Annotated[Literal["reference", "copy", "kami", "card", "carton"], AnyCase] = "reference"
     grammage_gsm: Auto = Field(None, ge=5, le=2000)
     thickness_mm: Auto = Field(None, ge=0.01, le=0.9)
     bending_rigidity_n_m: Auto = Field(None, ge=1e-7, le=0.05)
@@ -110,18 +130,22 @@ class PaperKind(Section):
     grain_ratio: Auto = Field(None, ge=1, le=10)
     crease_retention: Number = Field(1, gt=0, le=1)
     origami_length_mm: Auto = Field(None, ge=0.5, le=500)
+    score_ratio: Auto = Field(None, ge=0.05, le=20)
     spring_back_deg: Number = Field(36, ge=1, le=85)
-    yield_deg: Number = Field(40, ge=1, le=85)
+    yield_deg: Auto = Field(None, ge=1, le=85)
     setting_force_n_m: Auto = Field(None, ge=0.1, le=1e5)
     ageing_deg: Number = Field(5.7, ge=0, le=30)
-    creep: Number = Field(0.1, ge=0, le=1)
+    creep: Auto = Field(None, ge=0, le=1)
     fatigue: Number = Field(0.25, ge=0, lt=1)
     fatigue_floor: Number = Field(1 / 3, ge=0.05, le=1)
+    glue_kpa: Number = Field(300, ge=0.1, le=1e4)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.bending_rigidity_n_m and self.youngs_modulus_gpa:
             raise ValueError("give bending_rigidity_n_m or youngs_modulus_gpa, not both")
+        if self.score_ratio and self.origami_length_mm:
+            raise ValueError("give score_ratio or origami_length_mm, not both")
         if self.forces == "external" and self.law != "hinge":
             raise ValueError("forces: external has only the hinge law, so set bending_law: hinge")
         return self
@@ -211,16 +235,19 @@ class PaperKind(Section):
     @property
     def _crease(self) -> CreaseProperties:
         length = self.origami_length_mm or ORIGAMI_THICKNESSES * self._value("thickness_mm")
-        return CreaseProperties(
+        preset = PRESETS[self.preset]
+        crease = CreaseProperties(
             origami_length=length / 1000,
             spring_back=math.radians(self.spring_back_deg),
-            yield_angle=math.radians(self.yield_deg),
+            yield_angle=math.radians(self.yield_deg or preset.yield_deg),
             setting_force=self.setting_force_n_m or SETTING_SHARE * self.load / SHORTEST_BEARING,
             ageing=-math.log10(1 - self.ageing_deg / AGEING_FROM_DEG),
-            creep=self.creep,
+            creep=preset.creep if self.creep is None else self.creep,
             fatigue=self.fatigue,
             floor=self.fatigue_floor,
         )
+        ratio = None if self.origami_length_mm else self.score_ratio or preset.score_ratio
+        return crease.with_score_ratio(ratio) if ratio else crease
 
     def material(self, memory: "MemoryRules") -> Material:
         membrane = self._suited(self._value("membrane_stiffness_n_m"), MEMBRANE_PER_RIGIDITY)
@@ -239,6 +266,7 @@ class PaperKind(Section):
             retention=self.crease_retention,
             yield_curvature=memory.yield_curvature_per_m,
             crease=self._crease if self.crease_law(memory) == "elastoplastic" else None,
+            glue=1000 * self.glue_kpa,
             slack=self.law == "plate" and not self.membrane_stiffness_n_m,
             grain=None
             if self.grain_deg is None
@@ -253,6 +281,20 @@ class MemoryRules(Section):
     yield_curvature_per_m: Auto = Field(None, ge=1, le=1e4)
 
 
+MoveKind = Literal[
+    "valley",
+    "mountain",
+    "turn_over",
+    "unfold",
+    "step",
+    "collapse",
+    "inside_reverse",
+    "outside_reverse",
+    "squash",
+    "petal",
+]
+
+
 class FoldEntry(Section):
     """One move. A word such as `turn_over` stands for a move of that kind."""
 
@@ -260,7 +302,9 @@ class FoldEntry(Section):
     move_mm: Point | None = None
     bring_mm: Point | None = None
     to_mm: Point | None = None
-    kind: Annotated[Literal["valley", "mountain", "turn_over", "unfold"], AnyCase] = "valley"
+    creases_mm: tuple[Point, ...] | None = Field(None, min_length=1, max_length=MAX_LINES)
+    to_deg: Degrees | tuple[Degrees, ...] | None = None
+    kind: Annotated[MoveKind, AnyCase] = "valley"
     layers: Count | None = Field(None, ge=1, le=1024)
     angle_deg: Auto = Field(None, gt=0, le=180)
     load_n: Auto = Field(None, ge=0.001, le=200)
@@ -268,18 +312,38 @@ class FoldEntry(Section):
     @model_validator(mode="before")
     @classmethod
     def _word(cls, values: Any) -> Any:
-        if isinstance(values, str):
-            return {"kind": "_".join(values.replace("-", " ").split())}
+        values = {"kind": values} if isinstance(values, str) else values
+        if isinstance(values, dict) and isinstance(kind := values.get("kind"), str):
+            return values | {"kind": "_".join(kind.replace("-", " ").split())}
+        if isinstance(values, dict) and {"to_deg", "creases_mm"} & set(values):
+            return {"kind": "step"} | values
         return values
+
+    @field_validator("to_deg", mode="wrap")
+    @classmethod
+    def _angles(cls, value: Any, check: Callable[[Any], Any]) -> Any:
+        try:
+            return check(value)
+        except ValidationError:
+            raise ValueError(
+                f"needs an angle from -180 to 180, or one for each crease, not {value!r:.40}"
+            ) from None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         given = {key for key, value in self if value is not None} - {"kind"}
-        given -= set() if self.kind == "turn_over" else {"load_n"}
-        if not self.is_fold and given:
-            raise ValueError(f"{self.kind} takes no {min(given)}")
-        places = given - {"layers", "angle_deg"}
-        if self.is_fold and places not in ({"line_mm", "move_mm"}, {"bring_mm", "to_mm"}):
+        places = given & {"line_mm", "move_mm", "bring_mm", "to_mm"}
+        known = {"step": {"creases_mm", "to_deg"}, "unfold": {"load_n"}}.get(self.kind, set())
+        known |= {*places, "layers", "load_n", "angle_deg"} if self.is_fold else set()
+        known |= {*places, *["layers"] * ("reverse" in self.kind)} if self.kind in NAMED else set()
+        if given - known:
+            raise ValueError(f"{self.kind} takes no {min(given - known)}")
+        if self.kind == "step" and self.to_deg is None:
+            raise ValueError("needs to_deg, the angle at which its creases are to rest")
+        if isinstance(self.to_deg, tuple) and len(self.to_deg) != len(self.creases_mm or ()):
+            raise ValueError("a list in to_deg needs one angle for each point of creases_mm")
+        lined = self.is_fold or self.kind in NAMED
+        if lined and places not in ({"line_mm", "move_mm"}, {"bring_mm", "to_mm"}):
             raise ValueError(
                 "needs line_mm and move_mm, as in {line_mm: [[0, 130], [90, 220]], move_mm: "
                 "[0, 220]}, or else bring_mm and to_mm"
@@ -289,6 +353,11 @@ class FoldEntry(Section):
     @property
     def is_fold(self) -> bool:
         return self.kind in ("valley", "mountain")
+
+    @property
+    def creases(self) -> bool:
+        """Whether it folds anything."""
+        return self.kind not in ("turn_over", "unfold")
 
     @property
     def opens(self) -> bool:

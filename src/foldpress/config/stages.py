@@ -55,6 +55,10 @@ class OpenSettings(CarrySettings):
     stage_name = "open"
 
 
+class FormSettings(CarrySettings):
+    stage_name = "form"
+
+
 class SealSettings(StageSettings):
     stage_name = "checkpoint"
 
@@ -79,14 +83,14 @@ class PressSettings(ToolSettings):
 
 
 class ReleaseSettings(ToolSettings):
-    stage_name, part, follows = "release", 2, ("press", "turn", "open")
+    stage_name, part, follows = "release", 2, ("press", "turn", "open", "form")
     stage: sections.ReleaseStage
 
 
 KINDS: dict[str, type[StageSettings]] = {
     kind.stage_name: kind
     for kind in (
-        *(CarrySettings, TurnSettings, OpenSettings),
+        *(CarrySettings, TurnSettings, OpenSettings, FormSettings),
         *(SealSettings, PressSettings, ReleaseSettings),
     )
 }

@@ -44,6 +44,12 @@ LIGHTEST = 1e-3
 """The share of them that is left by then, which is less than any crease lifts."""
 CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
+GLUE_REACH = 0.003
+"""Metres within which glue is pinched onto the paper that it faces."""
+PINCH_N = 3.0
+"""The force on each vertex there."""
+PAD_FIRMNESS = 0.01
+"""Of the grips' stiffness, for those that keep a pile in its place while it is pressed."""
 
 
 @dataclass
@@ -95,7 +101,7 @@ class Jig:
         self._force, self._away = self._gripping.force_n or 0.0, self._found - self.lying
         if motion.fold is not None:
             self._holds = Holds(self.made.fold, radius, self._force, self._choice)
-        if motion.kind != "fold":
+        if motion.kind not in ("fold", "step"):
             self._all = all_over(self.made)
 
     @property
@@ -178,6 +184,30 @@ class Jig:
             areas = np.bincount(nearest, pile.mesh.vertex_areas, len(held))
             targets[:, 2] += borne * areas * material.areal_density * GRAVITY / stiffness
         self._paper.grips.hold(held, targets, stiffness_n_m=stiffness, force_n=self._force)
+
+    def guide(self, targets: Floats, firmness: float = 1.0, *, gluing: float = 0.0) -> None:
+        """Draw every vertex softly to a place. `gluing` pinches glue onto the paper it faces."""
+        paper, pulls = self._paper, np.zeros_like(targets)
+        stiffness = firmness * INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
+        for _, own, other, way in (
+            paper.glue.opposite(self.seen.points, GLUE_REACH) if gluing else ()
+        ):
+            pulls[self._mesh.triangles[own]], pulls[self._mesh.triangles[other]] = way, -way
+        pinch = gluing * PINCH_N
+        paper.grips.hold(
+            np.arange(len(targets)),
+            targets + pinch / stiffness * pulls,
+            stiffness_n_m=stiffness,
+            force_n=firmness * self._force + pinch * pulls.any(axis=1),
+        )
+
+    def flatten(self, targets: Floats, force: float) -> None:
+        """Press a flat pile onto the table with a force on each vertex, as a soft pad would."""
+        stiffness = PAD_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
+        self._paper.grips.hold(
+            np.arange(len(targets)), targets - [0, 0, FAR], stiffness_n_m=stiffness, force_n=force
+        )
+        self._paper.grips.squeezing = True
 
     def keep(self, how: Keeping) -> None:
         holds, down = self._holds, ease(how.down)

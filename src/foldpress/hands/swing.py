@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Bools, Floats
 from foldpress.hands.holds import ease
@@ -44,3 +46,16 @@ def turning_over(line: FoldLine, start: Floats, end: Floats, share: float) -> Fl
     raised = HEADROOM * ease(min(share, 1 - share) / RAISING)
     lift = raised + np.ptp(offsets) / 2 * np.sin(np.pi * turned)
     return np.asarray(swing.between(start, end, turned) + np.array([0, 0, lift]))
+
+
+def to_rest(points: Floats, masses: Floats) -> Floats:
+    """The least rotation, as a vector, that lays a shape on a side on which it stays."""
+    planes, centre = (
+        ConvexHull(points, qhull_options="QJ").equations,
+        masses @ points / masses.sum(),
+    )
+    normals, depths = planes[:, :3], -(planes[:, :3] @ centre + planes[:, 3])
+    feet = centre + depths[:, None] * normals
+    stable = (feet @ normals.T + planes[:, 3]).max(axis=1) < 1e-6
+    side = normals[stable][normals[stable, 2].argmin()]
+    return np.asarray(Rotation.align_vectors([[0, 0, -1]], [side])[0].as_rotvec())

@@ -1,13 +1,18 @@
-"""A convex piece of paper between creases."""
+"""A piece of paper between creases."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.geometry.polygon import orient
 
 from foldpress.arrays import Floats
-from foldpress.origami.line import TOLERANCE, FoldLine
+from foldpress.origami.line import TOLERANCE, FoldLine, cross2
+
+
+def sides_of(*rings: Floats) -> Floats:
+    return np.vstack([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings])
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,13 +24,38 @@ class Facet:
     carried_by: frozenset[int] = frozenset()
     """The numbers of the folds in whose flap it was."""
 
+    holes: tuple[Floats, ...] = ()
+    """In the flat sheet."""
+
+    @classmethod
+    def of(cls, polygon: shapely.Polygon) -> "Facet":
+        whole = orient(polygon)
+        corners, *holes = (np.array(r.coords)[:-1] for r in (whole.exterior, *whole.interiors))
+        return cls(corners, corners, holes=tuple(holes))
+
     @cached_property
     def in_sheet(self) -> shapely.Polygon:
-        return shapely.Polygon(self.flat)
+        return shapely.Polygon(self.flat, self.holes)
 
     @cached_property
     def footprint(self) -> shapely.Polygon:
-        return shapely.Polygon(self.table)
+        return shapely.Polygon(self.table, [self.on_table(hole) for hole in self.holes])
+
+    @cached_property
+    def convex(self) -> bool:
+        sides = np.diff(self.flat, axis=0, append=self.flat[:2])
+        heights = cross2(sides[:-1], sides[1:]) / np.linalg.norm(sides[:-1] + sides[1:], axis=1)
+        return not self.holes and bool(heights.min() > -2 * TOLERANCE)
+
+    @cached_property
+    def inside(self) -> Floats:
+        """A point of it, in the flat sheet."""
+        return np.asarray(shapely.get_coordinates(self.in_sheet.point_on_surface())[0])
+
+    @property
+    def sides(self) -> Floats:
+        """Their ends in the flat sheet, with the paper on the left."""
+        return sides_of(self.flat, *self.holes)
 
     @cached_property
     def face_up(self) -> bool:
@@ -36,11 +66,39 @@ class Facet:
         flat, table = self.flat - self.flat[0], self.table - self.table[0]
         return np.asarray(self.table[0] + (points - self.flat[0]) @ np.linalg.lstsq(flat, table)[0])
 
+    def in_flat(self, points: Floats) -> Floats:
+        """The inverse of `on_table`."""
+        return Facet(self.table, self.flat).on_table(points)
+
+    def parts(self, line: FoldLine) -> "Parts":
+        """The parts that stay, those that move, and the ends of each cut in the flat sheet."""
+        offsets = line.offset(self.table)
+        if offsets.max() < TOLERANCE or offsets.min() > -TOLERANCE:
+            return ([self], [], []) if offsets.max() < TOLERANCE else ([], [self], [])
+        if self.convex:
+            base, flap, cut = self.split(line)
+            assert base and flap
+            return [base], [flap], [cut[[0, -1], :2]]
+        far, halves = np.abs(line.station(self.table)).max() + np.abs(offsets).max(), []
+        for side in (-1, 1):
+            half = line.point(far * np.array([-1, 1, 1, -1]), side * far * np.array([0, 0, 1, 1]))
+            cut = shapely.intersection(self.in_sheet, shapely.Polygon(self.in_flat(half)), 1e-7)
+            pieces = [Facet.of(one) for one in shapely.get_parts(cut) if one.area > 1e-8]
+            halves.append(
+                [
+                    replace(f, table=self.on_table(f.flat), carried_by=self.carried_by)
+                    for f in pieces
+                ]
+            )
+        sides = np.vstack([part.sides for part in halves[1]])
+        inner = ~shapely.dwithin(self.in_sheet.boundary, shapely.points(sides.mean(1)), TOLERANCE)
+        return halves[0], halves[1], list(sides[inner])
+
     def mirrored(self, line: FoldLine) -> "Facet":
         return replace(self, table=line.mirror(self.table))
 
     def split(self, line: FoldLine) -> tuple["Facet | None", "Facet | None", Floats]:
-        """The part that stays, the part that moves, and the cut's ends (flat xy, table xy).
+        """A convex one's parts that stay and move, and the cut's ends (flat xy, table xy).
 
         The corners keep their order, which Shapely's clipping would not promise. It numbers the
         vertices of a graded mesh, and saved runs depend on those numbers.
@@ -64,3 +122,6 @@ class Facet:
             for away in (-side, side)
         )
         return base, flap, points[side == 0]
+
+
+Parts = tuple[list[Facet], list[Facet], list[Floats]]

@@ -10,6 +10,11 @@ TOLERANCE = 2e-5
 """Metres. Points this close to a line are on it, so coordinates can be typed to 0.01 mm."""
 
 
+def place(point: Floats) -> str:
+    """For messages."""
+    return f"({1000 * point[0]:z.1f}, {1000 * point[1]:z.1f}) mm"
+
+
 def cross2(a: Floats, b: Floats) -> Floats:
     """The z component of the cross product of vectors in the plane."""
     return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])

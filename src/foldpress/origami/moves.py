@@ -6,11 +6,12 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.errors import SettingsError
-from foldpress.origami.facet import Facet
+from foldpress.origami.facet import Facet, Parts
 from foldpress.origami.line import TOLERANCE, FoldLine
 from foldpress.origami.state import ClosedFold, Crease, FoldedSheet, overlaps
 
-Split = tuple[Facet | None, Facet | None, Floats]
+Layers = list[tuple[int, Facet]]
+"""Parts of facets, each with the place that its facet had in the pile."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,32 +36,40 @@ class Fold:
         return Fold(self.line.mirrored(axis), self.layers, at)
 
     def apply(self, state: FoldedSheet) -> FoldedSheet:
-        splits, number = [facet.split(self.line) for facet in state.facets], len(state.lines)
+        (base, flap, creases, page), number = self.parted(state, free=True), len(state.lines)
+        depths = [float(-self.line.offset(part.table).min()) for _, part in flap]
+        return state.changed(
+            facets=tuple(part for _, part in (*base, *reversed(flap))),
+            creases=(*state.creases, *creases),
+            lines=(*state.lines, self.line),
+            closed=(*(() if page else state.closed), ClosedFold(number, self.line, page=page)),
+            reach=max([state.reach, *depths]),
+        )
+
+    def parted(
+        self, state: FoldedSheet, *, free: bool = False
+    ) -> tuple[Layers, Layers, list[Crease], bool]:
+        """What stays, what moves as it lands, the creases, and whether it turns a page.
+
+        A flap that is to be `free` has no other paper on it.
+        """
+        splits, number = [facet.parts(self.line) for facet in state.facets], len(state.lines)
         moving = {index for index, (_, beyond, _) in enumerate(splits) if beyond}
         if self.layers is not None:
             moving = self._chosen(state, splits)
-            self._check_free(splits, moving)
-        base, flap, (creases, page) = [], [], self._on_earlier_creases(state, splits, moving)
-        for index, (facet, (stays, moves, cut)) in enumerate(
-            zip(state.facets, splits, strict=True)
-        ):
-            if index not in moving or moves is None:
-                base.append(facet)
-                continue
-            flap.append(replace(moves.mirrored(self.line), carried_by=moves.carried_by | {number}))
-            if stays:
-                base.append(stays)
-                creases.append(Crease(cut[:, :2], number, facet.face_up))
-        return FoldedSheet(
-            state.outline,
-            (*base, *reversed(flap)),
-            (*state.creases, *creases),
-            (*state.lines, self.line),
-            (*(() if page else state.closed), ClosedFold(number, self.line, page=page)),
-            max([state.reach, *(float(-self.line.offset(f.table).min()) for f in flap)]),
-        )
+            self._check_free(splits, moving if free else set())
+        base, flap = Layers(), Layers()
+        creases, page = self._on_earlier_creases(state, splits, moving)
+        for index, facet in enumerate(state.facets):
+            stays, moves, cuts = splits[index] if index in moving else ([facet], [], [])
+            base += [(index, part) for part in stays]
+            for part in moves:
+                landed = replace(part.mirrored(self.line), carried_by=part.carried_by | {number})
+                flap.append((index, landed))
+            creases += [Crease(cut, number, facet.face_up) for cut in cuts]
+        return base, flap, creases, page
 
-    def _chosen(self, state: FoldedSheet, splits: list[Split]) -> set[int]:
+    def _chosen(self, state: FoldedSheet, splits: list[Parts]) -> set[int]:
         """The top layers at the point, and whatever is joined to them beyond the line."""
         assert self.at is not None and self.layers is not None
         under = state.layers_at(self.at)
@@ -72,9 +81,10 @@ class Fold:
             moving |= more
         return moving
 
-    def _check_free(self, splits: list[Split], moving: set[int]) -> None:
-        beyond = {index: part for index, (_, part, _) in enumerate(splits) if part}
-        for lower, upper in np.array(list(beyond))[overlaps(list(beyond.values()))].T.tolist():
+    def _check_free(self, splits: list[Parts], moving: set[int]) -> None:
+        beyond = [(index, part) for index, (_, parts, _) in enumerate(splits) for part in parts]
+        places = np.array([index for index, _ in beyond])
+        for lower, upper in places[overlaps([part for _, part in beyond])].T.tolist():
             if lower in moving and upper not in moving:
                 raise SettingsError(
                     "would trap a layer, or pass through it: the paper that it moves is joined to "
@@ -82,10 +92,11 @@ class Fold:
                 )
 
     def _on_earlier_creases(
-        self, state: FoldedSheet, splits: list[Split], moving: set[int]
+        self, state: FoldedSheet, splits: list[Parts], moving: set[int]
     ) -> tuple[list[Crease], bool]:
         """Where the line runs along a crease that is flat, and whether along one that is closed."""
-        if not any(splits[index][0] is None and len(splits[index][2]) > 1 for index in moving):
+        whole = [state.facets[index].table for index in moving if not splits[index][0]]
+        if not any((self.line.offset(corners) < TOLERANCE).sum() > 1 for corners in whole):
             return [], False
         creases, page = [], False
         for join in state.joins:

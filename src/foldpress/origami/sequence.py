@@ -1,12 +1,13 @@
 """A user's moves, as the motions of hands that make them.
 
 A fold is made on top of the pile. So a mountain fold is three motions: the sheet is turned over,
-folded and turned back. So is the unfolding of a flap that lies underneath.
+folded and turned back. So is the unfolding of a flap that lies underneath. A move whose creases are
+all there already, as scores or from earlier folds, is one step.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import shapely
@@ -15,10 +16,14 @@ from foldpress.errors import SettingsError
 from foldpress.origami.checks import check_fold, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine, Pose, cross2
 from foldpress.origami.moves import Fold, TurnOver, Unfold
+from foldpress.origami.named import NAMED
 from foldpress.origami.opening import Opening, check_together, opening_of
 from foldpress.origami.state import ClosedFold, FoldedSheet
 
-Kind = Literal["fold", "turn", "unfold", "open"]
+if TYPE_CHECKING:
+    from foldpress.origami.step import Step
+
+Kind = Literal["fold", "turn", "unfold", "open", "step"]
 PAGE = -1
 """The number of the fold that a page undoes if it closes no crease."""
 
@@ -35,6 +40,10 @@ class Motion:
     fold: int | None = None
     """The number of the fold that it makes or undoes, from 0."""
     openings: tuple[Opening, ...] = ()
+    step: "Step | None" = None
+    """The latest so far, which is its own if it is one."""
+    title: str = ""
+    """What a step does, for diagrams."""
 
     @property
     def name(self) -> str:
@@ -60,14 +69,6 @@ class Motion:
         )
 
 
-def flat_sheet(sheet: Mapping[str, Any]) -> FoldedSheet:
-    """From the settings' `sheet` section."""
-    if not sheet.get("outline_mm"):
-        return FoldedSheet.flat(sheet["width_mm"] / 1000, sheet["height_mm"] / 1000)
-    hull = shapely.MultiPoint(np.divide(sheet["outline_mm"], 1000)).convex_hull
-    return FoldedSheet.polygon(shapely.get_coordinates(shapely.geometry.polygon.orient(hull))[:-1])
-
-
 def fold_of(move: Mapping[str, Any], key: str) -> Fold:
     """The line, the layers and the point of a fold, as the user sees them."""
     if move.get("bring_mm") is None:
@@ -86,7 +87,18 @@ def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[M
     """`moves` are the entries of the settings' `folds`. One that cannot be made is refused."""
     motions: list[Motion] = []
     for index, move in enumerate(moves):
-        motions += _made(motions[-1].after if motions else flat, move, index)
+        last = motions[-1] if motions else None
+        state, step = (last.after, last.step) if last else (flat, None)
+        if move.get("kind") in ("step", "collapse", *NAMED) or move.get("to_deg") is not None:
+            from foldpress.origami.stepping import compound  # SciPy is slow to import
+
+            motions += compound(state, step, move, index)
+        elif flat.scoring or len(flat.scores) or state.bends:
+            from foldpress.origami.stepping import on_scores
+
+            motions += on_scores(state, step, move, index)
+        else:
+            motions += [replace(one, step=step) for one in simple(state, move, index)]
     state, openings = motions[-1].after if motions else flat, list[Opening]()
     for made in motions:
         angle = moves[made.move].get("angle_deg")
@@ -95,7 +107,7 @@ def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[M
                 openings.append(opening_of(state, made.fold, float(np.radians(angle))))
                 check_together(openings[-1], openings[:-1])
             except SettingsError as error:
-                raise _refusal(made.move, error, ".angle_deg") from None
+                raise refusal(made.move, error, ".angle_deg") from None
     if openings:
         inner_first = tuple(sorted(openings, key=lambda one: len(one.facets)))
         motions.append(
@@ -104,7 +116,8 @@ def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[M
     return tuple(motions)
 
 
-def _made(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motion]:
+def simple(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motion]:
+    """A valley, a mountain, a turn or an unfolding."""
     kind, key = move.get("kind", "valley"), f"folds[{index}]"
 
     def turned(state: FoldedSheet) -> Motion:
@@ -120,7 +133,7 @@ def _made(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motio
     try:
         after = (fold or Unfold()).apply(before)
     except SettingsError as error:
-        raise _refusal(index, error) from None
+        raise refusal(index, error) from None
     if fold is None:
         last = before.closed[-1]
         middle = Motion("unfold", index, before, after, last.line, last.number)
@@ -175,5 +188,14 @@ def _directed(before: FoldedSheet, after: FoldedSheet) -> FoldLine:
     return FoldLine(*(vector.round(12) + 0 for vector in (start, along, line.outward)))
 
 
-def _refusal(index: int, error: SettingsError, part: str = "") -> SettingsError:
+def check_path(motion: Motion) -> None:
+    """That of a step, which is found only when it is asked for."""
+    try:
+        assert motion.step
+        motion.step.check()
+    except SettingsError as error:
+        raise refusal(motion.move, error) from None
+
+
+def refusal(index: int, error: SettingsError, part: str = "") -> SettingsError:
     return SettingsError(f"folds[{index}]{part}: move {index + 1} {error}")

@@ -1,16 +1,19 @@
 """The one model of the folded sheet: its facets, their places and order, and its creases."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import shapely
 
 from foldpress.arrays import Bools, Floats, Ints
-from foldpress.origami.facet import Facet
+from foldpress.origami.facet import Facet, sides_of
 from foldpress.origami.line import TOLERANCE, FoldLine, Pose
+
+SCORE = -1
+"""The number of the fold of a crease that the blank comes with."""
 
 
 class Move(Protocol):
@@ -24,6 +27,8 @@ class Crease:
     ends: Floats
     fold: int
     valley: bool
+    angle: float = 0.0
+    """The radians by which its pattern folds a score, if it says."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +65,61 @@ class FoldedSheet:
     closed: tuple[ClosedFold, ...] = ()
     reach: float = 0.0
     """How far the widest flap so far extends from its line."""
+    holes: tuple[Floats, ...] = ()
+    slits: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    """The ends of each straight cut that has paper on both sides."""
+    glue: Floats = field(default_factory=lambda: np.empty((0, 5)))
+    """For each spot its x and y, its area, its side (1 is the front) and its patch's number."""
+    bonds: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    """The pairs of points of the flat sheet that glue has joined."""
+    scoring: bool = False
+    """Whether every crease that a move needs is scored beforehand."""
+    bends: tuple[tuple[Floats, float], ...] = ()
+    """Creases that stand at another angle than they have in the pile, each by its ends. With any,
+    the model is not flat."""
+
+    def changed(self, **fields: Any) -> "FoldedSheet":
+        return replace(self, **fields)
+
+    @cached_property
+    def paper(self) -> shapely.Polygon:
+        return shapely.Polygon(self.outline, self.holes)
+
+    @property
+    def cut_edges(self) -> Floats:
+        """The ends of each straight piece of the outline, the holes and the slits."""
+        return np.vstack([sides_of(self.outline, *self.holes), self.slits])
+
+    @property
+    def scores(self) -> Floats:
+        ends = [one.ends for one in self.creases if self.scoring or one.fold == SCORE]
+        return np.reshape(ends, (-1, 2, 2))
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is convex, and has no cuts, scores or glue."""
+        extras = self.holes, self.slits, self.glue, self.scores
+        return Facet(self.outline, self.outline).convex and not any(map(len, extras))
+
+    def on_slit(self, points: Floats) -> Bools:
+        return np.asarray(last_on(self.slits, points) >= 0)
+
+    @cached_property
+    def angles(self) -> Floats:
+        """That of each join in radians, positive for a valley seen from the front."""
+        ups = np.array(
+            [[self.facets[k].face_up for k in j.facets] for j in self.joins], dtype=float
+        )
+        angles = np.pi * np.subtract(*ups.reshape(-1, 2).T)
+        middles = np.reshape([join.flat.mean(axis=0) for join in self.joins], (-1, 2))
+        bent = last_on(np.array([ends for ends, _ in self.bends]), middles)
+        angles[bent >= 0] = [self.bends[index][1] for index in bent[bent >= 0]]
+        return np.asarray(angles)
+
+    def angles_at(self, points: Floats) -> Floats:
+        """At points of the flat sheet. Off the creases it is 0."""
+        joins = last_on(np.array([join.flat for join in self.joins]), points)
+        return np.asarray(np.append(self.angles, 0)[joins])
 
     @classmethod
     def flat(cls, width: float, height: float) -> "FoldedSheet":
@@ -82,15 +142,21 @@ class FoldedSheet:
     @cached_property
     def joins(self) -> list[Join]:
         """A line that cuts a shared side cuts both its facets, so they always share a whole one."""
-        rings = [np.hstack([facet.flat, facet.table]) for facet in self.facets]
-        sides = np.vstack([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings])
+        rings = [
+            sides_of(
+                np.hstack([f.flat, f.table]), *(np.hstack([h, f.on_table(h)]) for h in f.holes)
+            )
+            for f in self.facets
+        ]
+        sides = np.vstack(rings)
         owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]).tolist()
+        slit = self.on_slit(sides[..., :2].mean(axis=1))
         middles = shapely.points(sides[..., :2].mean(axis=1))
         pairs = shapely.STRtree(middles).query(middles, "dwithin", 2 * TOLERANCE).T.tolist()
         return [
             Join((owners[a], owners[b]), sides[a, :, :2], sides[a, :, 2:])
             for a, b in pairs
-            if owners[a] < owners[b]
+            if owners[a] < owners[b] and not slit[a]
         ]
 
     def after(self, moves: Iterable[Move]) -> "FoldedSheet":
@@ -114,9 +180,9 @@ class FoldedSheet:
 
     def marked(self, line: FoldLine) -> "FoldedSheet":
         """The same sheet with one more line on which it may crease. Nothing moves."""
-        splits = [facet.split(line) for facet in self.facets]
-        base, flap = ([split[side] for split in splits] for side in (0, 1))
-        fresh = [Crease(cut[:, :2], len(self.lines), True) for a, b, cut in splits if a and b]
+        splits = [facet.parts(line) for facet in self.facets]
+        base, flap, cuts = ([one for split in splits for one in split[k]] for k in range(3))
+        fresh = [Crease(np.asarray(cut), len(self.lines), True) for cut in cuts]
         return replace(
             self,
             facets=tuple(part for part in (*base, *flap[::-1]) if isinstance(part, Facet)),
@@ -141,8 +207,7 @@ class FoldedSheet:
 
     def cuts(self, line: FoldLine) -> list[Floats]:
         """The ends, on the table, of a line's way through each facet, from the bottom up."""
-        splits = [facet.split(line) for facet in self.facets]
-        return [cut[:, 2:] for base, flap, cut in splits if base and flap]
+        return [facet.on_table(cut) for facet in self.facets for cut in facet.parts(line)[2]]
 
     def depths(self, line: FoldLine) -> tuple[float, float]:
         """How far the paper reaches from a line, on the staying side and on the moving side."""
@@ -189,6 +254,15 @@ class FoldedSheet:
         for index in np.unique(facets):
             places[facets == index] = self.facets[index].on_table(points[facets == index])
         return places
+
+
+def last_on(segments: Floats, points: Floats) -> Ints:
+    """For each point, the last of some segments that it lies on, or else -1."""
+    found = np.full(len(points), -1)
+    if len(segments) and len(points):
+        tree = shapely.STRtree(shapely.linestrings(segments))
+        np.maximum.at(found, *tree.query(shapely.points(points), "dwithin", 2 * TOLERANCE))
+    return found
 
 
 def overlaps(facets: Sequence[Facet]) -> Ints:

@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 
 from foldpress.arrays import Floats
-from foldpress.origami.line import TOLERANCE
+from foldpress.origami.line import TOLERANCE, place
 from foldpress.origami.opening import Opening
 from foldpress.origami.sequence import Motion
-from foldpress.origami.state import FoldedSheet, Join
+from foldpress.origami.state import FoldedSheet, Join, last_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,17 @@ class Seam:
     """+1 for a valley seen from the front, and -1 for a mountain."""
     angle: float
     """Radians in its own sense: pi if closed, 0 if unfolded, or else that it is opened to."""
+    stepped: bool = False
+    """Whether the model has had a step, after which a crease goes by its place."""
+    looped: bool = False
+    """Whether it is in a loop of panels, around a vertex or through glue, and cannot turn alone."""
+    shared: bool = False
+    """Whether such loops also have closed creases, whose spring-back it must follow."""
+
+    @property
+    def name(self) -> str:
+        at = place(self.join.flat.mean(axis=0))
+        return f"the crease at {at}" if self.stepped or self.fold < 0 else f"fold {self.fold + 1}"
 
     @property
     def closed(self) -> bool:
@@ -48,21 +59,25 @@ class Target:
     @classmethod
     def after(cls, last: Motion) -> "Target":
         state, seams = last.after, []
-        lines = shapely.linestrings(
-            [crease.ends for crease in state.creases] or np.empty((0, 2, 2))
-        )
-        for join in state.joins:
-            on_it = shapely.dwithin(lines, shapely.Point(join.flat.mean(axis=0)), 2 * TOLERANCE)
-            crease = state.creases[np.flatnonzero(on_it)[-1]]
-            lower, upper = (state.facets[index] for index in join.facets)
+        middles = np.reshape([join.flat.mean(axis=0) for join in state.joins], (-1, 2))
+        made = last_on(np.array([crease.ends for crease in state.creases]), middles)
+        looped = np.zeros(len(middles), dtype=bool)
+        if last.step:
+            from foldpress.origami.linkage import Linkage  # SciPy is slow to import
+
+            linkage = Linkage(state, 0)
+            looped = last_on(linkage.ends[linkage.looped], middles) >= 0
+        springs = bool((np.abs(state.angles[looped]) == np.pi).any())
+        for join, own, angle, loop in zip(state.joins, made, state.angles, looped, strict=True):
+            crease = state.creases[own]
             opened = [
                 o.angle for o in last.openings if len(o.facets.intersection(join.facets)) == 1
             ]
-            if lower.face_up == upper.face_up:
-                valley, angle = crease.valley, 0.0
-            else:
-                valley, angle = lower.face_up, min(opened, default=np.pi)
-            seams.append(Seam(join, crease.fold, 1 if valley else -1, angle))
+            sense = int(np.sign(angle)) or 2 * crease.valley - 1
+            size = min(opened, default=abs(float(angle))) if angle else 0.0
+            seams.append(
+                Seam(join, crease.fold, sense, size, bool(last.step), bool(loop), loop and springs)
+            )
         return cls(state, tuple(seams), last.openings)
 
     def at(self, points: Floats) -> list[Seam]:
@@ -100,4 +115,5 @@ class Target:
         across = (end - start)[::-1] * [-1, 1] / seam.length
         centres: Floats = shapely.get_coordinates(shapely.centroid([f.footprint for f in facets]))
         moments = np.abs((centres - start) @ across) * [facet.footprint.area for facet in facets]
-        return float(moments.sum()) / sum(s.length for s in self.seams if s.fold == seam.fold)
+        own = [s for s in self.seams if s.fold == seam.fold and (s is seam or s.fold >= 0)]
+        return float(moments.sum()) / sum(s.length for s in own)

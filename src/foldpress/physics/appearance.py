@@ -15,6 +15,7 @@ from scipy.spatial import KDTree
 
 from foldpress.arrays import Floats, Ints
 from foldpress.errors import SettingsError
+from foldpress.origami.triangles import small_triangles
 from foldpress.physics.layout import SheetLayout
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
@@ -82,13 +83,7 @@ def add_appearance(
 
 def _canvas(mesh: Mesh) -> Floats:
     """Each triangle cut into faces, as weights. None is 0, so each corner has three bones."""
-    i, j = np.indices((CANVAS_CUTS, CANVAS_CUTS)).reshape(2, -1, 1)
-    steps = [
-        (i + j < CANVAS_CUTS, [0, 1, 0], [0, 0, 1]),
-        (i + j < CANVAS_CUTS - 1, [1, 1, 0], [0, 1, 1]),
-    ]
-    u, v = (np.vstack([(axis + s[k])[s[0].ravel()] for s in steps]) for k, axis in ((1, i), (2, j)))
-    weights = np.stack([CANVAS_CUTS - u - v, u, v], axis=2) / CANVAS_CUTS
+    weights = small_triangles(CANVAS_CUTS)
     return np.tile(weights * (1 - 3e-6) + 1e-6, (len(mesh.triangles), 1, 1))
 
 

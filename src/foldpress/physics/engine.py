@@ -113,6 +113,7 @@ class Engine:
             loan.put(model.flex_ipc, ties.sleeping, False)
             for paper in self._papers:
                 free_to_turn(loan, data, paper, length, last)
+                paper.glue.engage()
                 drag(loan, data, paper, length)
                 calm(loan, paper.layout, paper.turns, length)
             suck(loan, model, data, self._cups, self._papers)

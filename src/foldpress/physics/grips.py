@@ -35,6 +35,8 @@ class Grips:
         self._anchors: Floats = np.zeros((count, 3))
         self.reached: Floats = np.full((count, 3), np.inf)
         """Each vertex's target as the last call of `step` left it, or infinite if it was free."""
+        self.squeezing = False
+        """Whether, in the next call of `step`, they press a flat pile as a soft pad would."""
         self._way, self._span = np.zeros((count, 3)), (0.0, 1.0)
 
     def hold(
@@ -95,7 +97,7 @@ class Grips:
         self._span = time, min(duration, LONGEST_TRAVEL)
 
     def arrive(self) -> None:
-        self.reached = np.full_like(self._targets, np.inf)
+        self.reached, self.squeezing = np.full_like(self._targets, np.inf), False
         self.reached[self.held] = self._targets[self.held]
 
     def engage(self, positions: Floats, moves: Floats, time: float) -> None:

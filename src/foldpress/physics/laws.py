@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from foldpress.arrays import Arrays, Floats
+from foldpress.arrays import Arrays, Bools, Floats
 from foldpress.sheet.crease import HELD, CreaseProperties, left_after
 from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
@@ -27,6 +28,10 @@ class Creasing:
     stiffness: Floats
     """Moment per length and radian, in N. It acts in series with the paper's own bending, so an
     infinite one leaves the paper as it is."""
+
+    @property
+    def made(self) -> Bools:
+        return np.asarray((self.rest_angles != 0) | np.isfinite(self.stiffness))
 
 
 class CreaseLaw(Protocol):
@@ -69,7 +74,7 @@ class DeepPress:
 class Elastoplastic:
     """A crease is a spring of stiffness D / L* that yields both ways, ages and tires.
 
-    A segment becomes one when it is squeezed beyond 90 degrees. From then on its rest angle is
+    A segment is one if it is scored, or once it is squeezed beyond 90 degrees. Its rest angle is
     dragged along wherever its angle leaves the elastic range, which a squeeze narrows. Each change
     of the rest angle is towards the angle or towards flat, and the stiffness only ever falls.
     """
@@ -78,18 +83,21 @@ class Elastoplastic:
     rigidity: float
     compliance: Floats
     """That of the paper within each segment's hinge."""
+    scored: Bools
+    """The segments that are creases from the start."""
 
     def fresh(self, count: int) -> Creasing:
         """`pressed` is the deepest angle under a squeeze, and `age` the time since it yielded."""
         state = {name: np.zeros(count) for name in ("pressed", "age", "openings")}
-        return Creasing(state, np.zeros(count), np.full(count, np.inf))
+        stiffness = np.where(self.scored, self.rigidity / self.properties.origami_length, np.inf)
+        return Creasing(state, np.zeros(count), stiffness)
 
     def advance(self, before: Creasing, angles: Floats, squeeze: Floats, step: float) -> Creasing:
         own, state, rest = self.properties, before.state, before.rest_angles
         reached = np.clip(angles, -np.pi, np.pi)
         deeper = (squeeze > 0) & (np.abs(reached) > np.maximum(DEEP, np.abs(state["pressed"])))
         pressed = np.where(deeper, reached, state["pressed"])
-        if not (made := pressed != 0).any():
+        if not (made := (pressed != 0) | self.scored).any():
             return before
 
         ages, strain = (state["age"], state["age"] + step), reached - rest
@@ -107,11 +115,12 @@ class Elastoplastic:
         return Creasing(state, after, np.where(made, stiffness, np.inf))
 
 
-def law_of(material: Material, mesh: Mesh) -> CreaseLaw:
+def law_of(material: Material, mesh: Mesh, scores: ArrayLike = ()) -> CreaseLaw:
     """For the segments of a sharp mesh."""
     if material.crease:
         compliance = material.hinge_compliance(mesh)
-        return Elastoplastic(material.crease, material.plate_rigidity, compliance)
+        scored = np.isin(np.arange(len(compliance)), scores)
+        return Elastoplastic(material.crease, material.plate_rigidity, compliance, scored)
     curvature = material.yield_curvature
     yield_angles = None if curvature is None else curvature * mesh.hinge_widths
     return DeepPress(material.deep_press, material.retention, yield_angles)

@@ -164,7 +164,7 @@ class SheetLayout:
         """Write the stiffnesses that follow from what a crease law said."""
         self._set_crease_stiffness(creasing.stiffness)
         if len(self._in_band):
-            self._soften_bands(creasing.rest_angles != 0)
+            self._soften_bands(creasing.made)
 
     def _set_crease_stiffness(self, stiffness: Floats) -> None:
         """Put each segment's stiffness per length in series with the paper's own bending there.
@@ -222,6 +222,18 @@ class SheetLayout:
         model.skin_bonebindpos[bones] = model.skin_vert[
             _span(model.skin_vertadr[skin], len(vertices))
         ] = 0
+
+    def set_tendon(self, tendon: int, vertices: Ints, axis: int, weights: Floats) -> None:
+        """Make a fixed tendon a weighted sum over vertices.
+
+        It keeps its number of joints, so vertices of no weight stand in for any that repeat.
+        """
+        model, count = self.model, len(vertices)
+        spare = np.setdiff1d(np.arange(2 * count), vertices)[: count - len(set(vertices))]
+        chosen, wraps = np.union1d(vertices, spare), _span(model.tendon_adr[tendon], count)
+        model.wrap_objid[wraps] = self.joints[chosen, axis]
+        model.wrap_prm[wraps] = (chosen[:, None] == vertices) @ weights
+        model.ten_J_colind[_span(model.ten_J_rowadr[tendon], count)] = self.dofs[chosen, axis]
 
     def set_springs(self, stiffness: Floats, anchors: Floats) -> None:
         """The vertex joints' own springs, with their anchors relative to `origins`."""

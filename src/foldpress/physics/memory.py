@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foldpress.arrays import Arrays, Floats
+from foldpress.arrays import Arrays, Bools, Floats
 from foldpress.physics.laws import CreaseLaw, Creasing, law_of
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.material import Material
@@ -28,6 +28,12 @@ class Memory:
     def reshape(self, mesh: Mesh, material: Material) -> None:
         """Go on with the same hinges, on a mesh whose vertices have slid, or of another paper."""
         self._mesh, self._law = mesh, law_of(material, mesh.sharp)
+
+    @property
+    def creased(self) -> Bools:
+        """The hinges that remember an angle, or are scored."""
+        weak = np.append(np.isfinite(self.creasing.stiffness), False)[self._mesh.segments]
+        return np.asarray(weak | (self.remembered != 0))
 
     @property
     def segment_angles(self) -> Floats:
@@ -68,7 +74,7 @@ class Memory:
         """
         wanted = np.where(self.remembered == 0, self.curl, self.remembered)
         if self._mesh.origins is not None:
-            creased = self._in_segment & (self.creasing.rest_angles != 0)[self._mesh.segments]
+            creased = self._in_segment & self.creasing.made[self._mesh.segments]
             wanted = np.where(creased, self._relaxed(), wanted)
         low, high = self.angles - _LARGEST_STRAIN, self.angles + _LARGEST_STRAIN
         return np.asarray(np.minimum(np.maximum(wanted, low), high))

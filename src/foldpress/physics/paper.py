@@ -15,7 +15,9 @@ from foldpress.physics.adapting import Adapter, Change
 from foldpress.physics.appearance import Canvas
 from foldpress.physics.contact import Touch, pack_touches, unpack_touches
 from foldpress.physics.external import ExternalForces
+from foldpress.physics.glue import Glue
 from foldpress.physics.grips import Grips
+from foldpress.physics.laws import law_of
 from foldpress.physics.layout import SheetLayout
 from foldpress.physics.membrane import Membrane
 from foldpress.physics.memory import Memory
@@ -60,7 +62,8 @@ class Paper:
         mesh, material = self.sheet.mesh, self.sheet.material
         self.layout = SheetLayout(model, self.name, mesh)
         self.layout.set_material(material)
-        self.memory = Memory(mesh, material)
+        self.memory = Memory(mesh, material, law_of(material, mesh.sharp, self.sheet.scores))
+        self.glue = Glue(model, data, self.layout, self.name, self.sheet)
         self.grips, self.membrane = Grips(self.layout), Membrane(self.layout)
         self.touches = self._untouched()
         """What each presser did in the last accepted step."""
@@ -119,6 +122,11 @@ class Paper:
         self._reconcile()
         mesh, memory = self.sheet.mesh, self.memory
         return made_creases(mesh.sharp, memory.segment_angles, mesh.by_segment(memory.remembered))
+
+    @property
+    def bonded(self) -> list[float]:
+        """For each patch of glue, the share of it that holds."""
+        return self.glue.shares
 
     @property
     def collision_radius_m(self) -> float:
@@ -220,13 +228,14 @@ class Paper:
 
     def _own_state(self) -> Arrays:
         tracks = nest("adapter", self.adapter.get_state()) if self.adapter else {}
-        tracks["stiffening"] = self.membrane.stiffening
+        tracks |= {"stiffening": self.membrane.stiffening} | nest("glue", self.glue.get_state())
         return (
             nest("memory", self.memory.get_state()) | nest("grips", self.grips.get_state()) | tracks
         )
 
     def _set_tracks(self, state: Arrays) -> None:
         self.membrane.stiffening = state["stiffening"]
+        self.glue.set_state(unnest("glue", state))
         if self.adapter:
             self.adapter.set_state(unnest("adapter", state))
             self.sheet = replace(self.sheet, creases=self.adapter.hinges)
@@ -302,9 +311,7 @@ class Paper:
         if not material.slack:
             return False
         bends = hinge_angles(self.layout.positions(self._data), mesh.hinges)
-        return self.membrane.follow(
-            material, self._data, step, bends * (self.memory.remembered == 0)
-        )
+        return self.membrane.follow(material, self._data, step, bends * ~self.memory.creased)
 
     def accept(self, positions: Floats, touches: tuple[Touch, ...], step: float) -> int:
         """Take in an accepted step and update the memory. Count its changes."""
@@ -312,6 +319,7 @@ class Paper:
         self.memory.follow(hinge_angles(positions, self.sheet.mesh.hinges))
         changes = self.memory.update(self._squeeze(), step)
         self.write_memory()
+        self.glue.accept(positions, step)
         return changes
 
     def _squeeze(self) -> Floats:
@@ -328,6 +336,11 @@ class Paper:
                 squeeze[loaded[loaded >= 0]] += np.linalg.norm(touch.force_n) / max(
                     SHORTEST_BEARING, touch.patch_m
                 )
+        if self.grips.squeezing:  # each side of a crease bears its own weights, and those above
+            loads = self.layout.squeezes(self._data)[mesh.triangles[~mesh.in_band]].sum(axis=1)
+            borne = loads[mesh.sharp.hinge_triangles].min(axis=1) / 2
+            lengths = np.maximum(SHORTEST_BEARING, mesh.sharp.hinge_lengths)
+            squeeze += self.memory.creasing.made * borne / lengths
         return squeeze / self.episode.stiffness_scale
 
     def write_memory(self) -> None:

@@ -10,6 +10,7 @@ from foldpress.arrays import Floats
 from foldpress.config.values import numbers
 from foldpress.errors import SettingsError, expect
 from foldpress.physics.appearance import PLAIN, Look, add_appearance, read_look
+from foldpress.physics.glue import add_glue
 from foldpress.physics.shapes import rotation as rotation_of
 from foldpress.sheet.sheet import Sheet
 
@@ -30,6 +31,7 @@ _STOCK = {
     "priority radius rgba section sectionsize selfcollide shear solimp solref stressyield "
     "thickness young",
     "site": "fromto",
+    "tendon": "stiffness damping armature frictionloss limited range",
 }
 
 
@@ -110,6 +112,7 @@ def add_sheet(
         conaffinity=1,
         rgba=[0, 0, 0, 0],
     )
+    add_glue(spec, stock_defaults(spec), name, sheet, bodies)
     add_appearance(spec, name, sheet, bodies, looks)
     return Placement(name, sheet, origin, rotation, pressers, support)
 

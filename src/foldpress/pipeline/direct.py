@@ -11,7 +11,14 @@ from foldpress.pipeline.geometry import check_settings
 from foldpress.pipeline.plan import as_plain, plan
 from foldpress.pipeline.runner import Task
 from foldpress.pipeline.validate import validate
+from foldpress.records.pattern_files import read_blank
 from foldpress.records.result import Result, load_result
+
+
+def _settings(values: dict[str, Any]) -> Settings:
+    if (settings := parse(Settings, values)).sheet.pattern:
+        return settings.model_copy(update={"sheet": read_blank(settings.sheet).sheet})
+    return settings
 
 
 def run_stages(root: Path, values: dict[str, Any], count: int | None = None) -> list[Path]:
@@ -19,7 +26,7 @@ def run_stages(root: Path, values: dict[str, Any], count: int | None = None) -> 
 
     A stage that is already under `root` is reused, whatever code made it.
     """
-    settings = parse(Settings, values)
+    settings = _settings(values)
     check_settings(settings)
     refuse(idle_keys(settings))
     folders: list[Path] = []
@@ -33,5 +40,5 @@ def run_stages(root: Path, values: dict[str, Any], count: int | None = None) -> 
 
 def run_variant(root: Path, name: str, values: dict[str, Any]) -> Result:
     folders, target = run_stages(root, values), root / "results" / name
-    validate(as_plain(parse(Settings, values)), folders, target)
+    validate(as_plain(_settings(values)), folders, target)
     return load_result(target)

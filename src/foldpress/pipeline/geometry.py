@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 import shapely
 
 from foldpress.config.hands import require_extra
-from foldpress.config.sections import FoldEntry, Meshing, Settings, SheetSize
+from foldpress.config.sections import NEEDS_REAL_CREASES, FoldEntry, Meshing, Settings, SheetSize
 from foldpress.errors import SettingsError
+from foldpress.origami.blank import flat_sheet
 from foldpress.origami.by_hand import by_hand
-from foldpress.origami.sequence import Motion, flat_sheet, motions_of
+from foldpress.origami.sequence import Motion, check_path, motions_of
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.meshing import build_mesh, check_size, mesh_for
 
@@ -28,7 +30,7 @@ def motions(
 
 
 def check_settings(settings: Settings) -> None:
-    if not any(move.is_fold for move in settings.folds):
+    if not any(move.creases for move in settings.folds):
         raise SettingsError("folds: has no fold among its moves")
     opened = [index for index, move in enumerate(settings.folds) if move.opens]
     opened += [one.move for one in motions(settings.sheet, settings.folds) if one.opens]
@@ -37,6 +39,10 @@ def check_settings(settings: Settings) -> None:
             f"folds[{opened[0]}]: opens a fold, which would snap shut again under the reference's "
             "crease law. Set memory.law: elastoplastic."
         )
+    made = motions(settings.sheet, settings.folds)
+    yielding = len(made[-1].after.scores) or made[-1].step
+    if yielding and settings.paper.crease_law(settings.memory) == "reference":
+        raise SettingsError(NEEDS_REAL_CREASES)
     if settings.hands.robots:
         _check_robots(settings)
     _check_geometry(settings.sheet, settings.mesh, settings.folds, settings.tool.radius_mm)
@@ -44,6 +50,10 @@ def check_settings(settings: Settings) -> None:
 
 def _check_robots(settings: Settings) -> None:
     require_extra(settings.hands.kind)
+    for step in (one for one in motions(settings.sheet, settings.folds) if one.kind == "step"):
+        raise SettingsError(
+            f"folds[{step.move}]: is a step, which only the jig can make. Use hands.kind: grips."
+        )
     for index, move in enumerate(settings.folds):
         if move.angle_deg not in (None, 180):
             raise SettingsError(
@@ -58,13 +68,18 @@ def mesh_for_robots(meshing: Meshing, made: Sequence[Motion]) -> Meshing:
         return meshing
     stacked = any(len(one.after.spans()) > 1 for one in made if one.kind == "fold")
     plain = not (stacked or any(one.opens for one in made) or meshing.creases == "banded")
-    return meshing.model_copy(update={"kind": "adaptive" if plain else "graded"})
+    return meshing.model_copy(
+        update={"kind": "adaptive" if plain and made[-1].after.plain else "graded"}
+    )
 
 
 def mesh_of(meshing: Meshing, made: Sequence[Motion], radius: float, *, robots: bool) -> Mesh:
     """`radius` is the paper's collision radius."""
-    bands = radius if meshing.banded(len(made[-1].after.lines)) else None
-    return mesh_for(made, meshing.kind, meshing.spacing_mm / 1000, bands, fingered=robots)
+    steps = [one.after for one in made if one.kind == "step"]
+    shut = any((np.abs(model.changed(bends=()).angles) == np.pi).any() for model in steps)
+    banded = meshing.banded(len(made[-1].after.lines) + 2 * shut)
+    spacing = meshing.spacing_mm / 1000
+    return mesh_for(made, meshing.kind, spacing, radius, banded=banded, fingered=robots)
 
 
 @lru_cache(maxsize=1024)
@@ -73,7 +88,9 @@ def _check_geometry(
 ) -> None:
     made = motions(sheet, moves)
     check_size(made[-1].after, mesh.spacing_mm / 1000, "mesh.spacing_mm")
-    if mesh.kind == "grid":
+    for motion in (one for one in made if one.kind == "step" and one.step and one.step.stacked):
+        check_path(motion)
+    if mesh.kind == "grid" or (mesh.kind == "adaptive" and not made[-1].after.plain):
         build_mesh(made[-1].after, mesh.kind, mesh.spacing_mm / 1000)
     for motion in (one for one in made if one.kind == "fold"):
         pieces = [shapely.LineString([(a, 0), (b, 0)]) for a, b in motion.after.spans()]

@@ -43,9 +43,7 @@ class Graph:
             self.study = Study.load(Path(folder, "config.yaml"), files, dict(given.config))
         except SettingsError as error:
             stop(error)
-        for notice in {self.study.settings[name].paper.notice for name in self.study.build} - {
-            None
-        }:
+        for notice in self.study.notices(self.study.build):
             print(f"foldpress: {notice}", file=sys.stderr)
         self.outline = cache(self._outline)
         self._scripts = Path(folder, "workflow", "scripts")

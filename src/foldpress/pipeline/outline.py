@@ -33,6 +33,7 @@ def physical(study: Study, name: str) -> dict[str, Any]:
 def _comparisons(study: Study, names: Sequence[str]) -> dict[str, list[str]]:
     """The variants for each comparison video that these ones allow."""
     settings = study.settings
+    names = [name for name in names if _sealed(study, name)]
     found = {"handoff": [names[0]]} if names else {}
     models: dict[object, str] = {}
     for name in names:
@@ -48,5 +49,5 @@ def _comparisons(study: Study, names: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _sealed(study: Study, name: str) -> str:
-    """The key of a variant's first checkpoint."""
-    return next(stage.key for stage in study.plan(name) if stage.name == "checkpoint")
+    """The key of a variant's first checkpoint. A model that no tool folds has none."""
+    return next((stage.key for stage in study.plan(name) if stage.name == "checkpoint"), "")

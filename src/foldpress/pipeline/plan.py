@@ -84,7 +84,8 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     memory = settings.memory.model_copy(update={"law": law})
     # Grips do not press as they carry, so a law has a part only in creases that it has made.
     # A robot's fingers do press.
-    aged = settings.hands.robots or (bool(motion.before.creases) and memory.law == "elastoplastic")
+    creased = bool(motion.before.creases) or not made[-1].after.plain
+    aged = settings.hands.robots or (creased and memory.law == "elastoplastic")
     elastic = MemoryRules(law="reference", yield_curvature_per_m=memory.yield_curvature_per_m)
     unused = dict.fromkeys(["load_n"] if motion.kind == "open" else ["load_n", "angle_deg"])
     mesh = mesh_for_robots(settings.mesh, made) if settings.hands.robots else settings.mesh
@@ -126,10 +127,12 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
             return [stages.OpenSettings(**carrying), press, release]
         case "open":
             return [stages.OpenSettings(**carrying), release]
+        case "step":
+            return [stages.FormSettings(**carrying), release]
         case "turn":
             if index + 1 < len(made) and made[index + 1].move == motion.move:
                 return [stages.TurnSettings(**carrying)]
-            if not motion.before.creases:  # so that variants still share the first loop
+            if not creased:  # so that variants still share the first loop
                 unpressed = {key: carrying[key] for key in (*scene, "paper", "memory")}
                 release = stages.ReleaseSettings(
                     **unpressed, contact=Contact(), tool=Tool(), load_n=0, stage=ReleaseStage()

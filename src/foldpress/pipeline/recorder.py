@@ -22,6 +22,7 @@ class Recorder:
         motion = made.motion
         # An unfolding has two piles to keep: the one that it opens, and the one that it leaves.
         piles = [made.after, *[made.before] * (motion.kind == "unfold")]
+        piles = piles[: len(piles) * (stage != "form")]  # in a step, layers change places
         self._orders = [LayerOrder(p.mesh, p.state, p.facets, motion.openings) for p in piles]
         numbers = {"fold": len(motion.after.lines), "move": motion.move + 1, "motion": index + 1}
         self._labels = numbers | {"stage": stage}
@@ -49,7 +50,9 @@ class Recorder:
                 "segments_pressed": outcome.segments_pressed if outcome else 0,
                 "intersections": step.intersections,
                 "crossings": step.crossings,
-                "reversed_vertices": max(len(o.reversed(step.positions_m)) for o in self._orders),
+                "reversed_vertices": max(
+                    (len(o.reversed(step.positions_m)) for o in self._orders), default=0
+                ),
                 "gap_m": step.gap_m,
                 "tool_clearance_m": step.tool_clearance_m,
                 "table_clearance_m": step.support_clearance_m,

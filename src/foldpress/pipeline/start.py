@@ -39,6 +39,7 @@ class Start:
         made = on_mesh(sheet.mesh, self._ideal)
         if not sheet.adaptive:
             sheet = replace(sheet, creases=tuple(fold.hinges for fold in folds_among(made)))
+            sheet = sheet.drawn_as(as_plain(settings.sheet), self._ideal[-1].after)
         self.made, radius = made[settings.index], sheet.material.collision_radius
         last = StageEnd.of(source) if source else StageEnd("", 0, 0, 0.0, radius, None)
         if not settings.part:
@@ -71,7 +72,7 @@ class Start:
 
     def _pressing(self) -> Pressing:
         if not isinstance(own := self.settings, stages.PressSettings):
-            return Pressing(0.0)
+            return Pressing(own.paper.load)
         assert own.tool.patience_s, "the plan resolves auto"
         rises, spacing = own.tool.load_n is None, own.mesh.spacing_mm / 1000
         return Pressing(own.load_n, rises, own.tool.patience_s, spacing, own.grips)

@@ -3,22 +3,25 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from foldpress.config.checking import parse
 from foldpress.config.idle import idle_beside_pattern, idle_keys, refuse
 from foldpress.config.reading import flatten, merge, read_config, read_configs
-from foldpress.config.sections import Settings
+from foldpress.config.sections import Settings, SheetSize
 from foldpress.config.sweeps import LONGEST_NAME, MAX_VARIANTS, expand_all
 from foldpress.config.values import Number, Section, nearest
 from foldpress.errors import SettingsError
 from foldpress.pipeline.geometry import check_settings
 from foldpress.pipeline.plan import Stage, plan
 
+if TYPE_CHECKING:
+    from foldpress.records.blank_file import Blank
+
 NAME = rf"[A-Za-z][A-Za-z0-9_.-]{{0,{LONGEST_NAME - 1}}}"
-GALLERY = ("plane", "dart", "hat", "envelope", "fan", "cupboard")
+GALLERY = ("plane", "dart", "hat", "envelope", "fan", "cupboard", "tray", "carton")
 _STUDY_KEYS = ("variants", "sweeps", "build", "snapshot_every_s")
 _RESERVED = re.compile(r"(?i)report|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.")
 
@@ -30,7 +33,10 @@ class _Running(Section):
 class Study:
     """The defaults, with the user's files and Snakemake's `--config` values merged over them."""
 
-    def __init__(self, defaults: dict[str, Any], user: dict[str, Any]) -> None:
+    def __init__(
+        self, defaults: dict[str, Any], user: dict[str, Any], *, checked: bool = True
+    ) -> None:
+        """Unless it is `checked`, a variant is refused only when its plan is asked for."""
         merged = merge(defaults, user)
         for key in merged:
             if key not in Settings.model_fields and key not in _STUDY_KEYS:
@@ -39,6 +45,7 @@ class Study:
         self._base = {key: value for key, value in merged.items() if key not in _STUDY_KEYS}
         self._stock = {key: value for key, value in defaults.items() if key not in _STUDY_KEYS}
         self._patterns: dict[Any, tuple[dict[str, Any], bool]] = {}
+        self._blanks: dict[SheetSize, Blank] = {}
         self._digests: dict[str, str] = {}
         self._parse(self._base, "")
         running = {key: merged[key] for key in _Running.model_fields if key in merged}
@@ -62,7 +69,7 @@ class Study:
         self.stages: dict[str, Stage] = {}
         """By folder, the stages of every variant that has been planned."""
         self._plans: dict[str, list[Stage]] = {}
-        for name in self._overrides:
+        for name in self._overrides if checked else ():
             try:
                 self.plan(name)
             except SettingsError:
@@ -96,6 +103,16 @@ class Study:
             self.stages |= {stage.folder: stage for stage in self._plans[name]}
         return self._plans[name]
 
+    def blank(self, name: str) -> "Blank | None":
+        """What was read from a variant's `sheet.pattern`."""
+        sheet = self.settings[name].sheet
+        return next((one for one in self._blanks.values() if one.sheet == sheet), None)
+
+    def notices(self, names: Sequence[str]) -> list[str]:
+        blanks = [blank.notice for name in names if (blank := self.blank(name))]
+        papers = [self.settings[name].paper.notice for name in names]
+        return list(filter(None, dict.fromkeys([*papers, *blanks])))
+
     def _refuse_idle(self, idle: dict[str, dict[str, str]], user: dict[str, Any]) -> None:
         """Each of the user's settings must have an effect in some variant that it is given to."""
         groups = {f" (In variant {name}.)": [name] for name in _mapping(user, "variants")}
@@ -121,16 +138,24 @@ class Study:
 
     def _parse(self, values: dict[str, Any], prefix: str) -> tuple[Settings, dict[str, str]]:
         """The settings, and the keys that have no effect among them."""
-        if not isinstance(path := values.get("folds"), str):
+        given, path = values.get("sheet"), values.get("folds")
+        if not (isinstance(path, str) or (isinstance(given, dict) and given.get("pattern"))):
             return (settings := parse(Settings, values, prefix)), idle_keys(settings)
-        from foldpress.records.pattern_files import read_pattern
+        from foldpress.records.pattern_files import DRAWINGS, read_blank, read_pattern
 
-        sheet = parse(Settings, {"sheet": values.get("sheet")}, prefix).sheet
+        sheet = parse(Settings, {"sheet": given}, prefix).sheet
+        if sheet.pattern:
+            if isinstance(path, str):
+                raise SettingsError(f"{prefix}folds: needs a list of moves beside sheet.pattern")
+            self._blanks[sheet] = self._blanks.get(sheet) or read_blank(sheet)
+            settings = parse(Settings, values | {"sheet": self._blanks[sheet].sheet}, prefix)
+            return settings, idle_keys(settings)
+        assert isinstance(path, str)
         if (path, sheet) not in self._patterns:
             self._patterns[path, sheet] = read_pattern(Path(path), sheet)
         found, sized = self._patterns[path, sheet]
         settings = parse(Settings, values | found, prefix)
-        drawn = Path(path).suffix.lower() == ".svg"
+        drawn = Path(path).suffix.lower() in DRAWINGS
         idle = {
             key: why for key, why in idle_keys(settings).items() if not key.startswith("sheet.")
         }

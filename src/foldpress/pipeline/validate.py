@@ -77,7 +77,8 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         for clause in (*mishaps(figures, limits, 1000 * thickness), *fresh):
             text = f"{_title(motion)}: {clause}" if len(film.motions) > 1 else clause
             failures.append(f"{text[0].upper()}{text[1:]}.")
-    first = next(index for index, ends in moves.items() if "checkpoint" in ends)
+    # A model that no tool folds has no loop to seal, so its first stage stands in for one.
+    first = next((folder for folder in folders if folder.parent.name == "_checkpoint"), folders[0])
     times = {
         key: {
             stage: sum(log.header[key] for log in logs["steps"] if log["stage"][0] == stage)
@@ -88,7 +89,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
     positions = final.positions
     steps.write(target / "steps.parquet", "steps")
     film.frames.write(target / "frames.parquet", "frames")
-    moves[first]["checkpoint"].write(target / "pre_press.npz")
+    states[folders.index(first)].write(target / "pre_press.npz")
     states[-1].write(target / "final.npz")
     write_obj(target / "sheet.obj", final.mesh.flat, final.mesh.triangles)
     write_obj(target / "folded.obj", positions, final.mesh.triangles)
@@ -98,7 +99,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         "failures": failures,
         "control": settings["control"],
         **judged_metrics(seen.verdict),
-        "checkpoint_sha256": file_sha256(places[first]["checkpoint"] / "state.npz"),
+        "checkpoint_sha256": file_sha256(first / "state.npz"),
         **contact_metrics(steps, thickness),
         "simulated_s": float(film.frames["time_s"][-1]),
         **times,

@@ -26,9 +26,11 @@ class Checkpoint:
         if sheet.mesh.origins is not None:
             arrays["mesh/origins"] = sheet.mesh.origins
         arrays |= {f"creases/{i}": hinges for i, hinges in enumerate(sheet.creases)}
+        if sheet.pattern:
+            arrays |= {"drawn/scores": sheet.scores, "drawn/glue": sheet.glue}
         arrays |= nest("sheet", sheet.state) | nest("run", run)
         own = {"material": sheet.material.stored(), "curl": [sheet.curl, sheet.seed]}
-        return cls(header | own | {"adaptive": sheet.adaptive}, arrays)
+        return cls(header | own | {"adaptive": sheet.adaptive, "pattern": sheet.pattern}, arrays)
 
     @property
     def sheet(self) -> Sheet:
@@ -41,6 +43,8 @@ class Checkpoint:
             curl,
             seed,
             self.header["adaptive"],
+            self.header.get("pattern"),
+            **unnest("drawn", self.arrays),
         )
 
     @property

@@ -14,7 +14,7 @@ from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet, overlaps
 from foldpress.origami.target import Target
 from foldpress.records.files import write_text
-from foldpress.sheet.folding import MeshMotion, Pile, folds_among
+from foldpress.sheet.folding import MeshMotion, Pile
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
 
@@ -31,14 +31,14 @@ def write_fold(
 ) -> None:
     """The creases of some motions, with the shape and the segments' angles that were reached."""
     mesh, target = motions[0].before.mesh, Target.after(motions[-1].motion)
-    wanted, middles = np.full(len(mesh.sharp.hinges), np.nan), mesh.sharp.hinges[:, :2]
-    for fold in folds_among(motions):
-        places = mesh.sharp.points[middles[fold.crease]].mean(axis=1)
-        wanted[fold.crease] = (
-            np.degrees([s.sense * s.angle for s in target.at(places)]).round(9) + 0
-        )
+    sides = Pile(mesh.sharp, target.state).facets[mesh.sharp.hinge_triangles]
+    wanted, creases = np.full(len(sides), np.nan), sides[:, 0] != sides[:, 1]
+    places = mesh.sharp.points[mesh.sharp.hinges[creases, :2]].mean(axis=1)
+    wanted[creases] = np.degrees([s.sense * s.angle for s in target.at(places)]).round(9) + 0
     orders = _face_orders(Pile(mesh.sharp, motions[-1].after.state))
-    _write(path, mesh, wanted, positions, angles, {"faceOrders": orders})
+    _write(
+        path, mesh, wanted, positions, angles, {} if target.state.bends else {"faceOrders": orders}
+    )
 
 
 def write_made(path: Path, sheet: Sheet) -> None:

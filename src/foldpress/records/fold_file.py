@@ -91,9 +91,8 @@ def _labels(frame: dict[str, Any], count: int) -> tuple[list[str], Floats]:
             raise SettingsError(
                 f"edges_foldAngle[{index}]: needs a number, not {degrees!r:.20}"
             ) from None
-        if label not in (*SENSES, "B", "F", "J"):
-            cause = "is a cut, and the sheet must be whole" if label == "C" else "is unknown"
-            raise SettingsError(f"edges_assignment[{index}]: {word!r:.20} {cause}")
+        if label not in (*SENSES, "B", "C", "F", "J"):
+            raise SettingsError(f"edges_assignment[{index}]: {word!r:.20} is unknown")
         if angle * SENSES.get(label, 0) < 0:
             raise SettingsError(f"edge {index} is marked {label}, but its angle is {angle:g}°")
         if label == "U" and (angle or (word is None and degrees is not None)):

@@ -1,6 +1,6 @@
 """A crease pattern from any file, and the `sheet` and `folds` settings that make it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,25 @@ import shapely
 from foldpress.arrays import Floats, Ints
 from foldpress.config.sections import MAX_FOLDS, SheetSize
 from foldpress.errors import SettingsError
+from foldpress.origami.blank import flat_sheet
 from foldpress.origami.border import NEAR, enclosed, ended_on
 from foldpress.origami.checks import MAX_FACETS
 from foldpress.origami.search import SLACK, Order, find_order
-from foldpress.origami.sequence import flat_sheet, motions_of
+from foldpress.origami.sequence import motions_of
 from foldpress.origami.vertices import compound_fold, crossings
 
 MAX_CREASE_EDGES = 5000
 SENSES = {"V": 1, "M": -1, "U": 0}
-_METRES = {"in": 0.0254, "pt": 0.0254 / 72, "m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
+METRES = {
+    "mm?": 1e-3,
+    "in": 0.0254,
+    "pt": 0.0254 / 72,
+    "m": 1,
+    "cm": 1e-2,
+    "mm": 1e-3,
+    "um": 1e-6,
+    "nm": 1e-9,
+}
 _KINDS = {1: "valley", -1: "mountain", 0: "unassigned"}
 _NARROWEST_MM = 20
 _FLAT_DEG = 10
@@ -29,7 +39,7 @@ class Pattern:
     edges: Floats
     """Their ends (E x 2 x 2), in the file's own coordinates."""
     labels: list[str]
-    """As in FOLD: V, M or U for a crease, B for the border, and F or J for a flat edge."""
+    """As in FOLD: V, M or U for a crease, B for the border, C for a cut, and F or J if flat."""
     angles: Floats
     """How many degrees each crease is folded by."""
     unit: Any
@@ -38,6 +48,11 @@ class Pattern:
     maybe_folded: bool = False
     doubled: bool = False
     """Whether the file calls it a folded form, and whether it has faces both ways up."""
+    glue: tuple[Floats, ...] = ()
+    """The edges around each patch."""
+    ignored: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    left_out: tuple[str, ...] = ()
+    """The edges that are no part of it, and the names of what was left out unasked."""
 
 
 def place(point: Floats) -> str:
@@ -51,6 +66,8 @@ def _span(pattern: Pattern, edge: int) -> str:
 def settings_of(pattern: Pattern, fit: SheetSize) -> dict[str, Any]:
     """A pattern with no unit is scaled to `fit`, unless that makes it too narrow."""
     labels = np.array(pattern.labels)
+    for cut in np.flatnonzero(labels == "C")[:1]:
+        raise SettingsError(f"edges_assignment[{cut}]: 'C' is a cut, and the sheet must be whole")
     closed = enclosed(pattern.edges[labels == "B"])
     if closed and not pattern.maybe_folded:
         pattern = _trimmed(pattern, closed)
@@ -199,9 +216,13 @@ def _laid_out(pattern: Pattern, fit: SheetSize) -> Floats:
     if name == "unit":
         fitted = (np.array(fit.extent_mm) / size).min()
         return np.asarray(edges * max(fitted, _NARROWEST_MM / size.min()) / 1000)
-    if name not in _METRES:
-        raise SettingsError(f"frame_unit: {unit!r:.20} is none of unit, {', '.join(_METRES)}")
-    return np.asarray(edges * _METRES[name])
+    return np.asarray(edges * metres_of(unit))
+
+
+def metres_of(unit: Any) -> float:
+    if (name := str(unit).strip().lower()) not in METRES:
+        raise SettingsError(f"frame_unit: {unit!r:.20} is none of unit, {', '.join([*METRES][1:])}")
+    return METRES[name]
 
 
 def _sheet(edges: Floats, unit: Any) -> dict[str, Any]:

@@ -1,17 +1,28 @@
 """The settings that make the crease pattern in a file of another tool."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from foldpress.config.reading import read_text
+from foldpress.config.idle import idle_beside_pattern, refuse
+from foldpress.config.reading import read_bytes, read_text
 from foldpress.config.sections import SheetSize
 from foldpress.errors import SettingsError
 from foldpress.records.cp_file import read_cp
 from foldpress.records.fold_file import read_fold
+from foldpress.records.line_kinds import pattern_of
 from foldpress.records.pattern import Pattern, settings_of
 
-MAX_FOLD_BYTES, MAX_DRAWING_BYTES = 32 << 20, 1 << 20
+if TYPE_CHECKING:
+    from foldpress.records.blank_file import Blank
+
+MAX_FOLD_BYTES, MAX_DRAWING_BYTES, MAX_DXF_BYTES = 32 << 20, 1 << 20, 4 << 20
+DRAWINGS = (".svg", ".dxf")
+MOST_TRIED = 1000
+"""Edges. A refusal of a larger pattern does not wait to see if it would do as a blank."""
 _EXPORTS = {".ori": "Oriedita", ".opx": "ORIPA"}
 
 
@@ -22,29 +33,70 @@ def settings_from_file(path: Path, fit: SheetSize) -> dict[str, Any]:
 
 def read_pattern(path: Path, fit: SheetSize) -> tuple[dict[str, Any], bool]:
     """Those settings, and whether the pattern has a size of its own."""
-    suffix = path.suffix.lower()
-    if suffix in _EXPORTS:
-        raise SettingsError(
-            f"{path}: {suffix} files are not read. Open it in {_EXPORTS[suffix]}, save or export "
-            "it as FOLD from the File menu, and name that .fold file."
-        )
-    limit = MAX_DRAWING_BYTES if suffix in (".svg", ".cp") else MAX_FOLD_BYTES
-    if not (text := read_text(path, limit)).strip():
-        raise SettingsError(f"{path}: is empty")
+    with _reading(path):
+        pattern = _read(path, fit, blank=False)
+        try:
+            return settings_of(pattern, fit), str(pattern.unit).strip().lower() != "unit"
+        except SettingsError as error:
+            raise SettingsError(f"{error}{_instead(path, pattern, fit)}") from None
+
+
+def read_blank(given: SheetSize) -> "Blank":
+    """From the file that a `sheet` section names."""
+    from foldpress.records.blank_file import blank_settings
+
+    assert given.pattern is not None
+    drawn = Path(given.pattern).suffix.lower() in DRAWINGS
+    refuse(idle_beside_pattern(given, given, sized=False, drawn=drawn))
+    with _reading(path := Path(given.pattern)):
+        blank = blank_settings(_read(path, given, blank=True), given)
+    return replace(blank, notice=blank.notice and f"{path.name}: {blank.notice}")
+
+
+def _instead(path: Path, pattern: Pattern, fit: SheetSize) -> str:
+    """The settings that take a pattern as a scored blank, if it is one."""
+    from foldpress.records.blank_file import blank_settings
+
     try:
-        pattern = _read(text, suffix, fit)
-        return settings_of(pattern, fit), str(pattern.unit).strip().lower() != "unit"
+        if len(pattern.edges) > MOST_TRIED or not blank_settings(pattern, fit).sheet.scores_mm:
+            return ""
+    except SettingsError:
+        return ""
+    name = json.dumps(path.name, ensure_ascii=False)
+    return (
+        "\nTo fold all its creases at once on a scored sheet of real paper, write:\n"
+        f"sheet: {{pattern: {name}}}\nfolds: [collapse]"
+    )
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except json.JSONDecodeError as error:
         raise SettingsError(f"{path}, line {error.lineno}: is not JSON: {error.msg}") from None
     except RecursionError:
         raise SettingsError(f"{path}: is nested too deeply to be a crease pattern") from None
     except ValueError as error:
-        raise SettingsError(f"{path}: {error}") from None
+        raise SettingsError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
-def _read(text: str, suffix: str, fit: SheetSize) -> Pattern:
+def _read(path: Path, fit: SheetSize, *, blank: bool) -> Pattern:
+    """The libraries for drawings are slow to import."""
+    if (suffix := path.suffix.lower()) in _EXPORTS:
+        raise SettingsError(
+            f"{suffix} files are not read. Open it in {_EXPORTS[suffix]}, save or export it as "
+            "FOLD from the File menu, and name that .fold file."
+        )
+    if suffix == ".dxf":
+        from foldpress.records.dxf_drawing import read_dxf
+
+        return pattern_of(read_dxf(read_bytes(path, MAX_DXF_BYTES)), fit.lines, blank=blank)
+    limit = MAX_DRAWING_BYTES if suffix in (".svg", ".cp") else MAX_FOLD_BYTES
+    if not (text := read_text(path, limit)).strip():
+        raise SettingsError("is empty")
     if suffix == ".svg":
-        from foldpress.records.svg_file import read_svg  # svglib is slow to import
+        from foldpress.records.svg_drawing import read_svg
 
-        return read_svg(text, fit.lines)
+        return pattern_of(read_svg(text), fit.lines, blank=blank)
     return read_cp(text) if suffix == ".cp" else read_fold(text)

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -16,36 +15,17 @@ from svglib.svglib import SvgRenderer
 
 from foldpress.arrays import Floats
 from foldpress.errors import SettingsError
+from foldpress.records.drawing import CURVED, Drawing, Stroke
 
 MAX_ELEMENTS = 6000
 STRAIGHT = 1e-3
 """A curve that stays within this share of its length from its chord is a straight line."""
+SAMPLES = 64
+"""The chords of a curve, or of a quarter circle."""
 THIN = 0.02
 """A filled shape whose width is under this share of its length looks like a line."""
 _MM_PER_POINT = 25.4 / 72
 _MOVE, _CURVE, _CLOSE = 0, 2, 3  # among the operators of a ReportLab path
-
-
-@dataclass(frozen=True, eq=False)
-class Stroke:
-    """One visible element, in the drawing's own coordinates."""
-
-    edges: Floats
-    colour: tuple[float, float, float]
-    opacity: float
-    names: tuple[tuple[str, ...], ...]
-    """The id, the label and the .classes of the element, and then of each group around it."""
-    flaw: str | None = None
-    """Why it cannot be a crease or a border."""
-
-
-@dataclass(frozen=True)
-class Drawing:
-    strokes: list[Stroke]
-    scale: tuple[float, float]
-    """Millimetres for each of its units, along x and y."""
-    sized: bool
-    """Whether it states that scale."""
 
 
 class _Renderer(SvgRenderer):  # type: ignore[misc]
@@ -67,7 +47,7 @@ class _Renderer(SvgRenderer):  # type: ignore[misc]
         self.sources |= {id(item): (item, node) for item in parent.contents[count:]}
 
 
-def read_drawing(text: str) -> Drawing:
+def read_svg(text: str) -> Drawing:
     root, renderer, complaints = _parsed(text), _Renderer(), _Complaints()
     log = logging.getLogger("svglib")
     log.addHandler(complaints)
@@ -97,7 +77,8 @@ def read_drawing(text: str) -> Drawing:
         strokes = [s for s in strokes if page.intersects(shapely.multilinestrings(s.edges))]
     x, y = np.abs(content.transform)[[0, 3]] * _MM_PER_POINT
     sized = any(re.search(r"(mm|cm|in)\s*$", root.get(side, "")) for side in ("width", "height"))
-    return Drawing(strokes, (float(x), float(y)), sized)
+    worded = re.search(r"<(\w+:)?text\b", text) is not None
+    return Drawing(strokes, (float(x), -float(y)), "mm" if sized else "unit", worded)
 
 
 def _parsed(text: str) -> Any:
@@ -205,12 +186,14 @@ def _stroke(
 ) -> Stroke | None:
     runs, curved = _runs(shape, matrix)
     colour, opacity = shape.getProperties().get("strokeColor"), getattr(shape, "strokeOpacity", 1)
-    flaw = "is curved, and only straight folds can be made" if curved else None
+    flaw, filled = CURVED if curved else None, False
     if colour is None and getattr(shape, "fillColor", None) and runs:
         area = _area(shape, matrix)
         if 0 < 4 * area.area < THIN * area.length**2:
-            colour, opacity = shape.fillColor, shape.fillOpacity
             flaw = "is a thin filled shape, and a line must be a stroke"
+        else:
+            filled = True
+        colour, opacity = shape.fillColor, shape.fillOpacity
     edges = [pair for run in runs for pair in pairwise(run) if np.any(pair[0] != pair[1])]
     if colour is None or opacity == 0 or not edges:
         return None
@@ -222,7 +205,7 @@ def _stroke(
         )
         edges = [shapely.get_coordinates(piece)[[0, -1]] for piece in pieces if piece.length > 1e-5]
     opacity = 1.0 if opacity is None else opacity
-    return Stroke(np.array(edges), colour.rgb(), opacity, names, flaw) if edges else None
+    return Stroke(np.array(edges), colour.rgb(), opacity, names, flaw, filled) if edges else None
 
 
 def _area(shape: Any, matrix: Floats) -> Any:
@@ -241,12 +224,15 @@ def _runs(shape: Any, matrix: Floats) -> tuple[list[Floats], bool]:
     elif isinstance(shape, shapes.Rect):
         corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
         runs = [(shape.x, shape.y) + corners * (shape.width, shape.height)]
-        curved = min(shape.rx, shape.ry) > STRAIGHT * max(shape.width, shape.height)
+        if curved := min(shape.rx, shape.ry) > STRAIGHT * max(shape.width, shape.height):
+            radii, ends = np.array([shape.rx, shape.ry]), (runs[0][0], runs[0][2])
+            core = shapely.multipoints(runs[0].clip(ends[0] + radii, ends[1] - radii) / radii)
+            runs = [shapely.get_coordinates(core.convex_hull.buffer(1, SAMPLES)) * radii]
     elif isinstance(shape, shapes.PolyLine | shapes.Polygon):
         runs = [[*shape.points, *shape.points[:2] * isinstance(shape, shapes.Polygon)]]
     elif isinstance(shape, shapes.Circle | shapes.Ellipse):
         radii = (shape.r,) * 2 if isinstance(shape, shapes.Circle) else (shape.rx, shape.ry)
-        turns = np.exp(1j * np.linspace(0, 2 * np.pi, 65))
+        turns = np.exp(1j * np.linspace(0, 2 * np.pi, 4 * SAMPLES + 1))
         runs, curved = (
             [(shape.cx, shape.cy) + np.column_stack([turns.real, turns.imag]) * radii],
             True,
@@ -258,7 +244,7 @@ def _runs(shape: Any, matrix: Floats) -> tuple[list[Floats], bool]:
                 runs.append([next(points)])
             elif operator == _CURVE:
                 controls = [runs[-1][-1], *(next(points) for _ in range(3))]
-                way = BezierSegment(controls)(np.linspace(0, 1, 17))
+                way = BezierSegment(controls)(np.linspace(0, 1, SAMPLES + 1))
                 chord = shapely.LineString(way[[0, -1]])
                 bent = shapely.distance(chord, shapely.points(way)).max() > STRAIGHT * chord.length
                 runs[-1] += list(way[1:] if bent else way[-1:])

@@ -12,11 +12,12 @@ Where creases cross, the ends of their bands leave a hole a few thicknesses wide
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
 from foldpress.arrays import Floats, Ints
-from foldpress.sheet.folding import MeshFold
+from foldpress.sheet.folding import MeshFold, MeshMotion, Pile, folds_among
 from foldpress.sheet.mesh import Mesh
 
 LOOSENESS = 1.2
@@ -59,13 +60,31 @@ def welded(mesh: Mesh, shortest: float) -> Mesh:
         mesh = joined
 
 
-def with_bands(mesh: Mesh, folds: Sequence[MeshFold], radius: float) -> Mesh:
-    """The sharp mesh of some folds, with each band as wide as the layers inside it need."""
-    widths = np.zeros(len(mesh.hinges))
-    for fold in folds:
-        needed = band_width(enclosed_layers(fold), radius)
-        widths[fold.crease] = np.maximum(widths[fold.crease], needed)  # it may be folded again
-    return bevelled(mesh, folds[-1].after.facets, widths)
+def with_bands(mesh: Mesh, motions: Sequence[MeshMotion], radius: float) -> Mesh:
+    """The sharp mesh of some motions, with each band as wide as the layers inside it need."""
+    layers = np.zeros(len(mesh.hinges))
+    for fold in folds_among(motions):  # a crease may be folded again
+        layers[fold.crease] = np.maximum(layers[fold.crease], enclosed_layers(fold))
+    for pile in (one.after for one in motions if one.motion.kind == "step"):
+        layers = np.maximum(layers, _enclosed_in(pile))
+    facets = motions[-1].after.facets
+    parted = np.ptp(facets[mesh.hinge_triangles], axis=1) > 0
+    return bevelled(mesh, facets, parted * band_width(layers, radius))
+
+
+def _enclosed_in(pile: Pile) -> Ints:
+    """For each hinge of a sharp mesh, the layers that lie inside it."""
+    mesh, state = pile.mesh, pile.state
+    sides = pile.facets[mesh.hinge_triangles]
+    (lower, upper), numbers = np.sort(sides, axis=1).T, np.arange(len(state.facets))
+    shut = np.abs(state.changed(bends=()).angles_at(mesh.points[mesh.hinges[:, :2]].mean(1))) > 0
+    between = ((lower[:, None] < numbers) & (numbers < upper[:, None]))[shut]
+    a, b, c, _ = mesh.points[mesh.hinges[shut].T]
+    most = np.zeros(len(mesh.hinges), dtype=np.int64)
+    for share, depth in product(ALONG, PROBES[:2]):
+        probes = state.on_table((1 - depth) * (a + share * (b - a)) + depth * c, sides[shut, 0])
+        most[shut] = np.maximum(most[shut], (state.covering(probes) & between).sum(axis=1))
+    return most
 
 
 def enclosed_layers(fold: MeshFold) -> Ints:
@@ -118,9 +137,9 @@ def _shifts(parted: Mesh, setbacks: dict[tuple[int, int], float]) -> Floats:
             sides[vertex].append((setbacks.get((a, b), 0.0), np.array([-y, x]) / np.hypot(x, y)))
     shifts = np.zeros_like(parted.points)
     for vertex, both in sides.items():
-        (less, one), (more, other) = sorted(both, key=lambda side: side[0])
+        (less, one), (more, other) = sorted(both, key=lambda side: side[0])[-2:]
         if more * (one @ other) >= less * (1 - 1e-6):
             shifts[vertex] = more * other
-        else:
+        elif one @ other > -1 + 1e-6:
             shifts[vertex] = np.linalg.solve([one, other], [less, more])
     return shifts

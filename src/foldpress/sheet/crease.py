@@ -1,6 +1,6 @@
 """The properties of a real paper's creases, and the closed forms that follow from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,9 @@ SHORTEST_BEARING = 0.01
 ERASED = 0.15
 """A crease that is pressed flat springs back by this share of what a closed one does. It is an
 estimate: the fibres of a flat one are not bent, and a line of about five degrees stays."""
+ARM, BOARD_ANGLE, HOLD_S = 0.05, np.radians(15), 15.0
+"""The trade's test (BS 6965) pushes at this many metres from a clamp. It bends plain board by this
+angle, and holds a crease at 90 degrees for this time."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,15 @@ class CreaseProperties:
     def drift(self, reach: float, age: float) -> float:
         """The most speed, in m/s, that ageing or creep gives a flap's edge at some reach."""
         return reach * max(self.ageing * np.pi, self.creep * self.spring_back) / (CLOCK + age)
+
+    def with_score_ratio(self, ratio: float) -> "CreaseProperties":
+        """So stiff that in the trade's test a crease takes this share of the board's force.
+
+        The board's moment is 3 D angle / arm. The crease's is D / L* times what creep leaves of its
+        yield angle.
+        """
+        held = self.yield_angle * float(left_after(self.creep, 0, HOLD_S))
+        return replace(self, origami_length=float(held * ARM / (3 * BOARD_ANGLE * ratio)))
 
     def softened(self, openings: Floats) -> Floats:
         """The share of its stiffness that a crease has after it was opened so many times."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from foldpress.origami.line import TOLERANCE, FoldLine
 from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.mesh import Mesh
+
+if TYPE_CHECKING:
+    from foldpress.origami.step import Step
 
 LOW = 0.005
 """Metres. Paper that is this high above the table counts e times less in finding the sheet."""
@@ -216,7 +220,14 @@ class MeshMotion:
         if self.motion.fold is not None:
             return self.fold.moving
         opened = [facet for one in self.motion.openings for facet in one.facets]
-        return np.isin(self.before.vertex_facets, opened) | (self.motion.kind == "turn")
+        return np.isin(self.before.vertex_facets, opened) | (self.motion.kind in ("turn", "step"))
+
+
+def carriers(mesh: Mesh, step: "Step") -> Ints:
+    """The triangle of a step's linkage that each vertex moves with."""
+    paper, toward = mesh.triangles[~mesh.in_band], np.empty_like(mesh.points)
+    toward[paper] = mesh.points[paper].mean(axis=1, keepdims=True)
+    return step.linkage.triangles_at(mesh.points + 0.1 * (toward - mesh.points))
 
 
 def on_mesh(mesh: Mesh, motions: Sequence[Motion]) -> list[MeshMotion]:

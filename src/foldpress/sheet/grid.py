@@ -21,7 +21,8 @@ def grid_mesh(width: float, height: float, spacing: float, *, rising: bool = Tru
 
 def grid_for(pattern: FoldedSheet, spacing: float) -> Mesh | None:
     """A grid whose edges carry every crease of the pattern, if there is one."""
-    if not np.array_equal(pattern.outline, FoldedSheet.flat(*pattern.size).outline):
+    rectangle = FoldedSheet.flat(*pattern.size).outline
+    if not (pattern.plain and np.array_equal(pattern.outline, rectangle)):
         return None
     for rising in (True, False):
         mesh = grid_mesh(*pattern.size, spacing, rising=rising)

@@ -60,6 +60,8 @@ class Material:
 
     slack: bool = False
     """Whether its membrane follows its stress, and is not linear."""
+    glue: float = 3e5
+    """The stress in Pa at which a bond of glue comes apart."""
 
     def stored(self) -> dict[str, Any]:
         """As JSON. What format 1 lacks is left out while it is not in use."""

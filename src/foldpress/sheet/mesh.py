@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.line import cross2
@@ -162,6 +163,13 @@ class Mesh:
         weights /= weights.sum(axis=2, keepdims=True)
         best = np.arange(len(points)), weights.min(axis=2).argmax(axis=1)
         return self.triangles[candidates[best]], weights[best]
+
+    def holding(self, points: Floats) -> tuple[Ints, Floats]:
+        """The triangle outside the bands that holds each point, and its weights on the corners."""
+        paper = np.flatnonzero(~self.in_band)
+        tree = shapely.STRtree(shapely.polygons(self.points[self.triangles[paper]]))
+        found = paper[tree.nearest(shapely.points(points))]
+        return found, self.locate(points, found[:, None])[1]
 
     def same_as(self, other: "Mesh") -> bool:
         return np.array_equal(self.triangles, other.triangles) and np.array_equal(

@@ -8,9 +8,10 @@ from foldpress.errors import SettingsError
 from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.bands import welded, with_bands
-from foldpress.sheet.folding import folds_among, on_mesh
+from foldpress.sheet.folding import on_mesh
 from foldpress.sheet.grid import grid_for
 from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.slits import slit
 
 MAX_VERTICES = 50_000
 WELD = 8
@@ -21,6 +22,8 @@ STACK_COARSENING, COARSENING_PER_METRE = (2, 4), 20
 """A step costs more than in proportion to the vertices that lie on each other. So a graded mesh
 with bands is coarser along its creases and away from them, by the second times the sheet's length,
 within the first range. At 6, the wing of the A4 dart folds beside its line."""
+SCORED = 2
+"""A sheet that no tool folds, since its creases are scored, has this many times the spacing."""
 FINGERED, MOST_FINGERED = 0.6, 1.8
 """The share of that for a sheet that robots fold, and the most, since fingers have one size."""
 
@@ -43,6 +46,10 @@ def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: floa
 
     An "adaptive" mesh is told only the outline.
     """
+    if kind in ("adaptive", "grid") and not pattern.plain:
+        raise SettingsError(
+            f"mesh.kind: {kind} needs a convex sheet with no cuts, scores or glue. Use auto."
+        )
     if kind == "adaptive":
         from foldpress.sheet.lattice import lattice_mesh
 
@@ -65,20 +72,22 @@ def mesh_for(
     motions: Sequence[Motion],
     kind: str,
     spacing: float,
-    band_radius: float | None,
+    radius: float,
     *,
+    banded: bool,
     fingered: bool = False,
 ) -> Mesh:
-    """The mesh on which these motions are made, with bands if they are given a radius.
+    """The mesh on which these motions are made, for paper of a collision radius.
 
     Paper that is `fingered` must bend between the fingers and the line, so it is less coarse.
     """
-    if band_radius is None:
-        return build_mesh(motions[-1].after, kind, spacing)
-    pattern = motions[-1].after
+    pattern, tooled = motions[-1].after, any(motion.kind == "fold" for motion in motions)
     coarsening = float(np.clip(COARSENING_PER_METRE * max(pattern.size), *STACK_COARSENING))
     coarsening = min(FINGERED * coarsening, MOST_FINGERED) if fingered else coarsening
-    mesh = welded(
-        build_mesh(pattern, kind, spacing, coarsening), max(WELD * band_radius, LEAST_WELD)
-    )
-    return with_bands(mesh, folds_among(on_mesh(mesh, motions)), band_radius)
+    if not tooled:
+        spacing, coarsening = SCORED * spacing, 1
+    mesh = build_mesh(pattern, kind, spacing, coarsening if banded else 1)
+    if banded and (tooled or pattern.scoring):
+        mesh = welded(mesh, max(WELD * radius, LEAST_WELD))
+    mesh = slit(mesh, pattern, radius)
+    return with_bands(mesh, on_mesh(mesh, motions), radius) if banded else mesh

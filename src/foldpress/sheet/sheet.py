@@ -1,14 +1,36 @@
 """A sheet of paper as plain data: its mesh, its material and, if it is not fresh, its state."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+import shapely
 
 from foldpress.arrays import Arrays, Floats, Ints
+from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.curl import curl_angles
 from foldpress.sheet.made import MadeCrease, made_creases
 from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
+
+BESIDE = 1e-3
+"""Metres by which meshing may have moved an edge off its line."""
+
+
+def nearest_line(edges: Floats, lines: Floats) -> Ints:
+    """For each edge the line that it runs along, or else -1."""
+    found = np.full(len(edges), -1)
+    if len(lines):
+        tree, ways = (
+            shapely.STRtree(shapely.linestrings(lines)),
+            np.diff(edges, axis=1)[:, 0] @ [1, 1j],
+        )
+        edge, line = tree.query_nearest(shapely.points(edges.mean(axis=1)), BESIDE)
+        turn = np.angle(ways[edge] / (np.diff(lines[line], axis=1)[:, 0] @ [1, 1j]))
+        on = shapely.dwithin(tree.geometries[line, None], shapely.points(edges[edge]), BESIDE)
+        on = on.all(axis=1) & (np.abs(np.sin(turn)) < 0.1)
+        found[edge[on]] = line[on]
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +48,28 @@ class Sheet:
     seed: int = 0
     adaptive: bool = False
     """Whether its mesh follows the folds that are made in it."""
+    pattern: dict[str, Any] | None = None
+    """The settings' `sheet` section, unless it is a plain convex one."""
+    scores: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    """The segments that are scored."""
+    glue: Floats = field(default_factory=lambda: np.empty((0, 5)))
+    """Its spots of glue, as a `FoldedSheet` has them."""
+
+    def drawn_as(self, pattern: dict[str, Any], model: FoldedSheet) -> "Sheet":
+        """With the scores and the glue of a model, whose `sheet` section is `pattern`."""
+        if model.plain:
+            return self
+        sharp = self.mesh.sharp
+        lines = nearest_line(sharp.points[sharp.hinges[:, :2]], model.scores)
+        own = [np.flatnonzero(lines == line) for line in np.unique(lines[lines >= 0])]
+        hinges = tuple(np.flatnonzero(np.isin(self.mesh.segments, segments)) for segments in own)
+        return replace(
+            self,
+            creases=(*self.creases, *hinges),
+            pattern=pattern,
+            scores=np.flatnonzero(lines >= 0),
+            glue=model.glue,
+        )
 
     @property
     def curl_angles(self) -> Floats | float:

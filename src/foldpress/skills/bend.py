@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from foldpress.analysis.panels import Panels
 from foldpress.arrays import Floats
 from foldpress.hands.holds import beside_crease, ease
-from foldpress.hands.swing import HEADROOM, Swing
+from foldpress.hands.swing import HEADROOM, Swing, to_rest
 from foldpress.origami.target import Target
 from foldpress.skills.skill import Skill, Work
 
@@ -67,7 +66,7 @@ class Bend(Skill):
         downs = {"lay": spent / LAY_S, "rest": 1.0, "lift": 1 - (spent - RAISE_S) / LAY_S}
         shape, down = _shape(work, self.angles), ease(downs.get(self.part, 0.0))
         if down:
-            turn = Rotation.from_rotvec(down * _to_rest(shape, work.seen.mesh.vertex_areas))
+            turn = Rotation.from_rotvec(down * to_rest(shape, work.seen.mesh.vertex_areas))
             shape = shape.mean(axis=0) + turn.apply(shape - shape.mean(axis=0))
         # High enough for the flaps to swing under the model, wherever they spring to.
         shares = np.linspace(0, 1, 13)[:, None]
@@ -144,16 +143,3 @@ def _shape(work: Work, angles: Sequence[float] | Floats) -> Floats:
         swing = Swing(one.line, height, np.isin(made.before.vertex_facets, list(one.facets)))
         shape = swing.turned(shape, (np.pi - angle) * (1 if one.upward else -1))
     return shape
-
-
-def _to_rest(points: Floats, masses: Floats) -> Floats:
-    """The least rotation, as a vector, that lays a shape on a side on which it stays."""
-    planes, centre = (
-        ConvexHull(points, qhull_options="QJ").equations,
-        masses @ points / masses.sum(),
-    )
-    normals, depths = planes[:, :3], -(planes[:, :3] @ centre + planes[:, 3])
-    feet = centre + depths[:, None] * normals
-    stable = (feet @ normals.T + planes[:, 3]).max(axis=1) < 1e-6
-    side = normals[stable][normals[stable, 2].argmin()]
-    return np.asarray(Rotation.align_vectors([[0, 0, -1]], [side])[0].as_rotvec())

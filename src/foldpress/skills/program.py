@@ -10,6 +10,7 @@ from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
 from foldpress.skills.bend import Bend
 from foldpress.skills.carry import Carry
+from foldpress.skills.form import Form
 from foldpress.skills.let_go import LetGo, Withdraw
 from foldpress.skills.pick import Pick, Pin
 from foldpress.skills.skill import Skill, Work
@@ -30,6 +31,8 @@ def skills_for(motion: Motion) -> list[Skill]:
             return [Pin(), Pick(), Turn(phase="unfold"), Sweep(flat=True), Withdraw(), LetGo()]
         case "turn":
             return [Pin(), Pick(), Turn(phase="turn"), LetGo()]
+        case "step":
+            return [Form(), LetGo()]
         case "open":
             return [Pin(), Bend(), LetGo()]
 

@@ -1,23 +1,30 @@
 """Origami diagrams of the ideal moves, with axes in millimetres. They need no physics."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch
+from matplotlib.patches import FancyArrowPatch, PathPatch
+from matplotlib.path import Path
+from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats
+from foldpress.origami.facet import Facet
 from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.origami.target import Target
+from foldpress.origami.triangles import small_triangles
 from foldpress.viz import style
 
 COLUMNS, PANEL_INCHES = 4, 2.9
 _DASHES = {"valley": (0, (5, 3)), "mountain": (0, (6, 2, 1, 2, 1, 2)), "unfold": "solid"}
-_PALE_BACK = "#9cc3e6"
+_COLOURS = {"valley": style.VALLEY, "mountain": style.MOUNTAIN, "unfold": style.FAINT}
+_PALE_BACK, _GLUE = "#9cc3e6", "#e0a500"
+_FROM_ABOVE = Rotation.from_euler("zx", [-25, -58], degrees=True)
 
 
 def by_move(motions: Sequence[Motion]) -> list[list[Motion]]:
@@ -39,24 +46,77 @@ def panels(count: int, rows_each: int = 1) -> tuple[Figure, list[list[Axes]]]:
     ]
 
 
-def plan_figure(motions: Sequence[Motion]) -> Figure:
-    moves = by_move(motions)
-    figure, axes = panels(len(moves) + 1)
-    for (axis,), move in zip(axes, moves, strict=False):
+def plan_figure(flat: FoldedSheet, motions: Sequence[Motion], ignored: Floats | None) -> Figure:
+    """A blank comes first, with how each of its lines was read."""
+    moves, first = by_move(motions), int(not flat.plain or not motions)
+    figure, columns = panels(first + len(moves) + bool(moves))
+    axes = [axis for (axis,) in columns]
+    if first:
+        draw_blank(axes[0], flat, ignored)
+    for axis, move in zip(axes[first:], moves, strict=False):
         draw_move(axis, move)
-    draw_sheet(
-        axes[-1][0],
-        motions[-1].after,
-        "The model, before it opens" if motions[-1].openings else "The model",
-    )
+    if motions and motions[-1].after.bends:
+        draw_in_space(axes[-1], motions[-1], "The model")
+    elif motions:
+        title = "The model, before it opens" if motions[-1].openings else "The model"
+        draw_sheet(axes[-1], motions[-1].after, title)
     return figure
+
+
+def draw_blank(axis: Axes, flat: FoldedSheet, ignored: Floats | None = None) -> None:
+    lines = np.empty((0, 2, 2)) if ignored is None else ignored
+    draw_sheet(axis, _whole(flat), "The blank", lines.reshape(-1, 2))
+    senses = np.array([np.sign(one.angle) * (2 * one.valley - 1) for one in flat.creases])
+    ends = np.reshape([crease.ends for crease in flat.creases], (-1, 2, 2))
+    for label, own, colour, dashes in (
+        ("cut", flat.cut_edges, style.INK, "solid"),
+        ("valley", ends[senses > 0], style.VALLEY, "solid"),
+        ("mountain", ends[senses < 0], style.MOUNTAIN, "solid"),
+        ("crease", ends[senses == 0], style.EITHER, "solid"),
+        ("left out", lines, style.FAINT, "dotted"),
+    ):
+        if len(own):
+            look = {"colors": colour, "linestyles": dashes, "lw": 0.9, "label": label}
+            axis.add_collection(LineCollection(list(1000 * own), **look))  # type: ignore[arg-type]
+    if len(flat.glue):
+        axis.plot(*1000 * flat.glue[:, :2].T, "o", color=_GLUE, markersize=2, label="glue")
+    axis.legend(fontsize=6, ncols=3, loc="lower left", frameon=False, borderpad=0, handlelength=1)
+
+
+def _whole(state: FoldedSheet) -> FoldedSheet:
+    return state.changed(facets=(Facet.of(state.paper),))
+
+
+def draw_in_space(axis: Axes, last: Motion, title: str) -> None:
+    """A model that is not flat, from above and in front."""
+    assert last.step
+    linkage = last.step.linkage
+    corners = linkage.shape(last.step.ends[1])
+    corners = corners * ([1, 1, 1] if corners[..., 2].mean() >= 0 else [-1, 1, -1])
+    seen = _FROM_ABOVE.apply(1000 * corners.reshape(-1, 3)).reshape(-1, 3, 3)
+    normals = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 0])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    colours = np.where(normals[:, 2:] > 0, style.rgba(style.FRONT), style.rgba(_PALE_BACK))
+    colours[:, :3] *= 0.62 + 0.38 * np.abs(normals @ [-0.3, 0.75, 0.59])[:, None]
+    cuts = small_triangles(12)
+    pieces = (cuts @ seen[:, None]).reshape(-1, 3, 3)  # which sort by depth better than panels do
+    order, tints = pieces[..., 2].mean(axis=1).argsort(), colours.repeat(len(cuts), axis=0)
+    axis.add_collection(PolyCollection(list(pieces[order, :, :2]), color=tints[order], lw=0.3))
+    axis.autoscale()
+    axis.set_aspect("equal", "datalim")
+    axis.set_title(title, fontsize=9, y=1.0)
+    axis.set_axis_off()
 
 
 def draw_sheet(axis: Axes, state: FoldedSheet, title: str, also: Floats | None = None) -> None:
     """From above. The view takes in the points `also`."""
     colours = [style.FRONT if facet.face_up else _PALE_BACK for facet in state.facets]
-    shapes = [1000 * facet.table for facet in state.facets]
-    axis.add_collection(PolyCollection(shapes, facecolors=colours, edgecolors=style.INK, lw=0.7))
+    for facet, colour in zip(state.facets, colours, strict=True):
+        rings = [facet.table, *map(facet.on_table, facet.holes)]
+        shape = Path.make_compound_path(
+            *(Path(1000 * r[[*range(len(r)), 0]], closed=True) for r in rings)
+        )
+        axis.add_artist(PathPatch(shape, facecolor=colour, edgecolor=style.INK, lw=0.7))
     points = 1000 * (state.corners if also is None else np.vstack([state.corners, also]))
     middle, half = (
         (points.min(axis=0) + points.max(axis=0)) / 2,
@@ -74,13 +134,16 @@ def draw_sheet(axis: Axes, state: FoldedSheet, title: str, also: Floats | None =
 def draw_move(axis: Axes, move: list[Motion]) -> None:
     """The sheet before a move, as its coordinates see it, with the move's line and arrow."""
     seen, made, number = move[0].before, move[len(move) // 2], move[0].move + 1
+    if move[-1].kind == "step":
+        _draw_step(axis, move[-1], seen)
+        return
     if made.kind == "open":
         angles = ", ".join(f"{np.degrees(one.angle):g}°" for one in made.openings)
         draw_sheet(axis, seen, f"Open to {angles}")
         for one in made.openings:
             stations = one.line.station(seen.flap(one.number).corners)
             ends = one.line.point(np.array([stations.min(), stations.max()]), np.zeros(2))
-            axis.plot(*1000 * ends.T, color=style.CREASE, linewidth=1.6)
+            axis.plot(*1000 * ends.T, color=style.INK, linewidth=1.6)
         return
     if made.fold is None:
         draw_sheet(axis, seen, f"{number}. Turn over")
@@ -105,8 +168,28 @@ def draw_move(axis: Axes, move: list[Motion]) -> None:
     if made.opens and made.after.closed and made.after.closed[-1].page:
         title = f"{number}. Turn the page"
     draw_sheet(axis, seen, title, points)
-    axis.plot(*1000 * points[:2].T, color=style.CREASE, linewidth=1.6, linestyle=_DASHES[kind])
+    axis.plot(*1000 * points[:2].T, color=_COLOURS[kind], linewidth=1.6, linestyle=_DASHES[kind])
     _arrow(axis, points[:1:-1] if kind == "unfold" else points[2:], filled=kind == "valley")
+
+
+def _draw_step(axis: Axes, made: Motion, seen: FoldedSheet) -> None:
+    """The creases that it turns: on the flat sheet, unless it is given by a line on the model."""
+    assert made.step
+    step, title = made.step, f"{made.move + 1}. {made.title}"
+    ends, senses = step.linkage.ends[step.changing], np.sign(step.ends[1, step.changing])
+    if step.stacked:
+        # Each is drawn as it is seen in the layer that it is in, and the upper ones last.
+        layers = seen.facets_at(ends.mean(axis=1))
+        ends = seen.on_table(ends.reshape(-1, 2), layers.repeat(2)).reshape(-1, 2, 2)
+        senses = senses * [2 * seen.facets[layer].face_up - 1 for layer in layers]
+        ends, senses = ends[layers.argsort()], senses[layers.argsort()]
+    else:
+        seen = seen.changed(facets=tuple(replace(one, table=one.flat) for one in seen.facets))
+    draw_sheet(axis, seen, title)
+    for line, sense in zip(1000 * ends, senses, strict=True):
+        kind = "valley" if sense > 0 else "mountain" if sense else "unfold"
+        axis.plot(*line.T, color=style.FRONT, linewidth=1.6)
+        axis.plot(*line.T, color=_COLOURS[kind], linewidth=1.6, linestyle=_DASHES[kind])
 
 
 def _arrow(axis: Axes, ends: Floats, *, filled: bool) -> None:
@@ -124,9 +207,11 @@ def _arrow(axis: Axes, ends: Floats, *, filled: bool) -> None:
 
 def draw_pattern(axis: Axes, last: Motion) -> None:
     """The creases on the flat sheet, from its front. Those that were unfolded are grey."""
-    draw_sheet(axis, FoldedSheet.polygon(last.after.outline), "Valleys are blue, and mountains red")
+    draw_sheet(axis, _whole(last.after), "Valleys are blue, and mountains red")
+    axis.add_collection(LineCollection(list(1000 * last.after.slits), colors=style.INK, lw=0.7))
     seams = Target.after(last).seams
     colours = [
-        style.FAINT if not s.angle else style.BACK if s.sense > 0 else style.CREASE for s in seams
+        style.FAINT if not s.angle else style.VALLEY if s.sense > 0 else style.MOUNTAIN
+        for s in seams
     ]
     axis.add_collection(LineCollection([1000 * s.join.flat for s in seams], colors=colours, lw=1.2))

@@ -56,12 +56,12 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
             shutil.copyfile(source, temporary)
         return link(assets / name)
 
-    captions = {}
-    for draw, caption in _FIGURES.items() if loaded and path.stem != "gallery" else ():
-        chosen = pair[::-1] if draw is figures.contact and pair else list(loaded.values())
+    captions, pressed = {}, [result for result in loaded.values() if result.folds]
+    for draw, caption in _FIGURES.items() if pressed and path.stem != "gallery" else ():
+        chosen = pair[::-1] if draw is figures.contact and pair else pressed
         chosen = _one_for_each_law(chosen) if draw is figures.crease else chosen
         save(draw(chosen), file := assets / f"{draw.__name__}.png")
-        captions[link(file)] = caption.format(lead=lead)
+        captions[link(file)] = caption.format(lead=pressed[0].name)
     distinct: dict[str, Result] = {}
     for result in loaded.values():
         distinct.setdefault(repr([result.settings[key] for key in ("sheet", "folds")]), result)

@@ -38,7 +38,7 @@ class Camera:
         if "hands" in film.frames.columns:  # the pinch's whole way, and a hand over the sheet
             pinch = _sticks(film.frames["hands"][frames])[::2].reshape(-1, 3)
             points = np.vstack([points, pinch, points + np.array([0, 0, HAND_LENGTH / 2])])
-        outward = film.folds[0].line.outward
+        outward = (film.folds[0] if film.folds else film.motions[0].motion).line.outward
         facing = np.degrees(np.arctan2(-outward[1], -outward[0])) - 60
         azimuth = facing if video["azimuth_deg"] is None else video["azimuth_deg"]
         centre = (points.min(axis=0) + points.max(axis=0)) / 2

@@ -1,0 +1,83 @@
+"""Whether panels of no thickness pass through each other as they move.
+
+They may lie on each other, which shows no side. So marks on each triangle remember the side of
+every facet that they were last seen on.
+"""
+
+import numpy as np
+from numba import njit
+
+from foldpress.arrays import Floats, Ints
+from foldpress.origami.linkage import Linkage
+
+SLACK = 0.006
+"""The share of the sheet's size by which panels may graze each other, since they can bend."""
+_MARKS = np.array([[1, 1, 1], [8, 1, 1], [1, 8, 1], [1, 1, 8]]) / np.array([[3], [10], [10], [10]])
+
+
+def passing(linkage: Linkage, path: Floats, sides: Ints) -> tuple[float, Ints, Ints]:
+    """How deep in metres one triangle gets through another, those two, and the sides at the end.
+
+    `sides[f, g]` is 1 if facet f lies against the front of facet g, -1 against its back, or else 0.
+    """
+    owners, slack = linkage.facets.repeat(len(_MARKS)), SLACK * linkage.size
+    known, worst, pair = sides[owners], 0.0, np.zeros(2, dtype=np.int64)
+    for angles in path:
+        corners = linkage.shape(angles)
+        marks, found = (_MARKS @ corners).reshape(-1, 3), np.zeros(2, dtype=np.int64)
+        depth, known = _look(corners, linkage.facets, marks, known, slack, found)
+        worst, pair = (depth, found) if depth > worst else (worst, pair)
+    votes = np.zeros_like(sides)
+    np.add.at(votes, owners, known)
+    return worst, pair, np.sign(votes)
+
+
+@njit(cache=True)
+def _look(
+    corners: Floats, facets: Ints, marks: Floats, known: Ints, slack: float, pair: Ints
+) -> tuple[float, Ints]:
+    sides, worst, each = np.zeros_like(known), 0.0, len(marks) // len(corners)
+    frame, ends = np.empty((4, 4)), np.empty((3, 4))
+    for t in range(len(corners)):
+        _frame(corners[t], frame)
+        for other in range(len(corners)):
+            if facets[other] == facets[t]:
+                continue
+            depth = 0.0
+            for mark in range(each * other, each * other + each):
+                _seen(frame, marks[mark], ends[0])
+                height, inset = ends[0, 3], min(ends[0, 0], ends[0, 1], ends[0, 2])
+                if inset > 0:
+                    was, now = known[mark, facets[t]], np.sign(height) * (abs(height) > slack / 50)
+                    sides[mark, facets[t]] = was if was and inset > slack else now
+                    depth = max(depth, min(-was * height, inset))
+            for k in range(3):
+                _seen(frame, corners[other, k], ends[k])
+            for k in range(3):
+                a, b = ends[k], ends[k - 1]
+                if a[3] * b[3] < 0:
+                    share, inset = a[3] / (a[3] - b[3]), np.inf
+                    for side in range(3):
+                        inset = min(inset, a[side] + share * (b[side] - a[side]))
+                    depth = max(depth, min(inset, abs(a[3]), abs(b[3])))
+            if depth > worst:
+                worst, pair[0], pair[1] = depth, other, t
+    return worst, sides
+
+
+@njit(cache=True)
+def _frame(corners: Floats, planes: Floats) -> None:
+    """The planes that give a point's distance inside each side of a triangle, and its height."""
+    normal = np.cross(corners[1] - corners[0], corners[2] - corners[0])
+    for k in range(4):
+        way = normal if k == 3 else np.cross(normal, corners[(k + 1) % 3] - corners[k])
+        planes[k, :3] = way / np.sqrt((way**2).sum())
+        planes[k, 3] = -(planes[k, :3] * corners[k % 3]).sum()
+
+
+@njit(cache=True)
+def _seen(planes: Floats, point: Floats, distances: Floats) -> None:
+    for k in range(4):
+        distances[k] = planes[k, 3]
+        for axis in range(3):
+            distances[k] += planes[k, axis] * point[axis]

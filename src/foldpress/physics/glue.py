@@ -1,0 +1,153 @@
+"""Glue. Each spot of it bonds to the paper that it is pressed against, and lets go if overloaded.
+
+A bond joins points inside two triangles. Along each axis, such a point is a weighted sum of slide
+joints, which is what a fixed tendon measures. So a spot is three tendon springs, whose
+joints and weights are written when it bonds. An equality would be too stiff to share a load.
+"""
+
+import mujoco
+import numpy as np
+
+from foldpress.arrays import Arrays, Floats, Ints
+from foldpress.collision import kernels
+from foldpress.physics.layout import SheetLayout
+from foldpress.sheet.sheet import Sheet
+
+TACK_N = 1.0
+"""The squeeze on both triangles from which a spot bonds. A flap that only leans there does not."""
+DWELL_S = 0.2
+"""The time for which it must stay so, so that a flap can slide into place."""
+REACH = 3
+"""Collision radii from the spot within which the other paper must be. Contact keeps it at one."""
+STIFFNESS = 5e4
+"""Of a bond, in N/m. It gives enough for the spots of a patch to share a load."""
+FRESH, SPENT = -1, -2
+"""In place of the triangle that a spot holds. One that has let go never bonds again."""
+
+
+def add_glue(
+    spec: mujoco.MjSpec,
+    stock: mujoco.MjsDefault,
+    name: str,
+    sheet: Sheet,
+    bodies: list[mujoco.MjsBody],
+) -> None:
+    for spot, axis in np.ndindex(len(sheet.glue), 3):
+        title = f"{name}/glue/{spot}/{axis}"
+        tendon = spec.add_tendon(stock, name=title)
+        for vertex in np.arange(6) % len(bodies):
+            joint = bodies[vertex].joints[axis]
+            joint.name = f"{bodies[vertex].name}/{axis}"
+            tendon.wrap_joint(joint.name, 1.0)
+
+
+class Glue:
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        layout: SheetLayout,
+        name: str,
+        sheet: Sheet,
+    ) -> None:
+        self._model, self._data, self._layout = model, data, layout
+        self._mesh, self._spots, self._strength = sheet.mesh, sheet.glue, sheet.material.glue
+        self._damping = sheet.material.damping * STIFFNESS
+        names = [f"{name}/glue/{spot}/{axis}" for spot, axis in np.ndindex(len(sheet.glue), 3)]
+        self._ties = np.array([model.tendon(one).id for one in names], np.int64).reshape(-1, 3)
+        self._own, self._shares = sheet.mesh.holding(sheet.glue[:, :2])
+        self.partners: Ints = np.full(len(sheet.glue), FRESH)
+        self._theirs: Floats = np.zeros((len(sheet.glue), 4))
+        """Each bond's weights on its partner's corners, and its gap."""
+        self._dwelt: Floats = np.zeros(len(sheet.glue))
+
+    @property
+    def shares(self) -> list[float]:
+        patches = self._spots[:, 4].astype(np.int64)
+        return list(map(float, np.bincount(patches, self.partners >= 0) / np.bincount(patches)))
+
+    def get_state(self) -> Arrays:
+        state: Arrays = {"partners": self.partners, "weights": self._theirs, "dwelt": self._dwelt}
+        return {key: values.copy() for key, values in state.items() if len(values)}
+
+    def set_state(self, state: Arrays) -> None:
+        if len(self._spots):
+            self.partners, self._theirs = state["partners"].copy(), state["weights"].copy()
+            self._dwelt = state["dwelt"].copy()
+            self.engage()
+
+    def _facing(self, positions: Floats) -> tuple[Floats, Floats]:
+        """Each spot's place, and its normal on the glued side."""
+        corners = positions[self._mesh.triangles[self._own]]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        normals *= self._spots[:, 3:4] / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
+        return np.einsum("sc,scx->sx", self._shares, corners), normals
+
+    def opposite(self, positions: Floats, reach: float) -> list[tuple[int, int, int, Floats]]:
+        """Each fresh spot that faces paper within reach, both triangles, and the way there."""
+        mesh, found, (places, normals) = self._mesh, [], self._facing(positions)
+        for spot in np.flatnonzero(self.partners == FRESH).tolist():
+            own, place = self._own[spot], places[spot]
+            near = kernels.hull_distances(
+                np.array([place, place]), mesh.triangles, positions, reach
+            )[0]
+            near = np.flatnonzero(np.isfinite(near) & ~mesh.in_band)
+            near = near[near != own]
+            ways = [self._met(positions, place, normals[spot], other) for other in near]
+            hits = [
+                (way[3], other) for way, other in zip(ways, near, strict=True) if way.min() > -1e-9
+            ]
+            if hits and min(hits)[0] < reach:
+                found.append((spot, int(own), int(min(hits)[1]), normals[spot]))
+        return found
+
+    def _met(self, positions: Floats, place: Floats, normal: Floats, triangle: int) -> Floats:
+        """The weights of the point where a ray meets a triangle's plane, and its length."""
+        matrix = np.vstack(
+            [np.vstack([positions[self._mesh.triangles[triangle]], -normal]).T, [1, 1, 1, 0]]
+        )
+        return np.asarray(np.linalg.lstsq(matrix, np.append(place, 1))[0])
+
+    def accept(self, positions: Floats, step: float) -> None:
+        """After a step."""
+        if not len(self._spots):
+            return
+        data, triangles = self._data, self._mesh.triangles
+        places, normals = self._facing(positions)
+        theirs = np.einsum(
+            "sc,scx->sx", self._theirs[:, :3], positions[triangles[self.partners.clip(0)]]
+        )
+        forces = (
+            STIFFNESS
+            * (self.partners >= 0)[:, None]
+            * (places + self._theirs[:, 3:] * normals - theirs)
+        )
+        pushes = np.maximum(0, (forces * normals).sum(axis=1))
+        self._theirs[:, 3] -= pushes / STIFFNESS  # glue is squeezed thin, and is not broken so
+        loads = np.linalg.norm(forces - pushes[:, None] * normals, axis=1)
+        self.partners[loads > self._strength * self._spots[:, 2]] = SPENT
+        pressed = self._layout.squeezes(data)[triangles].sum(axis=1) >= TACK_N
+        dwelt, self._dwelt = self._dwelt + step, np.zeros_like(self._dwelt)
+        if (pressed[self._own] & (self.partners == FRESH)).any():
+            reach = REACH * self._model.flex_radius[self._layout.flex]
+            for spot, own, other, normal in self.opposite(positions, reach):
+                self._dwelt[spot] = dwelt[spot] * (pressed[own] and pressed[other])
+                if self._dwelt[spot] >= DWELL_S:
+                    self.partners[spot] = other
+                    self._theirs[spot] = self._met(positions, places[spot], normal, other)
+
+    def engage(self) -> None:
+        """Write the bonds for a step. The gap between their layers turns with the paper."""
+        if not len(self._spots):
+            return
+        model, layout, bonded = self._model, self._layout, self.partners >= 0
+        model.tendon_stiffness[self._ties] = STIFFNESS * bonded[:, None]
+        model.tendon_damping[self._ties] = self._damping * bonded[:, None]
+        gaps = self._theirs[:, 3:] * self._facing(layout.positions(self._data))[1]
+        for spot in np.flatnonzero(bonded):
+            vertices = self._mesh.triangles[[self._own[spot], self.partners[spot]]].ravel()
+            weights = np.append(-self._shares[spot], self._theirs[spot, :3])
+            lengths = gaps[spot] - weights @ layout.origins[vertices]
+            for axis, tie in enumerate(self._ties[spot]):
+                layout.set_tendon(tie, vertices, axis, weights)
+                model.tendon_lengthspring[tie] = lengths[axis]
