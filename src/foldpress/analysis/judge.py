@@ -172,7 +172,7 @@ class Inspection:
         lean = sum(4 * self._bends[facet] / self._panels.depth(facet) for facet in facets)
         if rest.seam.closed:  # its own weight can bend a flap down to its base
             return rest.least - lean, rest.shut + lean
-        if rest.seam.looped and not rest.seam.shared:
+        if rest.seam.stepped and not (rest.seam.shared or self.target.is_inner(rest.seam)):
             error = float(np.radians(self.limits.max_rest_error_deg))
             return rest.seam.angle - error, rest.seam.angle + error
         return rest.least, rest.most
@@ -286,5 +286,5 @@ def _amiss(rest: Rest, angle: float) -> str:
         wanted = f"not at {np.degrees(seam.angle):g}°"
         heavy = abs(angle - rest.remembered) <= rest.sag
         cause = "the flap's weight bends it" if heavy else "something holds it there"
-    explained = rest.least <= rest.remembered <= rest.most
+    explained = rest.least <= rest.remembered <= rest.most and not seam.stepped
     return f"{_degrees(angle)}, {wanted}: {remembers}" + (f", but {cause}" if explained else "")

@@ -64,8 +64,8 @@ class Rest:
         ).tolist()
         stacked, must_remember = bool(target.stacked_with(seam)), -np.inf
         if seam.stepped and crease and not seam.closed:
-            # A loop holds it against its spring, which bows the panels beside it.
-            error += crease.spring_back * (seam.looped or target.is_inner(seam))
+            # Whatever holds it against its spring bows the panels, whose planes are judged too.
+            error += crease.spring_back
             least, most = seam.angle - error, seam.angle + error
         elif not seam.closed:
             # The layers inside an opened fold spring away from the outermost, which sets its angle.

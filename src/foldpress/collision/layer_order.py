@@ -1,7 +1,6 @@
 """Whether the layers of a pile are in their order, wherever it lies and whichever way up."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -44,11 +43,7 @@ class LayerOrder:
         opened = np.array([[f in one.facets for one in openings] for f in range(len(facets))])
         self._above[(opened[:, None] != opened).sum(axis=2) > 1] = 0
         if state.bends:  # and so can any that a step has turned apart
-            turned = state.angles != state.changed(bends=()).angles
-            groups = np.arange(len(facets))
-            for join in compress(state.joins, ~turned):
-                groups[groups == groups[join.facets[0]]] = groups[join.facets[1]]
-            self._above[groups[:, None] != groups] = 0
+            self._above[state.parts[:, None] != state.parts] = 0
         corners = np.column_stack([self._triangles.ravel(), self._facets.repeat(3)])
         self._corners = np.unique(corners, axis=0, return_index=True)[1]
 

@@ -90,7 +90,7 @@ class Holds:
         self.guide_force = 0.0 if loose else self.force
         """That of the holds behind the line and on the rim, before the tool comes down."""
         offsets, moving = fold.offsets, fold.moving
-        outer = np.where(moving, fold.after.uppermost, fold.before.layers_below == 0)
+        outer = np.where(moving, fold.after.layers_above == 0, fold.before.layers_below == 0)
         flap_free = min(FREE_LENGTH, FREE_SHARE * offsets[moving].max())
         base_free = min(flap_free, -FREE_SHARE * offsets.min())
         beneath = fold.before.layers_below[moving & outer].max()  # layers that stay

@@ -185,27 +185,47 @@ class Jig:
             targets[:, 2] += borne * areas * material.areal_density * GRAVITY / stiffness
         self._paper.grips.hold(held, targets, stiffness_n_m=stiffness, force_n=self._force)
 
-    def guide(self, targets: Floats, firmness: float = 1.0, *, gluing: float = 0.0) -> None:
-        """Draw every vertex softly to a place. `gluing` pinches glue onto the paper it faces."""
-        paper, pulls = self._paper, np.zeros_like(targets)
+    def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:
+        """Draw every vertex softly to a place. `pinches` are further forces, which squeeze."""
         stiffness = firmness * INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
-        for _, own, other, way in (
-            paper.glue.opposite(self.seen.points, GLUE_REACH) if gluing else ()
-        ):
-            pulls[self._mesh.triangles[own]], pulls[self._mesh.triangles[other]] = way, -way
-        pinch = gluing * PINCH_N
-        paper.grips.hold(
+        forces = np.zeros_like(targets) if pinches is None else pinches
+        self._paper.grips.hold(
             np.arange(len(targets)),
-            targets + pinch / stiffness * pulls,
+            targets + forces / stiffness,
             stiffness_n_m=stiffness,
-            force_n=firmness * self._force + pinch * pulls.any(axis=1),
+            force_n=firmness * self._force + np.abs(forces).max(axis=1),
+        )
+        self._paper.grips.squeezing = pinches is not None
+
+    def onto_glue(self) -> Floats:
+        """The forces that pinch fresh glue onto the paper that it faces."""
+        forces, triangles = np.zeros_like(self.seen.points), self._mesh.triangles
+        for _, own, other, way in self._paper.glue.opposite(self.seen.points, GLUE_REACH):
+            forces[triangles[own]], forces[triangles[other]] = PINCH_N * way, -PINCH_N * way
+        return forces
+
+    def onto_creases(self, senses: Floats) -> Floats:
+        """Unit forces that pinch shut each segment which has a sense. Inner layers get none."""
+        mesh, ways = self._mesh, np.zeros(len(self._mesh.points))
+        triangles, normals = mesh.triangles[~mesh.in_band], np.zeros_like(self.seen.points)
+        a, b, c = self.seen.points[triangles.T]
+        np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
+        np.add.at(ways, triangles[mesh.sharp.hinge_triangles], senses[:, None, None])
+        return np.asarray(
+            np.sign(ways)[:, None] * normals / np.linalg.norm(normals, axis=1)[:, None]
         )
 
     def flatten(self, targets: Floats, force: float) -> None:
-        """Press a flat pile onto the table with a force on each vertex, as a soft pad would."""
+        """Press a flat pile onto the table as a soft pad would, with a force on each top vertex.
+
+        Those beneath get a little too, in case thicker parts beside them bear the top layer.
+        """
         stiffness = PAD_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
         self._paper.grips.hold(
-            np.arange(len(targets)), targets - [0, 0, FAR], stiffness_n_m=stiffness, force_n=force
+            np.arange(len(targets)),
+            targets - [0, 0, FAR],
+            stiffness_n_m=stiffness,
+            force_n=force / (1 + self.made.after.layers_above),
         )
         self._paper.grips.squeezing = True
 

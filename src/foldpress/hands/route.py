@@ -8,7 +8,7 @@ from foldpress.arrays import Floats
 from foldpress.hands.holds import ease
 from foldpress.hands.swing import to_rest
 from foldpress.origami.sequence import Motion
-from foldpress.sheet.folding import carriers
+from foldpress.sheet.folding import Pile, carriers
 from foldpress.sheet.mesh import Mesh
 
 SPEED = 0.18
@@ -64,6 +64,8 @@ class Route:
         smooth = uniform_filter1d(maximum_filter1d(lifts, 5), 5) + CLEAR * swings
         rising = np.minimum(1, 6 * np.minimum(shares, 1 - shares))
         shapes[:, :, 2] += (lifts + rising * (smooth - lifts))[:, None]
+        if not motion.after.bends:  # the linkage has no thickness, and a pile has
+            shapes[:, :, 2] += np.outer(shares**2, floor * Pile(mesh, motion.after).layers_below)
         ways = np.linalg.norm(np.diff(shapes, axis=0), axis=2).max(axis=1) / SPEED
         spans = np.maximum(ways, np.abs(np.diff(angles, axis=0)).max(axis=1) / TURNING) + 1e-6
         self._times, self._shapes, self._off = np.cumsum([0, *spans]), shapes, found - shapes[0]

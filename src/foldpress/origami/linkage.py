@@ -56,24 +56,24 @@ class Linkage:
         left, right = self.triangles.T
         backward = parents[right] == left
         closing = np.flatnonzero(~backward & (parents[left] != right))
-        self._children, self._parents = (
+        self.carried, self._parents = (
             np.where(backward, right, left),
             np.where(backward, left, right),
         )
-        self._children[closing] = len(self.corners) + np.arange(len(closing))
+        self.carried[closing] = len(self.corners) + np.arange(len(closing))
         ways = (self.ends[:, 1] - self.ends[:, 0]) * np.where(backward, -1, 1)[:, None]
         self._axes = _spatial(ways / np.linalg.norm(ways, axis=1, keepdims=True))
         self._pivots = _spatial(self.ends.mean(axis=1))
         above = np.zeros((len(self.corners) + len(closing), len(left)), dtype=np.int8)
         order, reached = [], np.array([self.root])
         while len(hinges := np.flatnonzero(np.isin(self._parents, reached))):
-            above[reached := self._children[hinges]] = above[self._parents[hinges]]
+            above[reached := self.carried[hinges]] = above[self._parents[hinges]]
             above[reached, hinges] = 1
             order += hinges.tolist()
         self._order = np.array(order, dtype=np.int64)
         star = ARM * self.size * np.array([(1, 0, 0), (-0.5, 0.87, 0), (-0.5, -0.87, 0)])
         marks = (self._pivots[closing, None] + star).reshape(-1, 1, 3).repeat(2, axis=1)
-        ghosts = np.column_stack([self._children[closing], left[closing]]).repeat(3, axis=0)
+        ghosts = np.column_stack([self.carried[closing], left[closing]]).repeat(3, axis=0)
         self._tied = np.vstack([ghosts, self.triangles_at(bonds.reshape(-1, 2)).reshape(-1, 2)])
         self._marks = np.vstack([marks, _spatial(bonds)])
         self._places = np.vstack([self.ends[closing].mean(axis=1).repeat(3, axis=0), bonds[:, 0]])
@@ -86,7 +86,7 @@ class Linkage:
 
     def poses(self, angles: Floats) -> Floats:
         """Each triangle's rotation and shift (3 x 4). A valley has a positive angle."""
-        nodes = self._order, self._parents, self._children
+        nodes = self._order, self._parents, self.carried
         return _poses(*nodes, self._axes, self._pivots, angles, self.root)
 
     def placed(self, angles: Floats, points: Floats, triangles: Ints) -> Floats:

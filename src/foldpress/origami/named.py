@@ -42,8 +42,12 @@ class Reverse:
         spines = [join for join in _spines(state, fold.line) if join.facets[0] in layers]
         if not spines:
             raise SettingsError("does not fit: its line crosses no folded edge of the flap")
-        low, high = max((join.facets for join in spines), key=lambda pair: pair[1] - pair[0])
-        gaps = [k for k in range(1, len(layers)) if low < layers[k] <= high]
+        gaps = {
+            k
+            for k, layer in enumerate(layers)
+            for j in spines
+            if j.facets[0] < layer <= j.facets[1]
+        }
         for gap in sorted(gaps, key=lambda k: abs(2 * k - len(layers))):
             first, last, middle = layers[0] - 0.5, layers[-1] + 0.5, layers[gap]
             inner, everything = (layers[gap - 1] + 0.5, middle - 0.5), len(state.facets)
@@ -81,13 +85,8 @@ class Squash:
         assert at is not None
         if not (under := state.layers_at(at)):
             raise SettingsError("does not fit: its point is on no paper")
-        top, flat = (
-            {under[-1]},
-            [j.facets for j, a in zip(state.joins, state.angles, strict=True) if not a],
-        )
-        while more := {k for pair in flat if top.intersection(pair) for k in pair} - top:
-            top |= more
-        spines = [join for join in _spines(state, line) if join.facets[1] in top]
+        regions = state.regions(state.angles == 0)
+        spines = [j for j in _spines(state, line) if regions[j.facets[1]] == regions[under[-1]]]
         if len(spines) != self.edges:
             raise SettingsError(
                 f"does not fit: its line meets {len(spines)} of the top layer's folded edges. A "

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import compress
 from typing import Any, Protocol
 
 import numpy as np
@@ -115,6 +116,18 @@ class FoldedSheet:
         bent = last_on(np.array([ends for ends, _ in self.bends]), middles)
         angles[bent >= 0] = [self.bends[index][1] for index in bent[bent >= 0]]
         return np.asarray(angles)
+
+    def regions(self, joining: Bools) -> Ints:
+        """A number for each facet, which is the same for those that some of the joins connect."""
+        numbers = np.arange(len(self.facets))
+        for join in compress(self.joins, joining):
+            numbers[numbers == numbers[join.facets[0]]] = numbers[join.facets[1]]
+        return numbers
+
+    @cached_property
+    def parts(self) -> Ints:
+        """A number for each facet. Those that share one still lie as they do in the pile."""
+        return self.regions(self.angles == self.changed(bends=()).angles)
 
     def angles_at(self, points: Floats) -> Floats:
         """At points of the flat sheet. Off the creases it is 0."""

@@ -23,8 +23,10 @@ CLOSED = np.radians(1.5)
 """A loop that is open by less than this is closed."""
 STRAINED = np.radians(10)
 """On its way it may be open by this much, since real facets bend in more ways than these."""
-TUCKING = np.radians(30)
+TUCKING = np.radians([0, 20, 35])
 """A flap may be bent this much further for a while, to get past an edge."""
+GOOD, UNTUCKED = 0.5, 0.6
+"""The fault under which no other path is tried, and that of leaving a flap outside a box."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +50,15 @@ class Step:
 
     @cached_property
     def root(self) -> int:
-        """The facet that keeps its place: the largest of those that can, and the most central."""
-        facets, middle = self.pattern.facets, self.pattern.outline.mean(axis=0)
+        """The facet that keeps its place: of those that can, in the largest flat region."""
+        model, regions = self.pattern, self.pattern.regions(self.pattern.angles == 0)
+        areas = np.bincount(regions, [facet.in_sheet.area for facet in model.facets])[regions]
+        facets, middle = model.facets, model.outline.mean(axis=0)
         return max(
             range(len(facets)),
             key=lambda index: (
                 np.allclose(facets[index].table, self._was[index].on_table(facets[index].flat)),
-                round(facets[index].in_sheet.area, 7),
+                round(areas[index], 7),
                 -round(float(np.linalg.norm(facets[index].flat.mean(axis=0) - middle)), 5),
             ),
         )
@@ -98,15 +102,15 @@ class Step:
             for goal, weights in legs:
                 angles = np.vstack([angles, self.towards(angles[-1], goal, weights)])
             tried.append(self._judged(angles))
-            if tried[-1].fault < 0.25:
+            if tried[-1].fault < GOOD:
                 break
-        return min(tried, key=lambda path: max(path.fault, 0.25) if path.fault <= 1 else 2)
+        return min(tried, key=lambda path: min(path.fault, 1.1))
 
     def towards(self, start: Floats, goal: Floats, weights: Floats | None = None) -> Floats:
         """Keyframes after `start`. No crease opens past flat unless one of its ends does."""
         linkage, count = self.linkage, int(np.ceil(np.abs(goal - start).max() / STRIDE)) or 1
         weights = self._weights(STAYING) if weights is None else weights
-        given = np.vstack([self.ends, start, goal])
+        given = np.vstack([start, goal])
         up, down = given.max(axis=0) > STRIDE, given.min(axis=0) < -STRIDE
         bounds = np.pi * np.array([-1.0 * (down | ~up), up | ~down])
         frames, stride = [start], (goal - start) / count
@@ -131,7 +135,7 @@ class Step:
         if linkage.looped[changing].any():
             yield [(end, soft)]
         depths = np.unique(linkage.depths[changing & ~linkage.looped])
-        for tucking in (0, TUCKING) if len(depths) > 1 else ():
+        for tucking in TUCKING if len(depths) > 1 else ():
             tucked = end + tucking * np.sign(end) * changing * (linkage.depths == depths[-1])
             goals = [np.where(linkage.depths >= depth, tucked, start) for depth in depths[::-1]]
             yield [(goal.clip(-np.pi, np.pi), firm) for goal in (*goals, end)]
@@ -164,8 +168,17 @@ class Step:
             f"would pass the panel at {one} through that at {other}": depth
             / (linkage.size * (2 * SLACK + gaps[frame][0] / 2)),
         }
+        faults[""] = UNTUCKED * self._untucked(sides)
         cause = max(faults, key=faults.__getitem__)
         return Path(angles, sides, faults[cause], cause)
+
+    def _untucked(self, sides: Ints) -> bool:
+        """Whether one of its outermost flaps ends on the outside of another panel."""
+        linkage = self.linkage
+        free = self.changing & ~linkage.looped & (np.abs(self.ends[1]) < np.pi)
+        outer = np.flatnonzero(free & (linkage.depths == linkage.depths[free].max(initial=0)))
+        flaps = linkage.facets[linkage.carried[outer]]
+        return bool((sides[flaps] * self.ends[1, outer, None] < 0).any())
 
     @property
     def _first_sides(self) -> Ints:
@@ -192,4 +205,4 @@ def stacking_of(pile: FoldedSheet) -> Ints:
     fronts = np.array([1 if facet.face_up else -1 for facet in pile.facets])
     sides, (lower, upper) = np.zeros((len(fronts),) * 2, dtype=np.int64), overlaps(pile.facets)
     sides[upper, lower], sides[lower, upper] = fronts[lower], -fronts[upper]
-    return sides
+    return np.asarray(sides * (pile.parts[:, None] == pile.parts))

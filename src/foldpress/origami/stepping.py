@@ -117,9 +117,8 @@ def _bends(state: FoldedSheet, move: Move) -> list[tuple[Floats, float]]:
         raise SettingsError("needs a sheet with scores. Give sheet.pattern, or name creases_mm.")
     elif move.get("kind") == "collapse":
         chosen = {k: scores[own[k]].angle for k in np.flatnonzero(own >= 0).tolist()}
-        for k in (k for k in chosen if not chosen[k]):
-            at = place(joins[k].mean(axis=0))
-            raise SettingsError(f"cannot collapse the crease at {at}: it is no mountain or valley")
+        if not any(chosen.values()):
+            raise SettingsError("cannot collapse a pattern that has no mountains or valleys")
     else:
         chosen = dict.fromkeys(np.flatnonzero(own >= 0).tolist(), np.radians(move["to_deg"]))
     return [(joins[k], float(senses[k] * angle)) for k, angle in chosen.items()]

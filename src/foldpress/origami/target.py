@@ -26,10 +26,9 @@ class Seam:
     """Radians in its own sense: pi if closed, 0 if unfolded, or else that it is opened to."""
     stepped: bool = False
     """Whether the model has had a step, after which a crease goes by its place."""
-    looped: bool = False
-    """Whether it is in a loop of panels, around a vertex or through glue, and cannot turn alone."""
     shared: bool = False
-    """Whether such loops also have closed creases, whose spring-back it must follow."""
+    """Whether it is in a loop of panels, around a vertex or through glue, and such loops have
+    closed creases. It cannot turn alone, and so must follow their spring-back."""
 
     @property
     def name(self) -> str:
@@ -76,7 +75,7 @@ class Target:
             sense = int(np.sign(angle)) or 2 * crease.valley - 1
             size = min(opened, default=abs(float(angle))) if angle else 0.0
             seams.append(
-                Seam(join, crease.fold, sense, size, bool(last.step), bool(loop), loop and springs)
+                Seam(join, crease.fold, sense, size, bool(last.step), bool(loop and springs))
             )
         return cls(state, tuple(seams), last.openings)
 

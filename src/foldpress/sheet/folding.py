@@ -57,10 +57,9 @@ class Pile:
         return np.asarray((self.state.covering(self.table) & lower).sum(axis=1))
 
     @cached_property
-    def uppermost(self) -> Bools:
-        """The vertices that have no layer above them."""
+    def layers_above(self) -> Ints:
         higher = np.arange(len(self.state.facets)) > self.vertex_facets[:, None]
-        return np.asarray(~(self.state.covering(self.table) & higher).any(axis=1))
+        return np.asarray((self.state.covering(self.table) & higher).sum(axis=1))
 
     def carried(self, number: int) -> Bools:
         """Which facets a fold has carried."""

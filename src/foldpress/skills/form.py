@@ -1,27 +1,31 @@
 """Make a step: follow its path, press what is glued or flat, and bend further what springs back.
 
-form -> press or glue -> ease -> look
-                           ^       |
-                           +-- overbend
+form -> press -> ease -> look
+                  ^       |
+                  +-- overbend
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
+from foldpress.analysis.panels import Panels
 from foldpress.arrays import Bools, Floats
 from foldpress.hands.holds import ease
 from foldpress.hands.route import Route
 from foldpress.origami.linkage import Linkage
 from foldpress.origami.overbending import overbent
+from foldpress.origami.state import last_on
 from foldpress.origami.step import Step
-from foldpress.sheet.hinges import hinge_angles, wrap
+from foldpress.origami.target import Target
+from foldpress.sheet.folding import Pile
+from foldpress.sheet.hinges import wrap
 from foldpress.sheet.sheet import nearest_line
 from foldpress.skills.skill import Skill, Work
 
 PRESS_S = 0.6
-"""The time for which a flat model is pressed, or else its glue is pinched."""
+"""The time for which what is shut or glued is pressed."""
 PAD_SHARE = 0.5
 """Of the paper's load, on each vertex of a flat model."""
 EASE_S = 0.5
@@ -32,12 +36,14 @@ LOOK_S, LONGEST_LOOK_S = 0.3, 2.0
 """The least and the most that the model then gets to come to rest."""
 STILL = 0.005
 """Metres per second, under which it has."""
-NEAR = np.radians(1.5)
-"""A crease that rests within this of its angle is left so."""
+NEAR = np.radians(3.5)
+"""A crease that rests within this of its aim is left so."""
 AHEAD = np.radians(1.5)
-"""It is left this much further folded, since it opens as it ages."""
-WARY = 0.92
-"""The share of its error by which it is bent further, since it also gives in while it is held."""
+"""Its aim is this much further folded than its angle, since it opens as it ages."""
+HELD = np.radians(4)
+"""Creases that are all this near without any overbending are held so, as a tuck holds a lid."""
+WARY = np.radians(2)
+"""It is bent further by its error less this, since it also gives in while it is held."""
 MOST_TRIES = 10
 
 
@@ -68,31 +74,36 @@ class Form(Skill):
         targets = self._route(work).at(spent if self.phase in ("form", "overbend") else np.inf)
         if self.phase == "look":
             jig.let_go()
-        elif self.phase in ("press", "ease") and self._presses(work):
-            share = (
-                ease(3 * spent / PRESS_S) if self.phase == "press" else SLACK ** (spent / EASE_S)
-            )
-            jig.flatten(targets, max(share, SLACK) * PAD_SHARE * work.pressing.load)
-        elif self.phase == "ease":
-            jig.guide(targets, SLACK ** (spent / EASE_S))
+        elif self.phase in ("form", "overbend"):
+            jig.guide(targets)
         else:
-            jig.guide(targets, gluing=ease(3 * spent / PRESS_S) * (self.phase == "glue"))
+            self._press(work, targets, spent)
 
-    def _presses(self, work: Work) -> bool:
-        """Whether the step turns any crease, and leaves a flat model that has a fold in it."""
-        angles, turns = _step(work).ends[1], _step(work).changing.any()
-        return bool(turns and angles.any() and np.abs(np.sin(angles)).max() < 1e-6)
+    def _press(self, work: Work, targets: Floats, spent: float) -> None:
+        """A flat model is pressed on the table. In any other, what is shut or glued is pinched."""
+        jig, step, mesh = work.jig, _step(work), work.seen.mesh.sharp
+        easing = self.phase == "ease"
+        share = SLACK ** (spent / EASE_S) if easing else max(SLACK, ease(3 * spent / PRESS_S))
+        load = PAD_SHARE * work.pressing.load
+        if _lies_flat(step):
+            jig.flatten(targets, share * load)
+        elif easing:
+            jig.guide(targets, share)
+        else:
+            own = nearest_line(mesh.points[mesh.hinges[:, :2]], step.linkage.ends)
+            senses = np.append(np.sign(step.ends[1]) * _shut(step), 0)[own]
+            jig.guide(targets, pinches=share * (load * jig.onto_creases(senses) + jig.onto_glue()))
 
     def observe(self, work: Work, interval: float) -> None:
         spent, phase, motion = self.elapsed - self.began, self.phase, work.ideal
-        glues = len(motion.after.bonds) > len(motion.before.bonds)
+        step, glues = _step(work), len(motion.after.bonds) > len(motion.before.bonds)
         if phase == "form" and spent >= self._route(work).duration:
-            self.phase = "press" if self._presses(work) else "glue" if glues else "ease"
+            self.phase = "press" if step.changing.any() and (glues or _shut(step).any()) else "ease"
         elif phase not in ("look", "ease"):
-            duration = PRESS_S if phase in ("glue", "press") else self._route(work).duration
+            duration = PRESS_S if phase == "press" else self._route(work).duration
             self.phase = "ease" if spent >= duration else phase
         elif phase == "ease" and spent >= EASE_S:
-            self.phase, self.done = "look", self._presses(work) or not _settable(work).any()
+            self.phase, self.done = "look", _lies_flat(step) or not _settable(work).any()
         elif phase == "look" and spent >= (LOOK_S if work.seen.speed < STILL else LONGEST_LOOK_S):
             self._look(work)
         self.began = self.began if self.phase == phase else self.elapsed
@@ -100,10 +111,13 @@ class Form(Skill):
     def _look(self, work: Work) -> None:
         """A crease that yields rests as much further on as it is bent further."""
         step, beyond = _step(work), np.array(self.beyond)
-        errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) - _angles(work, step.ends[1])
-        short = _settable(work) & (np.abs(errors) > NEAR + AHEAD * (errors * beyond < 0))
-        # Its elastic range is as wide the other way, if it has gone too far.
-        wanted = np.where(errors * beyond < 0, -WARY * beyond, beyond) + WARY * errors
+        errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) - (seen := _angles(work))
+        short = _settable(work) & (np.abs(errors) > NEAR)
+        short &= self.tries > 0 or np.abs(step.ends[1] - seen)[short].max(initial=0) > HELD
+        # One that has gone too far must cross most of its elastic range the other way.
+        wanted = (
+            np.where(errors * beyond < 0, -0.7 * beyond, beyond) + errors - WARY * np.sign(errors)
+        )
         self.tries += 1
         way = overbent(step, short * wanted, beyond) if self.tries <= MOST_TRIES else None
         if way is None:
@@ -111,14 +125,14 @@ class Form(Skill):
             return
         frames, bent = way
         self.beyond = np.where(bent, frames[-1] - step.ends[1], beyond).tolist()
-        rests = np.where(bent, step.ends[1], _angles(work, step.ends[1]))
+        rests = np.where(bent, step.ends[1], seen)
         self._set_out(work, np.vstack([frames, step.towards(frames[-1], rests)]))
         self.phase = "overbend"
 
     def _set_out(self, work: Work, keyframes: Floats) -> None:
         """The grips take the model as it has sprung, and bring it to the first keyframe."""
         step = _step(work)
-        seen = _angles(work, keyframes[0])
+        seen = (keyframes[0] + wrap(_angles(work) - keyframes[0])).clip(-np.pi, np.pi)
         lead = step.towards(seen, keyframes[0]) if np.abs(seen - keyframes[0]).max() > 0.1 else []
         self.found = work.seen.points.tolist()
         self.keyframes = np.vstack([seen, *lead, keyframes[1:]]).tolist()
@@ -129,25 +143,35 @@ def _step(work: Work) -> Step:
     return work.ideal.step
 
 
+def _shut(step: Step) -> Bools:
+    return np.asarray(np.abs(step.ends[1]) == np.pi)
+
+
+def _lies_flat(step: Step) -> bool:
+    """Whether it leaves a flat model that has a fold in it."""
+    return bool(
+        step.changing.any() and _shut(step).any() and (_shut(step) | (step.ends[1] == 0)).all()
+    )
+
+
 def _settable(work: Work) -> Bools:
     """The creases whose own spring-back decides where they rest."""
     step = _step(work)
-    shut = np.abs(step.ends[1]) == np.pi
+    shut = _shut(step)
     shared = step.linkage.looped & (shut & step.linkage.looped).any()
     if len(work.ideal.after.bonds) > len(step.pattern.bonds):  # the fresh glue holds these
         shared |= Linkage(step.pattern.changed(bonds=work.ideal.after.bonds), step.root).looped
     return np.asarray(step.changing & ~shut & ~shared)
 
 
-def _angles(work: Work, near: Floats) -> Floats:
-    """Those of the linkage's hinges as they are seen, each within a half turn of a `near` one."""
-    mesh, linkage = work.seen.mesh, _step(work).linkage
-    own = nearest_line(mesh.sharp.points[mesh.sharp.hinges[:, :2]], linkage.ends)
-    angles, found = mesh.by_segment(hinge_angles(work.seen.points, mesh.hinges)), near.copy()
-    for hinge in np.flatnonzero(linkage.creases):
-        if len(turns := wrap(angles[own == hinge] - near[hinge])):
-            found[hinge] += np.median(turns)
-    return np.asarray(found.clip(-np.pi, np.pi))
+def _angles(work: Work) -> Floats:
+    """Those of the linkage's hinges, from the planes of the panels as they are seen."""
+    step, seen = _step(work), work.seen
+    target = Target.after(replace(work.ideal, after=step.pattern))
+    panels = Panels(seen.mesh, seen.points, Pile(seen.mesh, step.pattern).facets, target)
+    lines = np.array([seam.join.flat for seam in panels.seams])
+    angles = np.array([*(seam.sense * panels.angle(seam) for seam in panels.seams), 0])
+    return np.asarray(angles[last_on(lines, step.linkage.ends.mean(axis=1))] * step.linkage.creases)
 
 
 @lru_cache(maxsize=1)
