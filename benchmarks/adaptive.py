@@ -77,7 +77,8 @@ def cost(seed: int) -> list[str]:
     assert ours is not None
     made = motions(settings.sheet, settings.folds)
     counts = {
-        s: len(mesh_for(made, "graded", s / 1000, None).points) for s in np.arange(4, 12, 0.25)
+        s: len(mesh_for(made, "graded", s / 1000, 0, banded=False).points)
+        for s in np.arange(4, 12, 0.25)
     }
     spacing = min(counts, key=lambda s: abs(counts[s] - ours["vertices"]))
     theirs = summary_of(values | {"mesh": {"kind": "graded", "spacing_mm": float(spacing)}})

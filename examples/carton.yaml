@@ -1,13 +1,19 @@
-# A carton of 60 x 40 x 80 mm. It is glued flat, erected, and closed at each end by a tuck flap.
+# A carton of 50 x 40 x 80 mm. It is glued flat, erected, and closed at each end by a tuck flap.
 variants:
+  sleeve:
+    sheet: {pattern: carton.svg}
+    paper: {preset: carton}
+    folds:
+      - &front {creases_mm: [[64, 95]], to_deg: 180}  # the front, with its tab
+      - &side {creases_mm: [[154, 95]], to_deg: 180}  # a side, onto the glue
+      - &erect {creases_mm: [[14, 95], [64, 95], [104, 95], [154, 95]], to_deg: 90}
   carton:
     sheet: {pattern: carton.svg}
     paper: {preset: carton}
     folds:
-      - {creases_mm: [[74, 95]], to_deg: 180}                                    # the front, with the tab
-      - {creases_mm: [[174, 95]], to_deg: 180}                                   # a side, onto the glue
-      - {creases_mm: [[14, 95], [74, 95], [114, 95], [174, 95]], to_deg: 90}     # erect the sleeve
-      - {creases_mm: [[94, 55], [194, 55], [94, 135], [194, 135]], to_deg: 90}   # the dust flaps
-      - {creases_mm: [[144, 15], [144, 175]], to_deg: 70}                        # break the tucks in
-      - {creases_mm: [[144, 55], [144, 15]], to_deg: 90}                         # one lid and its tuck
-      - {creases_mm: [[144, 135], [144, 175]], to_deg: 90}                       # the other
+      - *front
+      - *side
+      - *erect
+      - {creases_mm: [[84, 55], [174, 55], [84, 135], [174, 135]], to_deg: 90}  # the dust flaps
+      - {creases_mm: [[110, 55], [129, 15]], to_deg: 90}                        # a lid and its tuck
+      - {creases_mm: [[110, 135], [129, 175]], to_deg: 90}                      # the other

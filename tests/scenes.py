@@ -109,5 +109,6 @@ def mesh_folds(mesh, lines):
     return folds_among(on_mesh(mesh, valleys(FoldedSheet.flat(*mesh.sharp.points.max(0)), lines)))
 
 
-def mesh_for_folds(state, *arguments):
-    return mesh_for(valleys(FoldedSheet.polygon(state.outline), state.lines), *arguments)
+def mesh_for_folds(state, kind, spacing, band_radius):
+    made = valleys(FoldedSheet.polygon(state.outline), state.lines)
+    return mesh_for(made, kind, spacing, band_radius or 0, banded=band_radius is not None)

@@ -48,8 +48,6 @@ GLUE_REACH = 0.003
 """Metres within which glue is pinched onto the paper that it faces."""
 PINCH_N = 3.0
 """The force on each vertex there."""
-PAD_FIRMNESS = 0.01
-"""Of the grips' stiffness, for those that keep a pile in its place while it is pressed."""
 
 
 @dataclass
@@ -215,19 +213,12 @@ class Jig:
             np.sign(ways)[:, None] * normals / np.linalg.norm(normals, axis=1)[:, None]
         )
 
-    def flatten(self, targets: Floats, force: float) -> None:
-        """Press a flat pile onto the table as a soft pad would, with a force on each top vertex.
+    def onto_table(self) -> Floats:
+        """Unit forces that press a flat pile as a soft pad would.
 
-        Those beneath get a little too, in case thicker parts beside them bear the top layer.
+        Lower layers get a little too, in case thicker parts beside them bear the top one.
         """
-        stiffness = PAD_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
-        self._paper.grips.hold(
-            np.arange(len(targets)),
-            targets - [0, 0, FAR],
-            stiffness_n_m=stiffness,
-            force_n=force / (1 + self.made.after.layers_above),
-        )
-        self._paper.grips.squeezing = True
+        return np.outer(1 / (1 + self.made.after.layers_above), [0, 0, -1.0])
 
     def keep(self, how: Keeping) -> None:
         holds, down = self._holds, ease(how.down)

@@ -82,7 +82,9 @@ class Facet:
         far, halves = np.abs(line.station(self.table)).max() + np.abs(offsets).max(), []
         for side in (-1, 1):
             half = line.point(far * np.array([-1, 1, 1, -1]), side * far * np.array([0, 0, 1, 1]))
-            cut = shapely.intersection(self.in_sheet, shapely.Polygon(self.in_flat(half)), 1e-7)
+            cut = shapely.intersection(
+                self.in_sheet, shapely.Polygon(self.in_flat(half)), grid_size=1e-7
+            )
             pieces = [Facet.of(one) for one in shapely.get_parts(cut) if one.area > 1e-8]
             halves.append(
                 [

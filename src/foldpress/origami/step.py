@@ -16,15 +16,19 @@ from foldpress.origami.state import FoldedSheet, overlaps
 
 STRIDE = np.radians(7.5)
 """The most that a crease is asked to turn from one keyframe to the next."""
-STAYING, YIELDING, BENDING = 3.0, 0.2, 2.0
-"""Beside 1 for a crease that is being folded, the weight of one that is to stay, of one that may
-make way for a while, and of a facet's flatness."""
+STAYING, YIELDING = 3.0, 0.2
+"""Beside 1 for a crease that is being folded, the weight of one that is to stay, and of one that
+may make way for a while."""
+RIGID, BENDING = 12.0, 2.0
+"""That of a facet's flatness in each case."""
 CLOSED = np.radians(1.5)
 """A loop that is open by less than this is closed."""
 STRAINED = np.radians(10)
 """On its way it may be open by this much, since real facets bend in more ways than these."""
 TUCKING = np.radians([0, 20, 35])
 """A flap may be bent this much further for a while, to get past an edge."""
+MOST_STAGES = 4
+"""Creases at up to so many depths may be folded one depth after another, from the outermost."""
 GOOD, UNTUCKED = 0.5, 0.6
 """The fault under which no other path is tried, and that of leaving a flap outside a box."""
 
@@ -121,7 +125,8 @@ class Step:
         return np.array(frames[1:])
 
     def _weights(self, staying: float) -> Floats:
-        return np.where(self.linkage.creases, np.where(self.changing, 1, staying), BENDING)
+        flatness = RIGID if staying == STAYING else BENDING
+        return np.where(self.linkage.creases, np.where(self.changing, 1, staying), flatness)
 
     def _schedules(self) -> Iterator[list[tuple[Floats, Floats]]]:
         """Ways to go about it, each as goals with their weights."""
@@ -134,8 +139,8 @@ class Step:
         yield [(end, firm)]
         if linkage.looped[changing].any():
             yield [(end, soft)]
-        depths = np.unique(linkage.depths[changing & ~linkage.looped])
-        for tucking in TUCKING if len(depths) > 1 else ():
+        depths = np.unique(linkage.depths[changing])
+        for tucking in TUCKING if 1 < len(depths) <= MOST_STAGES else ():
             tucked = end + tucking * np.sign(end) * changing * (linkage.depths == depths[-1])
             goals = [np.where(linkage.depths >= depth, tucked, start) for depth in depths[::-1]]
             yield [(goal.clip(-np.pi, np.pi), firm) for goal in (*goals, end)]
@@ -175,8 +180,9 @@ class Step:
     def _untucked(self, sides: Ints) -> bool:
         """Whether one of its outermost flaps ends on the outside of another panel."""
         linkage = self.linkage
-        free = self.changing & ~linkage.looped & (np.abs(self.ends[1]) < np.pi)
+        free = self.changing & (np.abs(self.ends[1]) < np.pi)
         outer = np.flatnonzero(free & (linkage.depths == linkage.depths[free].max(initial=0)))
+        outer = outer[linkage.carried[outer] < len(linkage.facets)]  # and not a ghost
         flaps = linkage.facets[linkage.carried[outer]]
         return bool((sides[flaps] * self.ends[1, outer, None] < 0).any())
 

@@ -81,7 +81,10 @@ def _named(state: FoldedSheet, previous: Step | None, move: Move, index: int) ->
         raise refusal(index, error) from None
     for fold in folds:
         ends, at = 1000 * fold.line.point(np.array([0, 0.1]), 0.0), 1000 * np.asarray(fold.at)
-        for part in ({"line_mm": ends, "move_mm": at, "layers": fold.layers}, {"kind": "unfold"}):
+        for part in (
+            {"line_mm": ends.tolist(), "move_mm": at, "layers": fold.layers},
+            {"kind": "unfold"},
+        ):
             motions += [replace(one, step=previous) for one in simple(state, part, index)]
             state = motions[-1].after
     step = Step(state, whole.apply(state) if folds else after, True, previous)

@@ -278,7 +278,7 @@ class Guard:
         for paper in papers:
             moves, start = paper.velocities_m_s * step, paper.layout.positions(data)
             paper.grips.engage(start, moves, data.time + step)
-            paper.membrane.begin(braced=braced)
+            paper.membrane.begin(braced=braced or paper.grips.squeezing)
         before = get_engine_state(model, data)
         for left in reversed(range(MOST_TRIES)):
             self._ties.drive(data.time + step)

@@ -16,6 +16,8 @@ from foldpress.sheet.mesh import Mesh
 
 DEEP = np.pi / 2
 """A segment must be pressed beyond this angle to remember it."""
+FLATTENING = 2
+"""Times the squeeze that balances a crease's yield moment across its hinge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +106,10 @@ class Elastoplastic:
         held = reached - strain * left_after(own.creep, *ages)
         aged = np.where(np.abs(strain) > HELD, held, rest * left_after(own.ageing, *ages))
         stiffness = self.rigidity / own.origami_length * own.softened(state["openings"])
-        limit = own.elastic_range(reached, squeeze, stiffness * self.compliance)
+        # A score's hinge is wide, and a slight squeeze is enough to hold the paper in it flat.
+        flattening = FLATTENING * stiffness * own.yield_angle / (self.rigidity * self.compliance)
+        bowing = np.where(self.scored, np.exp(-squeeze / flattening), 1)
+        limit = own.elastic_range(reached, squeeze, bowing * stiffness * self.compliance)
         after = np.where(made, np.clip(aged, reached - limit, reached + limit), 0)
         opened = np.maximum(0, np.abs(aged) - np.abs(after)) / (np.pi - own.spring_back)
         state = {

@@ -41,7 +41,7 @@ class Membrane:
         self.trial = self.stiffening
         """The same, as the present attempt at a step has changed it."""
         self.braced = False
-        """Whether all of it counts as squeezed, as in a halved step or in a tangle."""
+        """Whether all of it counts as squeezed, as in a halved step, a tangle or a press."""
 
     def begin(self, *, braced: bool) -> None:
         self.trial, self.braced = self.stiffening, braced

@@ -37,7 +37,7 @@ def upgrade_scene(header: Header, now: dict[str, Any]) -> list[str]:
     then = header["scene"] = now | {"papers": lawless} | header["scene"]
     changed = []
     for name, paper, stored in zip(now["meshes"], now["papers"], then["papers"], strict=False):
-        stored |= {key: paper[key] for key in ("slack", "glue")}
+        stored["slack"] = paper["slack"]
         if "crease" in paper and "crease" not in stored:
             stored["crease"] = paper["crease"]
             changed.append(name)

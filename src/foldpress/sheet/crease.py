@@ -18,6 +18,8 @@ estimate: the fibres of a flat one are not bent, and a line of about five degree
 ARM, BOARD_ANGLE, HOLD_S = 0.05, np.radians(15), 15.0
 """The trade's test (BS 6965) pushes at this many metres from a clamp. It bends plain board by this
 angle, and holds a crease at 90 degrees for this time."""
+NARROW = 0.96
+"""Its strip of 38 mm is this share as stiff as a wide plate: midway to a beam's 1 - v^2."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class CreaseProperties:
         yield angle.
         """
         held = self.yield_angle * float(left_after(self.creep, 0, HOLD_S))
-        return replace(self, origami_length=float(held * ARM / (3 * BOARD_ANGLE * ratio)))
+        return replace(self, origami_length=float(held * ARM / (3 * NARROW * BOARD_ANGLE * ratio)))
 
     def softened(self, openings: Floats) -> Floats:
         """The share of its stiffness that a crease has after it was opened so many times."""

@@ -66,7 +66,8 @@ class Material:
     def stored(self) -> dict[str, Any]:
         """As JSON. What format 1 lacks is left out while it is not in use."""
         values = asdict(self) | {"grain": self.grain and list(self.grain)}
-        return {k: v for k, v in values.items() if v is not None or k not in ("crease", "grain")}
+        unused = {"crease": None, "grain": None, "glue": Material.glue}
+        return {k: v for k, v in values.items() if k not in unused or v != unused[k]}
 
     @classmethod
     def restored(cls, values: dict[str, Any]) -> "Material":

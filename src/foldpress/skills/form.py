@@ -19,16 +19,21 @@ from foldpress.origami.overbending import overbent
 from foldpress.origami.state import last_on
 from foldpress.origami.step import Step
 from foldpress.origami.target import Target
+from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.sheet import nearest_line
 from foldpress.skills.skill import Skill, Work
 
-PRESS_S = 0.6
-"""The time for which what is shut or glued is pressed."""
-PAD_SHARE = 0.5
-"""Of the paper's load, on each vertex of a flat model."""
-EASE_S = 0.5
+PRESS_S, GLUING_S = 0.3, 0.6
+"""The time for which what is shut is pressed, and that if there is glue to bond."""
+RISE_S = 0.15
+"""The time in which the press comes on."""
+PAD_SHARE = 0.07
+"""Of the squeeze that the paper's load gives a point, for each vertex over half its longest edge."""
+PINCHING = 3
+"""A pinch is this much harder, since no layers above it add theirs."""
+EASE_S = 0.25
 """The time in which the grips go slack."""
 SLACK = 1e-3
 """The share of their strength that they have left by then."""
@@ -44,6 +49,8 @@ HELD = np.radians(4)
 """Creases that are all this near without any overbending are held so, as a tuck holds a lid."""
 WARY = np.radians(2)
 """It is bent further by its error less this, since it also gives in while it is held."""
+ELASTIC = np.radians(25)
+"""Bending it by less than this would teach nothing, as it would only spring back."""
 MOST_TRIES = 10
 
 
@@ -74,25 +81,10 @@ class Form(Skill):
         targets = self._route(work).at(spent if self.phase in ("form", "overbend") else np.inf)
         if self.phase == "look":
             jig.let_go()
-        elif self.phase in ("form", "overbend"):
-            jig.guide(targets)
+        elif self.phase == "press":
+            jig.guide(targets, pinches=ease(spent / RISE_S) * _pressing(work))
         else:
-            self._press(work, targets, spent)
-
-    def _press(self, work: Work, targets: Floats, spent: float) -> None:
-        """A flat model is pressed on the table. In any other, what is shut or glued is pinched."""
-        jig, step, mesh = work.jig, _step(work), work.seen.mesh.sharp
-        easing = self.phase == "ease"
-        share = SLACK ** (spent / EASE_S) if easing else max(SLACK, ease(3 * spent / PRESS_S))
-        load = PAD_SHARE * work.pressing.load
-        if _lies_flat(step):
-            jig.flatten(targets, share * load)
-        elif easing:
-            jig.guide(targets, share)
-        else:
-            own = nearest_line(mesh.points[mesh.hinges[:, :2]], step.linkage.ends)
-            senses = np.append(np.sign(step.ends[1]) * _shut(step), 0)[own]
-            jig.guide(targets, pinches=share * (load * jig.onto_creases(senses) + jig.onto_glue()))
+            jig.guide(targets, SLACK ** (spent / EASE_S) if self.phase == "ease" else 1)
 
     def observe(self, work: Work, interval: float) -> None:
         spent, phase, motion = self.elapsed - self.began, self.phase, work.ideal
@@ -100,7 +92,9 @@ class Form(Skill):
         if phase == "form" and spent >= self._route(work).duration:
             self.phase = "press" if step.changing.any() and (glues or _shut(step).any()) else "ease"
         elif phase not in ("look", "ease"):
-            duration = PRESS_S if phase == "press" else self._route(work).duration
+            duration = (
+                (GLUING_S if glues else PRESS_S) if phase == "press" else self._route(work).duration
+            )
             self.phase = "ease" if spent >= duration else phase
         elif phase == "ease" and spent >= EASE_S:
             self.phase, self.done = "look", _lies_flat(step) or not _settable(work).any()
@@ -118,6 +112,7 @@ class Form(Skill):
         wanted = (
             np.where(errors * beyond < 0, -0.7 * beyond, beyond) + errors - WARY * np.sign(errors)
         )
+        wanted = np.sign(wanted) * np.maximum(np.abs(wanted), ELASTIC)
         self.tries += 1
         way = overbent(step, short * wanted, beyond) if self.tries <= MOST_TRIES else None
         if way is None:
@@ -152,6 +147,19 @@ def _lies_flat(step: Step) -> bool:
     return bool(
         step.changing.any() and _shut(step).any() and (_shut(step) | (step.ends[1] == 0)).all()
     )
+
+
+def _pressing(work: Work) -> Floats:
+    """A flat model is pressed on the table. In any other, what is shut or glued is pinched."""
+    jig, step, mesh = work.jig, _step(work), work.seen.mesh
+    (a, b, lengths), widths = mesh.paper_edges, np.zeros((len(mesh.points), 1))
+    np.maximum.at(widths[:, 0], np.append(a, b), np.tile(lengths, 2) / 2)
+    loads = PAD_SHARE * work.pressing.load / SHORTEST_BEARING * widths
+    if _lies_flat(step):
+        return loads * jig.onto_table()
+    own = nearest_line(mesh.sharp.points[mesh.sharp.hinges[:, :2]], step.linkage.ends)
+    senses = np.append(np.sign(step.ends[1]) * _shut(step), 0)[own]
+    return PINCHING * loads * jig.onto_creases(senses) + jig.onto_glue()
 
 
 def _settable(work: Work) -> Bools:

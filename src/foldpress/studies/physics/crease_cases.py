@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from foldpress.pipeline.direct import run_variant
-from foldpress.studies.physics import creases, strips
+from foldpress.studies.physics import creases, scores, strips
 
 Rows = list[dict[str, Any]]
 MEASURED_LENGTHS_MM = {
@@ -64,6 +64,14 @@ def grain(cells: int = 48) -> Rows:
     return [{"grain_deg": turn, "measured": m, "exact": e} for turn, (m, e) in drops.items()]
 
 
+def score_ratios() -> Rows:
+    return [
+        {"spacing_mm": spacing, "measured": scores.measured_ratio(ratio, spacing), "exact": ratio}
+        for ratio in (0.5, 1.0)
+        for spacing in (6, 4)
+    ]
+
+
 def cycles() -> Rows:
     return [
         {"round": number, "angle_deg": np.degrees(angle), "moment_n": moment}
@@ -87,5 +95,6 @@ CASES: dict[str, Callable[[], Rows]] = {
     "ageing": ageing,
     "grain": grain,
     "cycles": cycles,
+    "scores": score_ratios,
     "lengths": lengths,
 }

@@ -31,6 +31,7 @@ def work(log: Log) -> list[float]:
 
 def exact_findings(logs: dict[str, Log]) -> list[Finding]:
     moment, grain = largest_error(logs["moments"]), largest_error(logs["grain"])
+    scored = largest_error(logs["scores"])
     aged = float(np.abs(logs["ageing"]["measured"] - logs["ageing"]["exact"]).max())
     spread, absorbed = float(np.ptp(logs["free"]["angle_deg"])), work(logs["cycles"])
     return [
@@ -53,6 +54,11 @@ def exact_findings(logs: dict[str, Log]) -> list[Finding]:
             "Cantilevers along, across and at 45° to the grain",
             "Orthotropic beam theory",
             *(f"{100 * grain:.2f} %", "3 %", grain <= 0.03),
+        ),
+        Finding(
+            "A score's force at 90° over the board's, on two meshes",
+            "The `score_ratio` that was given",
+            *(f"{100 * scored:.1f} %", "5 %", scored <= 0.05),
         ),
         Finding(
             "Work put into each of five rounds of opening, flattening and reversing",

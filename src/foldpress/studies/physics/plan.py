@@ -35,9 +35,9 @@ CASES: dict[str, dict[str, Any]] = {
     f"{name}-{cells}": {"experiment": name, "cells": cells}
     for name, experiment in CHECKS.items()
     for cells in experiment.cells
-} | {f"loads-{paper}": {"paper": paper} for paper in PRESETS}
+} | {f"loads-{paper}": {"paper": paper} for paper in PRESETS if paper != "carton"}
 CASES |= {
     f"crease-{name}": {"crease": name}
-    for name in ("moments", "free", "ageing", "grain", "cycles", "lengths")
+    for name in ("moments", "free", "ageing", "grain", "cycles", "scores", "lengths")
 }
 CASES |= {f"motion-{name}": {"motion": name} for name in MOTIONS}

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from scenes import same_state, table
+
+import foldpress
+from foldpress.pipeline.direct import run_variant
+from foldpress.studies.physics.scores import measured_ratio
+
+AREA, STRENGTH_KPA = 16 * 16e-6, 20
+CARD = {
+    "sheet": {
+        "width_mm": 80,
+        "height_mm": 30,
+        "scores_mm": [[45, 0, 45, 30, 180]],
+        "glue_mm": [[[62, 7], [78, 7], [78, 23], [62, 23]]],
+        "glue_side": "front",
+    },
+    "paper": {"preset": "carton", "glue_kpa": STRENGTH_KPA},
+    "folds": ["collapse"],
+    "stages": {"release": {"free_s": 0.5}},
+}
+
+
+@pytest.fixture(scope="module")
+def glued(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("glue")
+    assert run_variant(folder, "card", CARD).summary["failures"] == []
+    return foldpress.load_sheet(folder / "results/card/final.npz")
+
+
+def scene(sheet):
+    spec = table(step=1 / 60)
+    placed = foldpress.add_sheet(spec, sheet, support="table", pos=(0, 0, 0.1), quat=(1, 0.3, 0, 0))
+    simulation = foldpress.Simulation(spec, placed)
+    return simulation, simulation.papers["paper"]
+
+
+def test_glue_holds_its_strength_and_comes_apart_beyond_it(glued):
+    simulation, paper = scene(glued)
+    triangles, weights = glued.mesh.holding(glued.glue[:, :2])
+    vertices, start = glued.mesh.triangles[triangles], paper.positions_m
+    shares = np.bincount(vertices.ravel(), weights.ravel(), len(start)) / len(triangles)
+    base = glued.mesh.points[:, 0] < 0.045
+    paper.grips.hold(base, start[base], stiffness_n_m=1e6, force_n=100)
+    bodies, up = paper.layout.bodies, paper.episode.rotation[:, 2]
+    for load in np.arange(0.3, 2, 0.05):
+        simulation.data.xfrc_applied[bodies, :3] = np.outer(
+            shares, load * AREA * STRENGTH_KPA * 1e3 * up
+        )
+        simulation.step(0.05)
+        if paper.bonded != [1.0]:
+            break
+    assert 0.7 < load < 1.2
+
+
+def test_bonds_are_restored_with_the_state(glued, tmp_path):
+    simulation, paper = scene(glued)
+    simulation.step(0.05)
+    foldpress.save_run(simulation, tmp_path / "run.npz")
+    simulation.step(0.05)
+    other, twin = scene(glued)
+    twin.glue.partners[:] = -2
+    foldpress.load_run(other, tmp_path / "run.npz")
+    other.step(0.05)
+    assert twin.bonded == paper.bonded == [1.0]
+    assert same_state(simulation.get_state(), other.get_state())
+
+
+def test_the_judge_misses_glue_that_has_let_go(glued):
+    glued.state["glue/partners"], kept = 0 * glued.state["glue/partners"] - 2, dict(glued.state)
+    assert "of the glue at (70.0, 15.0) mm holds" in foldpress.judge(glued, ["collapse"]).reasons[0]
+    glued.state.update(kept)
+
+
+def test_a_score_has_the_stiffness_that_the_trade_would_measure():
+    assert measured_ratio(0.7, 6) == pytest.approx(0.7, rel=0.05)
