@@ -62,7 +62,7 @@ class Rest:
         error, pressed = np.radians(
             [limits.max_rest_error_deg, limits.min_closed_angle_deg]
         ).tolist()
-        stacked, must_remember = bool(target.stacked_with(seam)), -np.inf
+        stacked, must_remember = bool(target.stacked_with(seam) or len(target.state.bonds)), -np.inf
         if seam.stepped and crease and not seam.closed:
             # Whatever holds it against its spring bows the panels, whose planes are judged too.
             error += crease.spring_back

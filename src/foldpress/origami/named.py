@@ -48,11 +48,20 @@ class Reverse:
             for j in spines
             if j.facets[0] < layer <= j.facets[1]
         }
+        hung = {index: index for index, _ in base if index in layers}
+        for one, other in (pair for j in state.joins for pair in (j.facets, j.facets[::-1])):
+            if one in layers and other not in layers:  # along a crease that is there already
+                hung.setdefault(one, other)
         for gap in sorted(gaps, key=lambda k: abs(2 * k - len(layers))):
-            first, last, middle = layers[0] - 0.5, layers[-1] + 0.5, layers[gap]
-            inner, everything = (layers[gap - 1] + 0.5, middle - 0.5), len(state.facets)
-            ways = (inner, inner) if self.inside else ((first, -1), (last, everything))
-            for lower, upper in product(*ways):
+            middle = layers[gap]
+            below, above = (
+                [hung[k] for k in half if k in hung] for half in (layers[:gap], layers[gap:])
+            )
+            if not (below and above):
+                continue
+            inner = max(below) + 0.5, min(above) - 0.5
+            outer = (min(below) - 0.5, -1), (max(above) + 0.5, len(state.facets))
+            for lower, upper in product(*((inner, inner) if self.inside else outer)):
                 ranked = [((index, 0, 0), part) for index, part in base]
                 ranked += [
                     ((upper, 1, -index) if index >= middle else (lower, 0, -index), part)

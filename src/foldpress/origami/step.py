@@ -173,7 +173,7 @@ class Step:
             f"would pass the panel at {one} through that at {other}": depth
             / (linkage.size * (2 * SLACK + gaps[frame][0] / 2)),
         }
-        faults[""] = UNTUCKED * self._untucked(sides)
+        faults[""] = UNTUCKED * (not self.stacked and self._untucked(sides))
         cause = max(faults, key=faults.__getitem__)
         return Path(angles, sides, faults[cause], cause)
 

@@ -30,7 +30,7 @@ PRESS_S, GLUING_S = 0.3, 0.6
 RISE_S = 0.15
 """The time in which the press comes on."""
 PAD_SHARE = 0.07
-"""Of the squeeze that the paper's load gives a point, for each vertex over half its longest edge."""
+"""Of the squeeze of the paper's load on a point. Each vertex has it along half its longest edge."""
 PINCHING = 3
 """A pinch is this much harder, since no layers above it add theirs."""
 EASE_S = 0.25
