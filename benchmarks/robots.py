@@ -67,6 +67,47 @@ def holding(env: Any, seed: int) -> Policy:
     return Expert(env.unwrapped.cell, Pressing(0), through=0)
 
 
+def noisy(env: Any, seed: int) -> Policy:
+    random, act = np.random.default_rng(seed), env.unwrapped.expert()
+    return lambda seen: (act(seen) + random.normal(0, 0.1, 14)).clip(-1, 1).astype(np.float32)
+
+
+def forced_open(env: Any, seed: int) -> Policy:
+    """For half a second, when the pinch has first reached a height that the seed draws."""
+    act, left, height = (
+        env.unwrapped.expert(),
+        [15],
+        np.random.default_rng(seed).uniform(0.015, 0.035),
+    )
+
+    def disturbed(seen: Any) -> Any:
+        action, holding = (
+            act(seen),
+            seen["forces_n"].all(axis=(1, 2)) & (seen["hands"][:, 2] > height),
+        )
+        if 0 < left[0] < 15 or (left[0] and holding.any()):
+            left[:] = left[0] - 1, *(left[1:] or [holding.argmax()])
+            action[7 * left[1] + 6] = 1
+        return action
+
+    return disturbed
+
+
+def taking_over(env: Any, seed: int) -> Policy:
+    """From 100 random actions, which it has labelled."""
+    act, other = env.unwrapped.expert(), random_actions(env, seed)
+    return lambda seen: [act(seen), other(seen)][int(env.unwrapped.steps < 100)]
+
+
+def replaced(env: Any, seed: int) -> Policy:
+    """A new expert takes over at a moment that the seed draws, up to the end of the carry."""
+    acts, moment = (
+        [env.unwrapped.expert() for _ in range(2)],
+        np.random.default_rng(seed).integers(170),
+    )
+    return lambda seen: acts[int(env.unwrapped.steps >= moment)](seen)
+
+
 def episode(task: str, hands: str, policy: Callable[..., Policy], seed: int) -> dict[str, Any]:
     env = make(task, hands)
     (seen, info), paper = env.reset(seed=int(seed)), env.unwrapped.cell.paper
@@ -98,7 +139,7 @@ def row(
         f"{sum(run['is_success'] for run in runs)} of {count}",
         ", ".join(str(sum(run["moves_done"] > k for run in runs)) for k in range(most)),
         *(f"{total['steps']:,}", str(total["crossed"])),
-        str(sum(run["fault"] is not None for run in runs)),
+        str(sum(bool(run["fault"]) for run in runs)),
         f"{total['steps'] / RATE / total['seconds']:.1f}",
     ]
 
@@ -118,7 +159,7 @@ def steps_per_second(count: int) -> float:
 
 
 def main() -> None:
-    parts = ("expert", "failing", "processes")
+    parts = ("expert", "disturbed", "failing", "processes")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--seeds", type=int, default=20)
@@ -135,6 +176,14 @@ def main() -> None:
             "The expert",
             heads,
             [row(*trial, expert, arguments.seeds, arguments.first_seed) for trial in trials],
+        )
+    if "disturbed" in only:
+        policies, seeds = (
+            (noisy, forced_open, taking_over, replaced),
+            (arguments.seeds, arguments.first_seed),
+        )
+        print_table(
+            "The expert, disturbed", heads, [row("Corner", "grippers", p, *seeds) for p in policies]
         )
     if "failing" in only:
         counts = {nothing: 2, holding: 2, random_actions: 8, flailing: 4}

@@ -36,5 +36,5 @@ variants:
       - *tail
       - *head
       # Open the wings.
-      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 60}
-      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 60, kind: mountain}
+      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 70}
+      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 70, kind: mountain}

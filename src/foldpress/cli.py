@@ -20,6 +20,8 @@ usage: foldpress [run] [TARGET ...] [SNAKEMAKE FLAGS]
        foldpress plan [VARIANT ...] [--configfile FILE] [--config KEY=VALUE]
        foldpress fit droop_mm=NUMBER opening_deg=NUMBER [KEY=VALUE ...]
        foldpress view PATH [--web]
+       foldpress demos ENVIRONMENT --out FOLDER [--episodes N]
+       foldpress eval ENVIRONMENT --policy FILE.py:FUNCTION [--episodes N]
 
 run   Build results/ in this folder, with ./config.yaml if there is one. Targets and flags go to
       Snakemake: try -n, -R press, --configfile FILE, --config tool.load_n=2 or
@@ -30,6 +32,8 @@ fit   Print the settings of a real sheet, from the droop of a strip and the open
       other keys are overhang_mm (100), after_s (10), preset (copy), grammage_gsm and thickness_mm.
 view  Replay results/<variant>, or a stage's frames.parquet or failure.parquet, in MuJoCo's viewer.
       With --web, or where there is no screen, it is served to a browser.
+demos Record the expert in an environment, as a LeRobot data set. The same command resumes.
+eval  Score a policy on fixed seeds. Both have more options, which --help after them lists.
 """
 _STARTER_VARIANTS = """\
 # Each variant is a set of overrides of any setting above, and all of them are built and compared.
@@ -62,6 +66,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 from foldpress.viz.viewer import view
 
                 view(Path(path), web="--web" in given)
+            case ["demos" | "eval" as command, *rest]:
+                from foldpress.envs.commands import run
+
+                print(run(command, rest))
             case ["init" | "fit" | "view", *_]:
                 raise SettingsError(USAGE.rstrip())
             case ["run", *rest] | [*rest]:

@@ -25,6 +25,7 @@ class ArmFile(Section):
     joints: tuple[str, ...] = Field(min_length=6)
     fingers: tuple[str, str]
     site: str
+    fingertips: Annotated[Literal["ours", "own"], AnyCase] = "ours"
     reach_mm: Number = Field(40, ge=0, le=300)
     lean_deg: Number = Field(48, ge=10, le=70)
     home_deg: tuple[Number, ...]

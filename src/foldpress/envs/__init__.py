@@ -14,14 +14,22 @@ from foldpress.envs.tasks import TASKS  # noqa: E402
 __all__ = ["FoldingEnv"]
 
 
+class TimeLimit(gymnasium.wrappers.TimeLimit[Any, Any]):
+    """It goes by the environment's own clock, which `set_state` restores."""
+
+    def step(self, action: Any) -> Any:
+        self._elapsed_steps = self.env.get_wrapper_attr("steps")
+        return super().step(action)
+
+
 def _timed(**options: Any) -> gymnasium.Env[Any, Any]:
     """The time limit follows the moves, so it cannot be registered."""
     env = FoldingEnv(**options)
-    return gymnasium.wrappers.TimeLimit(env, env.most_steps)
+    return TimeLimit(env, env.most_steps)
 
 
 for _task in TASKS:
     if _task != "Plane":
-        _easy = {"task": _task, "clamp": True, "law": "reference"}
+        _easy = {"task": _task, "clamp": True, "law": "reference", "keypoints": False}
         gymnasium.register(f"foldpress/{_task}-v0", "foldpress.envs:_timed", kwargs=_easy)
     gymnasium.register(f"foldpress/{_task}-v1", "foldpress.envs:_timed", kwargs={"task": _task})

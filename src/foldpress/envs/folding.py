@@ -8,18 +8,24 @@ from typing import Any, cast
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from mujoco import MjSpec
+from pydantic import Field
 
 from foldpress import SettingsError, SimulationError, make_sheet
 from foldpress.arrays import Arrays
 from foldpress.config.checking import parse
 from foldpress.config.idle import refuse
 from foldpress.config.sections import MemoryRules, Meshing, Settings
-from foldpress.envs.camera import Camera
+from foldpress.config.values import Count, Number, Section, numbers
+from foldpress.envs.camera import Cameras
 from foldpress.envs.expert import Expert
+from foldpress.envs.keypoints import keypoints as keypoints_of
+from foldpress.envs.own_scene import OwnCell, Scene
 from foldpress.envs.progress import Progress
 from foldpress.envs.tasks import TASKS, moves_of
 from foldpress.errors import expect
 from foldpress.hands.cell import CONTROL_S, CURL, Cell
+from foldpress.physics.source import Source
 from foldpress.pipeline.geometry import mesh_for_robots, mesh_of, motions
 from foldpress.skills.skill import Pressing
 
@@ -33,6 +39,16 @@ MOTION_S = 30
 """An episode's time for each motion of its moves."""
 LARGEST = 1e3
 """Every observation is cut to this size."""
+
+
+class Start(Section):
+    """What a reset's `options` may set."""
+
+    shift_mm: tuple[Number, Number]
+    turn_deg: Number
+    stiffness_scale: Number = Field(ge=0.01, le=100)
+    friction: Number = Field(ge=0, le=2)
+    curl_seed: Count | None = Field(None, ge=0)
 
 
 class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
@@ -54,6 +70,9 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         law: str | None = None,
         mesh: str = "auto",
         time_limit_s: float | None = None,
+        scene: Scene | None = None,
+        cameras: Sequence[str] | Mapping[str, Any] | None = None,
+        keypoints: bool = True,
     ) -> None:
         """`moves` stand in place of the `task`'s. `image_px` is an image's height and width.
 
@@ -84,8 +103,10 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
             "memory": rules,
         }
         settings = parse(Settings, values)
-        if not any(move.is_fold for move in settings.folds):
+        if not any(move.creases for move in settings.folds):
             raise SettingsError("moves: has no fold among them")
+        if scene is not None and (hands != "grippers" or clamp):
+            refuse({"clamp" if clamp else "hands": "the scene has its own robots"})
         if not settings.hands.robots:
             raise SettingsError("hands: needs robots. Choose from: grippers, panda, arm.")
         if settings.hands.seed:
@@ -112,81 +133,135 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         if meshing.kind != "adaptive":
             lined = mesh_of(meshing, made, sheet.material.collision_radius, robots=True)
             sheet = replace(sheet, mesh=lined, adaptive=False)
-        self.cell, self.render_mode = Cell(sheet, settings.hands, made, clamp=clamp), render_mode
-        self._image, self._renderers = image_px, dict[tuple[int, ...], Camera]()
+        self.cell: Cell | OwnCell = (
+            Cell(sheet, settings.hands, made, clamp=clamp)
+            if scene is None
+            else OwnCell(scene, sheet, made)
+        )
+        self.render_mode, self._image, self._keypoints = render_mode, image_px, keypoints
+        self._cameras = Cameras(self.cell.simulation, cameras)
         self._progress = Progress(made, sheet)
-        self.action_space = spaces.Box(-1, 1, (14,), np.float32)
+        self.action_space = spaces.Box(-1, 1, self.cell.action.shape, np.float32)
         boxes: dict[str, spaces.Space[Any]] = {
             key: spaces.Box(-LARGEST, LARGEST, v.shape, np.float32)
-            for key, v in self.cell.observe().items()
-        }
+            for key, v in self._sensed().items()
+        } | self._cameras.spaces
         if image_px:
             boxes["image"] = spaces.Box(0, 255, (*image_px, 3), np.uint8)
         self.observation_space = cast(spaces.Space[Arrays], spaces.Dict(boxes))
-        self._free, self._score = 0.0, 0.0
-        self._fault: str | None = None
+        self._free, self._score, self._fault = 0.0, 0.0, ""
+        self.steps = 0
+        """The actions of this episode so far."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Gymnasium keeps the arguments in `spec` and copies them, which an MjSpec cannot bear."""
+        if name == "spec" and value and isinstance(scene := value.kwargs.get("scene"), MjSpec):
+            value = replace(value, kwargs=value.kwargs | {"scene": Source(scene)})
+        super().__setattr__(name, value)
 
     def expert(self) -> Expert:
         """A scripted policy for one episode, from observations to actions."""
+        if not isinstance(self.cell, Cell):
+            raise SettingsError("The expert knows only our own hands, and not those of a scene")
         return Expert(self.cell, self._pressing)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Arrays, dict[str, Any]]:
-        refuse({f"options[{key!r}]": "a reset takes no options" for key in options or ()})
+        """All is drawn whatever the `options` set, so that they change nothing else."""
+        expect("options", options, Mapping | None, "a dict")
         super().reset(seed=seed)
         random = self.np_random
+        drawn = {
+            "shift_mm": (1000 * random.uniform(-SHIFT, SHIFT, 2)).tolist(),
+            "turn_deg": np.degrees(random.uniform(-TURN, TURN)),
+            "stiffness_scale": STIFFNESS ** random.uniform(-1, 1),
+            "friction": random.uniform(*FRICTION),
+        }
+        start = parse(Start, drawn | dict(options or {}), "options.")
+        paper = start.model_dump(include={"stiffness_scale", "friction"})
+        paper |= {} if start.curl_seed is None else {"seed": start.curl_seed}
         self.cell.begin(
-            random,
-            random.uniform(-SHIFT, SHIFT, 2),
-            random.uniform(-TURN, TURN),
-            stiffness_scale=STIFFNESS ** random.uniform(-1, 1),
-            friction=random.uniform(*FRICTION),
+            random, np.divide(start.shift_mm, 1000), np.radians(start.turn_deg), **paper
         )
-        self._free, self._fault = 0.0, None
+        self._free, self._fault, self.steps = 0.0, "", 0
         self._progress.begin()
         self._score, info = self._judge()
         return self._observe(), info
 
     def step(self, action: np.ndarray) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
-        earned = self._earned
-        if self._fault is None:
+        earned, action = self._earned, numbers("action", action)
+        if action.shape != self.action_space.shape:
+            raise SettingsError(
+                f"action: needs the shape {self.action_space.shape}, not {action.shape}"
+            )
+        if not self._fault:
             self.cell.act(action)
             try:
                 self.cell.simulation.step(CONTROL_S)
             except SimulationError as error:
                 self._fault = str(error)
-        self._free = 0.0 if self.cell.touching else self._free + CONTROL_S
+        self._free, self.steps = (
+            0.0 if self.cell.touching else self._free + CONTROL_S,
+            self.steps + 1,
+        )
         self._score, info = self._judge()
         reward = float(self._earned - earned)
-        return self._observe(), reward, info["is_success"], self._fault is not None, info
+        return self._observe(), reward, info["is_success"], bool(self._fault), info
+
+    def get_state(self) -> dict[str, Any]:
+        """All of the episode, for `set_state` of this environment or of one that is made alike."""
+        return {
+            "physics": self.cell.simulation.get_state(),
+            "episode": (self._free, self._score, self._fault, self.steps),
+            "progress": (self._progress.done, self._progress.free),
+            "random": self.np_random.bit_generator.state,
+        }
+
+    def set_state(self, state: dict[str, Any]) -> Arrays:
+        """Gives the observation."""
+        now = self.get_state()
+        if not (
+            isinstance(state, dict) and _shapes(state.get("physics", {})) == _shapes(now["physics"])
+        ):
+            raise SettingsError("state: is not from get_state of an environment like this one")
+        self.cell.simulation.set_state(state["physics"])
+        self._free, self._score, self._fault, self.steps = state["episode"]
+        self._progress.done, self._progress.free = state["progress"]
+        self.np_random.bit_generator.state = state["random"]
+        return self._observe()
 
     @property
     def _earned(self) -> float:
         """A step's reward is the rise of this, so nothing is paid twice."""
         progress = self._progress
         moves = MOVE_REWARD * progress.done + (SUCCESS_REWARD - MOVE_REWARD) * progress.finished
-        return self._score + moves + FAULT_REWARD * (self._fault is not None)
+        return self._score + moves + FAULT_REWARD * bool(self._fault)
 
     def _judge(self) -> tuple[float, dict[str, Any]]:
-        free = self._free >= LET_GO_S and self._fault is None
+        free = self._free >= LET_GO_S and not self._fault
         score, info = self._progress.update(self.cell.paper.as_sheet(), free=free)
         return score, info | {"fault": self._fault}
 
+    def _sensed(self) -> Arrays:
+        seen = self.cell.observe()
+        return seen | (
+            keypoints_of(self.cell.paper.sheet.mesh, seen["points_m"]) if self._keypoints else {}
+        )
+
     def _observe(self) -> Arrays:
         seen: Arrays = {
-            k: v.clip(-LARGEST, LARGEST).astype(np.float32) for k, v in self.cell.observe().items()
+            k: v.clip(-LARGEST, LARGEST).astype(np.float32) for k, v in self._sensed().items()
         }
-        return seen | ({"image": self._draw(*self._image)} if self._image else {})
+        seen |= {"image": self._cameras.draw("front", self._image)} if self._image else {}
+        return seen | self._cameras.observe()
 
     def render(self) -> Any:
-        return self._draw(480, 640) if self.render_mode else None
-
-    def _draw(self, *size: int) -> np.ndarray:
-        if size not in self._renderers:
-            self._renderers[size] = Camera(self.cell.simulation, *size)
-        return self._renderers[size].draw()
+        return self._cameras.draw("front", (480, 640)) if self.render_mode else None
 
     def close(self) -> None:
-        while self._renderers:
-            self._renderers.popitem()[1].close()
+        self._cameras.close()
+
+
+def _shapes(physics: Arrays) -> dict[str, tuple[int, ...]]:
+    return {key: values.shape for key, values in physics.items()}

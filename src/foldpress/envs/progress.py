@@ -32,7 +32,8 @@ class Progress:
         self.begin()
 
     def begin(self) -> None:
-        self.done, self._free = 0, 0
+        self.done, self.free = 0, 0
+        """The moves that are accepted, and the steps for which the sheet has been free."""
 
     @property
     def finished(self) -> bool:
@@ -47,8 +48,8 @@ class Progress:
 
     def update(self, sheet: Sheet, *, free: bool) -> tuple[float, dict[str, Any]]:
         """The score, and the info. Moves are judged only while the sheet is `free` of the hands."""
-        self._free = self._free + 1 if free else 0
-        if self._free % JUDGED_EVERY == 1:
+        self.free = self.free + 1 if free else 0
+        if self.free % JUDGED_EVERY == 1:
             later = range(len(self._ends), self.done, -1)
             self.done = next(
                 (count for count in later if self._accepts(sheet, count - 1)), self.done

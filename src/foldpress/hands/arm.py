@@ -13,8 +13,15 @@ from scipy.spatial.transform import Rotation
 from foldpress.arrays import Floats
 from foldpress.config.hands import ArmFile, require_extra
 from foldpress.errors import SettingsError
-from foldpress.hands.fingertips import FINGER_STIFFNESS, ROBOT, add_fingertips, add_servo
+from foldpress.hands.fingertips import (
+    FINGER_STIFFNESS,
+    ROBOT,
+    add_fingertips,
+    add_servo,
+    add_wrist_camera,
+)
 from foldpress.physics.hooks import compiling
+from foldpress.physics.source import Source
 
 JOINT_STIFFNESS = 1200.0
 """N m per radian. At half a metre, that is about as stiff as our own wrist."""
@@ -44,6 +51,8 @@ def panda() -> tuple[mujoco.MjSpec, ArmFile]:
         f"<mujoco><include file={assets}/><compiler meshdir={meshes}/>"
         f"<worldbody><include file={chain}/></worldbody></mujoco>"
     )
+    for sensor in spec.sensors:  # they repeat its joints
+        spec.delete(sensor)
     return spec, ArmFile.model_construct(**_PANDA)
 
 
@@ -75,7 +84,7 @@ class Arm:
         """Its own actuators give way to position servos."""
         import mink
 
-        self.spec, self.count, self.home = spec, len(arm.joints), np.radians(arm.home_deg)
+        self.source, self.count, self.home = Source(spec), len(arm.joints), np.radians(arm.home_deg)
         self.lean = float(np.radians(arm.lean_deg))
         names = [joint.name for joint in spec.joints]
         known = names[:-2] == [*arm.joints] and set(names[-2:]) == set(arm.fingers)
@@ -84,13 +93,14 @@ class Arm:
                 f"hands.arm: joints and fingers must list the model's joints in order, and site "
                 f"one of its sites. It has {names} and {[site.name for site in spec.sites]}."
             )
-        for element in (*spec.actuators, *spec.keys, *spec.sensors, *spec.equalities):
+        for element in (*spec.actuators, *spec.keys, *spec.equalities):
             spec.delete(element)
         for geom in spec.geoms:
             solid = int(bool(geom.contype or geom.conaffinity))
             geom.contype = solid | ROBOT * bool(geom.contype)
             geom.conaffinity = ROBOT * bool(geom.conaffinity)
-        for geom in (geom for name in arm.fingers for geom in spec.joint(name).parent.geoms):
+        replaced = arm.fingers * (arm.fingertips == "ours")
+        for geom in (geom for name in replaced for geom in spec.joint(name).parent.geoms):
             geom.contype, geom.conaffinity = (
                 geom.contype & 1,
                 0,
@@ -121,7 +131,7 @@ class Arm:
 
     def _add_tips(self, arm: ArmFile, stem: float) -> None:
         with compiling():
-            model = self.spec.compile()
+            model = self.source.spec.compile()
         data = mujoco.MjData(model)
         mujoco.mj_kinematics(model, data)
         site = data.site(arm.site)
@@ -136,11 +146,19 @@ class Arm:
             return (tip - data.xpos[body.id]) @ own, own.T @ axes
 
         fingers, holder = (
-            [self.spec.joint(name).parent for name in arm.fingers],
-            self.spec.site(arm.site).parent,
+            [self.source.spec.joint(name).parent for name in arm.fingers],
+            self.source.spec.site(arm.site).parent,
         )
         (place, turn), *frames = (seen_from(body) for body in (holder, *fingers))
-        add_fingertips(self.spec, fingers, frames, stem)
+        if arm.fingertips == "own":
+            for finger, name in zip(fingers, arm.fingers, strict=True):
+                finger.name = finger.name or name
+            self.tips = fingers[0].name, fingers[1].name
+        else:
+            add_fingertips(self.source.spec, fingers, frames, stem)
+            self.tips = "nail", "pad"
+        if self.source.spec.camera("wrist") is None:
+            add_wrist_camera(holder, place, turn)
         holder.add_site(
             name="tool", pos=place, quat=np.roll(Rotation.from_matrix(turn).as_quat(), 1), group=5
         )

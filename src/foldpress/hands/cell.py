@@ -33,7 +33,6 @@ CURL = 1.5
 """Per metre. It lifts the corner of a small sheet by a millimetre or so."""
 SCATTER = 0.01
 """Metres, along each axis, by which a hand's first place is drawn."""
-PRESSERS = tuple(f"{hand}/{tip}" for hand in NAMES[::-1] for tip in ("pad", "nail"))
 
 
 class Cell:
@@ -60,7 +59,10 @@ class Cell:
             self.hands = add_hands(spec, hands, layout)
             if clamp:
                 add_clamp(spec, layout, 2 * sheet.material.collision_radius)
-            return (*PRESSERS, *["clamp"] * clamp)
+            tips = [
+                f"{n}/{tip}" for n, hand in zip(NAMES, self.hands, strict=True) for tip in hand.tips
+            ]
+            return (*tips[::-1], *["clamp"] * clamp)
 
         self.simulation = set_table(sheet, step, contact or Contact(), engine or Engine(), add)
         self.paper, self.action = self.simulation.papers["paper"], np.zeros(14)
@@ -90,7 +92,7 @@ class Cell:
         rotation, seed = Rotation.from_euler("z", turn), int(random.integers(2**31))
         pos = middle - rotation.apply(middle) + np.append(shift, 0)
         quat = np.roll(rotation.as_quat(), 1)
-        self.simulation.reset(pos=pos.tolist(), quat=quat.tolist(), seed=seed, **paper)
+        self.simulation.reset(pos=pos.tolist(), quat=quat.tolist(), **{"seed": seed} | paper)
         if self.clamp:
             data.mocap_pos[-1] = pos + rotation.apply(self._mount[0][-1])
             mujoco.mju_mulQuat(data.mocap_quat[-1], quat, self._mount[1][-1])
@@ -103,6 +105,7 @@ class Cell:
                 joints = hand.joints(start + share * way, turned, joints)
             data.qpos[arm] = data.ctrl[arm] = joints
         mujoco.mj_kinematics(self.simulation.model, data)
+        mujoco.mj_camlight(self.simulation.model, data)
 
     def act(self, action: Floats) -> None:
         """For each hand, a shift, a turn about the world's axes and the opening, from -1 to 1."""
@@ -142,6 +145,7 @@ class Cell:
             "forces_n": np.array([t.force_n for t in self.paper.touches[3::-1]]).reshape(2, 2, 3),
             "points_m": self.paper.positions_m,
             "flat_m": self.paper.sheet.mesh.points.copy(),
+            **({"sensors": data.sensordata.copy()} if len(data.sensordata) else {}),
         }
 
     def record(self) -> Arrays:
@@ -156,7 +160,6 @@ class Cell:
 
 def _furnish(spec: mujoco.MjSpec, layout: Layout) -> None:
     world = spec.worldbody
-    middle, size = layout.middle, max(0.15, float(np.ptp(layout.outline, axis=0).max()))
     world.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         dir=[0.3, 0.4, -1],
@@ -168,9 +171,30 @@ def _furnish(spec: mujoco.MjSpec, layout: Layout) -> None:
     light.ambient, light.diffuse, light.specular = [0.45] * 3, [0.3] * 3, [0] * 3
     spec.visual.global_.offwidth, spec.visual.global_.offheight = 1280, 960
     spec.stat.extent = 1.0
+    add_front_camera(spec, layout.middle, layout)
+
+
+def add_front_camera(spec: mujoco.MjSpec, middle: Floats, layout: Layout) -> None:
+    world, size = spec.worldbody, max(0.15, float(np.ptp(layout.outline, axis=0).max()))
     # From the right and in front, which neither leaning wrist hides the fold from.
     up, right = np.array([0, 0, 1.0]), layout.rightward
     back = 0.65 * right - 0.45 * np.cross(up, right) + 0.6 * up
     across = np.cross(up, back)
     axes = [*across, *np.cross(back, across)]
     world.add_camera(name="front", pos=middle + 3 * size * back + 0.02 * up, xyaxes=axes, fovy=36)
+
+
+def command_after(commands: Floats, action: Floats) -> Floats:
+    """The observation `commands` that an action asks for, if it meets no limit."""
+    parts, axes = action.reshape(2, 7), commands[:, 3:12].reshape(2, 3, 3)
+    turned = Rotation.from_rotvec(TURN * parts[:, 3:6]).as_matrix() @ axes
+    openings = np.interp(parts[:, 6:], (-1, 1), (TIGHTEST, WIDEST))
+    return np.hstack([commands[:, :3] + STRIDE * parts[:, :3], turned.reshape(2, 9), openings])
+
+
+def action_towards(commands: Floats, wanted: Floats) -> Floats:
+    """The inverse of `command_after`. It may be larger than any action can be."""
+    axes, goals = (rows[:, 3:12].reshape(2, 3, 3) for rows in (commands, wanted))
+    turns = Rotation.from_matrix(goals @ axes.transpose(0, 2, 1)).as_rotvec() / TURN
+    openings = np.interp(wanted[:, 12:], (TIGHTEST, WIDEST), (-1, 1))
+    return np.hstack([(wanted - commands)[:, :3] / STRIDE, turns, openings]).ravel()

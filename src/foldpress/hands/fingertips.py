@@ -26,6 +26,8 @@ WIDEST, TIGHTEST, FINGER_STIFFNESS = 0.02, -0.003, 2000.0
 """Each finger's command, in metres from the middle. Past it, the fingers pinch with up to 6 N."""
 LAG = 0.04
 """Seconds. Every servo's damping over its stiffness."""
+CAMERA = np.array([0, 0.055, -0.055])
+"""Where the wrist's camera is."""
 ROBOT = 2
 SOLID = {"contype": 1 | ROBOT, "conaffinity": ROBOT}
 """A robot's parts meet paper and the table through the first bit, and each other through this."""
@@ -96,3 +98,10 @@ def add_servo(spec: mujoco.MjSpec, joint: str, stiffness: float) -> None:
         spec.default, name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT
     )
     servo.set_to_position(kp=stiffness, kv=LAG * stiffness)
+
+
+def add_wrist_camera(body: mujoco.MjsBody, origin: Floats, axes: Floats) -> None:
+    """Beside the fingers, looking at their tips. The tool frame is given in the body's."""
+    across, back = axes[:, 0], axes @ CAMERA / np.linalg.norm(CAMERA)
+    frame = [*across, *np.cross(back, across)]
+    body.add_camera(name="wrist", pos=origin + axes @ CAMERA, xyaxes=frame, fovy=70)

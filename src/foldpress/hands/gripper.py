@@ -13,17 +13,19 @@ from foldpress.hands.fingertips import (
     WIDEST,
     add_fingertips,
     add_servo,
+    add_wrist_camera,
 )
+from foldpress.physics.source import Source
 
 SLIDE_STIFFNESS, HINGE_STIFFNESS = 2000.0, 50.0
 """N/m and N m per radian. Half a millimetre is then a newton, which a policy can control."""
 
 
 class Gripper:
-    lean, count = np.radians(65), 6
+    lean, count, tips = np.radians(65), 6, ("nail", "pad")
 
     def __init__(self) -> None:
-        self.spec = spec = mujoco.MjSpec()
+        self.source = Source(spec := mujoco.MjSpec())
         kinds, geoms = mujoco.mjtJoint, mujoco.mjtGeom
         wrist = spec.worldbody.add_body(name="wrist", gravcomp=1)
         for name, axis in (("x", 0), ("y", 1), ("z", 2), ("yaw", 2), ("pitch", 0), ("roll", 1)):
@@ -36,6 +38,7 @@ class Gripper:
             add_servo(spec, name, SLIDE_STIFFNESS if slides else HINGE_STIFFNESS)
         tool = wrist.add_body(name="tool", quat=[0, 1, 0, 0], gravcomp=1)
         tool.add_site(name="tool", group=5)
+        add_wrist_camera(tool, np.zeros(3), np.eye(3))
         look = {**SOLID, "rgba": [0.3, 0.33, 0.38, 1]}
         tool.add_geom(
             type=geoms.mjGEOM_BOX, size=[0.03, 0.011, 0.008], pos=[0, 0, -0.073], mass=0.2, **look

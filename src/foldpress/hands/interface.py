@@ -93,6 +93,9 @@ class Hands(Protocol):
     def plan(self, motion: Motion) -> None:
         """Get ready for a motion, which is placed where the sheet was found."""
 
+    def take_over(self) -> float | None:
+        """If someone else has put the flap in their hold, the share of its way that it has gone."""
+
     def act(self) -> None:
         """Send the commands that they have been given since they last looked."""
 

@@ -106,6 +106,9 @@ class Jig:
     def _radius(self) -> float:
         return self._paper.sheet.material.collision_radius
 
+    def take_over(self) -> None:
+        """Nothing else handles its paper."""
+
     def act(self) -> None:
         """Each command has taken effect as it was given."""
 

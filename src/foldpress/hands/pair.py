@@ -11,6 +11,7 @@ from foldpress.config.presets import GRAVITY
 from foldpress.hands import arm
 from foldpress.hands.gripper import Gripper
 from foldpress.hands.layout import Layout
+from foldpress.physics.source import Source
 
 NAMES = ("left", "right")
 CLAMP_WIDTH, CLAMP_THICKNESS, CLAMP_FORCE = 0.012, 6e-4, 4.0
@@ -20,7 +21,9 @@ CLAMP_WIDTH, CLAMP_THICKNESS, CLAMP_FORCE = 0.012, 6e-4, 4.0
 class Hand(Protocol):
     """A model with a site "tool", and a servo for each joint and then for each of two fingers."""
 
-    spec: mujoco.MjSpec
+    source: Source
+    tips: tuple[str, str]
+    """The geoms or bodies that serve as its nail and its pad."""
     count: int
     """Its joints, without the fingers'."""
     home: Floats
@@ -47,7 +50,7 @@ def add_hands(spec: mujoco.MjSpec, hands: HandsKind, layout: Layout) -> list[Han
             if stem:  # a steep pinch that lands on the base would crease its flap
                 file = file.model_copy(update={"lean_deg": arm.PANDA_LEAN_DEG})
             made.append(arm.Arm(model, file, *layout.base(number), stem))
-        own = made[-1].spec.copy()
+        own = made[-1].source.spec.copy()
         own.option.timestep, own.option.integrator = spec.option.timestep, spec.option.integrator
         own.option.density, own.option.viscosity = spec.option.density, spec.option.viscosity
         own.memory, own.nuser_actuator = spec.memory, spec.nuser_actuator

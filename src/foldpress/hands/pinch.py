@@ -155,6 +155,13 @@ class Pinch:
         goal = Goal(np.array([start[0], place.real, place.imag]), ACROSS, 1j * lean)
         return self.hands.move(self._hand, goal)
 
+    def share_at(self, start: Floats, tips: Floats) -> float:
+        """That of the `carry` which has the tips at their angle about the line."""
+        first, last = complex(start[1], RAISED), complex(*self._landed.place[1:])
+        shares = np.linspace(0, 1, 101)
+        angles = np.interp([ease(share) for share in shares], (0, 1), np.angle([first, last]))
+        return float(np.interp(np.angle(complex(tips[1], max(tips[2], 0))), angles, shares))
+
     def _land(self, goal: Goal) -> bool:
         return self.hands.bear(self._hand, goal, LANDING_N, self.hands.support(self._hand))
 

@@ -60,6 +60,9 @@ STILL = 0.008
 """Metres per second, under which a sheet that has been laid down can be picked up again."""
 SETTLE_S = 3.0
 """The longest that the hands wait for that."""
+THEREABOUTS = 0.01
+"""Metres from their places within which hands that someone else has moved go straight on."""
+_BEFORE_LANDING = ("rise", "reach", "lower", "peel", "pin", "scoop", "pinch", "carry")
 
 
 @dataclass
@@ -177,6 +180,34 @@ class Robots:
             state.stance = choose(
                 float(np.clip(np.angle(self._rightward / line), -np.pi / 2, np.pi / 2))
             )
+
+    @property
+    def feeling(self) -> bool:
+        return bool(self._hands.forces.any())
+
+    def take_over(self) -> float | None:
+        """Hands that have come down near their places need not go back up to get them exactly."""
+        state, hands = self.state, self._hands
+        if state.stance is None:
+            self._choose()
+        if self._stance.heading is not None or state.part not in _BEFORE_LANDING:
+            return None
+        pinch, helper = self._both(finding=state.part != "carry")
+        for hand in np.flatnonzero(np.linalg.norm(hands.forces, axis=2).min(axis=1) > TOUCHING):
+            tips = hands.where(hand, key="hands")
+            held = pinch.laid.pinched(tips, pinch.points)
+            if hands.opening(hand) < 0 and held is not None and held[1] > self._stance.free / 2:
+                if state.part != "carry":
+                    reach = held[1] + self._stance.reach - self._stance.free
+                    own = {"station": held[0], "free": held[1], "reach": reach, "picker": int(hand)}
+                    state.stance = replace(self._stance, **own)
+                    state.part, state.start = "carry", (held[0], held[1], 0.0)
+                return self._both()[0].share_at(np.array(state.start), tips)
+        goals = {self._stance.picker: pinch.beside(0), helper.hand: helper.at_pin(0)}
+        offs = np.array([hands.where(hand, one.point) - one.place for hand, one in goals.items()])
+        if state.part in ("rise", "reach") and np.abs(offs[:, :2]).max() < THEREABOUTS:
+            state.part, state.spent = "lower" if self._stance.peels else "pin", 0.0
+        return None
 
     def pin(self, elapsed: float) -> bool:
         state, hands = self.state, self._hands

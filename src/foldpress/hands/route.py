@@ -8,6 +8,7 @@ from foldpress.arrays import Floats
 from foldpress.hands.holds import ease
 from foldpress.hands.swing import to_rest
 from foldpress.origami.sequence import Motion
+from foldpress.sheet.bands import LOOSENESS
 from foldpress.sheet.folding import Pile, carriers
 from foldpress.sheet.mesh import Mesh
 
@@ -65,7 +66,9 @@ class Route:
         rising = np.minimum(1, 6 * np.minimum(shares, 1 - shares))
         shapes[:, :, 2] += (lifts + rising * (smooth - lifts))[:, None]
         if not motion.after.bends:  # the linkage has no thickness, and a pile has
-            shapes[:, :, 2] += np.outer(shares**2, floor * Pile(mesh, motion.after).layers_below)
+            shapes[:, :, 2] += np.outer(
+                shares**2, LOOSENESS * floor * Pile(mesh, motion.after).layers_below
+            )
         ways = np.linalg.norm(np.diff(shapes, axis=0), axis=2).max(axis=1) / SPEED
         spans = np.maximum(ways, np.abs(np.diff(angles, axis=0)).max(axis=1) / TURNING) + 1e-6
         self._times, self._shapes, self._off = np.cumsum([0, *spans]), shapes, found - shapes[0]

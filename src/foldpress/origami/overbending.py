@@ -8,6 +8,8 @@ from foldpress.origami.step import CLOSED, Step
 
 MAKING_WAY = np.radians(15)
 """Other creases of the step go back by this if that helps, which they spring back from."""
+REACHED = 0.75
+"""The share of the way that loops must let the creases go, on average."""
 WORTHWHILE = np.radians(1)
 """A try that bends no crease this much further than before is not made."""
 
@@ -40,10 +42,10 @@ def _free(step: Step, extra: Floats) -> Floats | None:
         goal = (end + way + extra).clip(-np.pi, np.pi)
         first = np.vstack([end, step.towards(end, end + way)])
         frames = np.vstack([first, step.towards(first[-1], goal)])
-        reached = np.abs(frames[-1] - goal)[extra != 0] < np.abs(extra[extra != 0]) / 4
+        reached = (frames[-1] - end) @ extra > REACHED * (goal - end) @ extra
         closed = linkage.worst_gap(frames[-1])[0] < CLOSED
         if (
-            reached.all()
+            reached
             and closed
             and passing(linkage, frames, step.path.sides)[0] < SLACK * linkage.size
         ):

@@ -54,15 +54,11 @@ class SheetLayout:
         self.signs = np.where(same_way == same_side, -1.0, 1.0)
         count = len(mesh.triangles)
         sides = model.flex_elemedge[_span(model.flex_elemedgeadr[flex], 3 * count)]
-        matrices = _span(model.flex_bendingadr[flex] + model.flex_edgenum[flex], 6 * count)
+        self._bending = _span(model.flex_bendingadr[flex] + model.flex_edgenum[flex], 6 * count)
         self._mesh, self.sides = mesh, sides.reshape(count, 3)
-        self.bending = model.flex_bending[matrices].reshape(count, 6)
         self.edges, self._elements = edges, _span(model.flex_elemadr[flex], count)
         self.side_ends = model.flex_edge[edges][self.sides]
-        membranes = model.flex_stiffness[
-            _span(model.flex_stiffnessadr[flex], _PER_TRIANGLE * count)
-        ]
-        self.membranes = membranes.reshape(count, _PER_TRIANGLE)[:, :6]
+        self._membranes = _span(model.flex_stiffnessadr[flex], _PER_TRIANGLE * count)
         self._compiled = self.membranes.copy()
         self._masses = model.body_mass[self.bodies].copy()
         self._inertias = model.body_inertia[self.bodies].copy()
@@ -71,6 +67,17 @@ class SheetLayout:
         self._crease_stiffness: Floats | float = np.inf
         self.shares = np.ones(count)
         """Of the paper's stiffness in its plane, which each triangle has."""
+
+    @property
+    def bending(self) -> Floats:
+        """Each triangle's matrix, as a view into the model. A copy of this has its own."""
+        return np.asarray(self.model.flex_bending[self._bending].reshape(-1, 6))
+
+    @property
+    def membranes(self) -> Floats:
+        return np.asarray(
+            self.model.flex_stiffness[self._membranes].reshape(-1, _PER_TRIANGLE)[:, :6]
+        )
 
     def positions(self, data: mujoco.MjData) -> Floats:
         return np.asarray(self.origins + data.qpos[self.qpos])

@@ -19,6 +19,7 @@ from foldpress.physics.paper import Episode, Paper
 from foldpress.physics.scene import Placement, check_options, read_pose
 from foldpress.physics.senses import Senses
 from foldpress.physics.sleeves import add_sleeves, remove_sleeves
+from foldpress.physics.source import Source
 from foldpress.physics.step import Step
 from foldpress.physics.surroundings import Nearest, Surroundings
 from foldpress.physics.ties import Ties
@@ -58,7 +59,7 @@ class Simulation:
             expect("sheets", sheet, Placement, "what add_sheet returns")
         check_options(spec, sheets, ipc=contact != "default")
         self.contact, self.max_halvings = contact, max_halvings
-        self.spec: mujoco.MjSpec = spec
+        self._source = Source(spec)
         with hooks.compiling():
             remove_sleeves(spec)
             self.bare: mujoco.MjModel = spec.compile()
@@ -87,6 +88,10 @@ class Simulation:
         self._paper_qpos = np.concatenate([paper.layout.qpos.ravel() for paper in papers])
         self._first_guard = self._guard.get_state()
         self.reset()
+
+    @property
+    def spec(self) -> mujoco.MjSpec:
+        return self._source.spec
 
     @property
     def engine_s(self) -> float:

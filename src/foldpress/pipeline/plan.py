@@ -87,7 +87,8 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     creased = bool(motion.before.creases) or not made[-1].after.plain
     aged = settings.hands.robots or (creased and memory.law == "elastoplastic")
     elastic = MemoryRules(law="reference", yield_curvature_per_m=memory.yield_curvature_per_m)
-    unused = dict.fromkeys(["load_n"] if motion.kind == "open" else ["load_n", "angle_deg"])
+    opens = motion.kind == "open" or made[-1].step
+    unused = dict.fromkeys(["load_n"] if opens else ["load_n", "angle_deg"])
     mesh = mesh_for_robots(settings.mesh, made) if settings.hands.robots else settings.mesh
     scene: dict[str, Any] = {
         "index": index,

@@ -29,8 +29,10 @@ PRESS_S, GLUING_S = 0.3, 0.6
 """The time for which what is shut is pressed, and that if there is glue to bond."""
 RISE_S = 0.15
 """The time in which the press comes on."""
-PAD_SHARE = 0.07
+PAD_SHARE = 0.1
 """Of the squeeze of the paper's load on a point. Each vertex has it along half its longest edge."""
+UNSCORED = 3
+"""Creases that are no scores need this much more, since only a full squeeze sets them."""
 PINCHING = 3
 """A pinch is this much harder, since no layers above it add theirs."""
 EASE_S = 0.25
@@ -155,6 +157,7 @@ def _pressing(work: Work) -> Floats:
     (a, b, lengths), widths = mesh.paper_edges, np.zeros((len(mesh.points), 1))
     np.maximum.at(widths[:, 0], np.append(a, b), np.tile(lengths, 2) / 2)
     loads = PAD_SHARE * work.pressing.load / SHORTEST_BEARING * widths
+    loads *= UNSCORED if len(step.pattern.scores) < len(step.pattern.creases) else 1
     if _lies_flat(step):
         return loads * jig.onto_table()
     own = nearest_line(mesh.sharp.points[mesh.sharp.hinges[:, :2]], step.linkage.ends)
@@ -164,12 +167,10 @@ def _pressing(work: Work) -> Floats:
 
 def _settable(work: Work) -> Bools:
     """The creases whose own spring-back decides where they rest."""
-    step = _step(work)
-    shut = _shut(step)
-    shared = step.linkage.looped & (shut & step.linkage.looped).any()
+    step, held = _step(work), _shut(_step(work))
     if len(work.ideal.after.bonds) > len(step.pattern.bonds):  # the fresh glue holds these
-        shared |= Linkage(step.pattern.changed(bonds=work.ideal.after.bonds), step.root).looped
-    return np.asarray(step.changing & ~shut & ~shared)
+        held |= Linkage(step.pattern.changed(bonds=work.ideal.after.bonds), step.root).looped
+    return np.asarray(step.changing & ~held)
 
 
 def _angles(work: Work) -> Floats:

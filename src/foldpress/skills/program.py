@@ -91,6 +91,15 @@ class Program:
             work.locate()
             work.hands.begin()
 
+    def catch_up(self) -> None:
+        """Go on from wherever someone else has taken the flap of a fold."""
+        carry = self._skills[min(2, len(self._skills) - 1)]
+        if not isinstance(carry, Carry) or self._next > 2:
+            return
+        if (share := self.work.hands.take_over()) is not None:
+            self._next, carry.carried = 2, share
+            carry.phase = carry.phase if share >= 1 else "carry"
+
     def get_state(self) -> dict[str, Any]:
         """As JSON."""
         parts: list[Any] = [*self._skills, self.work.hands.state]

@@ -1,9 +1,9 @@
 """Videos of one variant, and of several side by side."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,14 @@ _AHEAD = 8  # frames that may be drawn before the encoder has taken them
 
 
 def write_video(path: Path, frames: Sequence[int], draw: Callable[[int], Image.Image]) -> None:
-    """H.264, which every browser plays."""
+    with video_writer(path) as feed:
+        for index in tqdm(frames, desc=f"render {path}", disable=None, leave=False):
+            feed(np.asarray(draw(index)))
+
+
+@contextmanager
+def video_writer(path: Path, *, seekable: bool = False) -> Iterator[Callable[[np.ndarray], None]]:
+    """H.264, which every browser plays. In a `seekable` one, any frame is quick to decode."""
     options = ["-preset", "superfast", "-crf", "23", "-movflags", "+faststart", "-threads", "1"]
     with writing(path) as temporary:
         with (
@@ -36,16 +43,19 @@ def write_video(path: Path, frames: Sequence[int], draw: Callable[[int], Image.I
                 codec="libx264",
                 quality=None,
                 macro_block_size=2,
-                output_params=options,
+                output_params=options + ["-g", "2"] * seekable,
                 ffmpeg_log_level="quiet",
             ) as writer,
             ThreadPoolExecutor(1) as feeder,
         ):
             fed: deque[Future[None]] = deque()
-            for index in tqdm(frames, desc=f"render {path}", disable=None, leave=False):
-                fed.append(feeder.submit(writer.append_data, np.asarray(draw(index))))
+
+            def feed(frame: np.ndarray) -> None:
+                fed.append(feeder.submit(writer.append_data, frame))
                 if len(fed) > _AHEAD:
                     fed.popleft().result()
+
+            yield feed
             while fed:
                 fed.popleft().result()
         # The encoder's exit status is not passed on. Its index goes to the front only at the end.

@@ -1,0 +1,137 @@
+"""A user's own robots, with our sheet on their table. Their actuators take the actions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from foldpress import SettingsError, Simulation, add_sheet
+from foldpress.arrays import Arrays, Floats
+from foldpress.config.sections import Engine
+from foldpress.errors import expect
+from foldpress.hands.cell import add_front_camera
+from foldpress.hands.layout import Layout
+from foldpress.origami.sequence import Motion
+from foldpress.physics.air import fill_with_air
+from foldpress.physics.hooks import compiling
+from foldpress.physics.shapes import GEOM, is_fixed, touches_paper
+from foldpress.physics.source import Source
+from foldpress.sheet.sheet import Sheet
+
+Scene = str | Path | mujoco.MjSpec | Source
+
+
+class OwnCell:
+    def __init__(self, scene: Scene, sheet: Sheet, motions: Sequence[Motion]) -> None:
+        """It works on a copy of the scene, in which every geom has a name."""
+        expect("scene", scene, Scene, "an MJCF file or an MjSpec")
+        scene = scene.spec if isinstance(scene, Source) else scene
+        try:
+            with compiling():
+                named = isinstance(scene, str | Path)
+                spec = mujoco.MjSpec.from_file(str(scene)) if named else scene.copy()  # type: ignore[union-attr]
+                for number, geom in enumerate(spec.geoms):
+                    geom.name = geom.name or f"foldpress/geom/{number}"
+                model = spec.compile()
+        except ValueError as error:
+            raise SettingsError(f"scene: {error}") from None
+        self._ranges, self._sizes = _ranges(model), (model.nq, model.nv)
+        self._home = (model.key_qpos[0], model.key_ctrl[0]) if model.nkey else None
+        support, self._place, self._turn = _table(model)
+        layout, option = Layout(motions), spec.option
+        self._middle = layout.middle
+        option.integrator, option.solver = (
+            mujoco.mjtIntegrator.mjINT_DISCRETE,
+            mujoco.mjtSolver.mjSOL_NEWTON,
+        )
+        spec.memory = max(spec.memory, int(Engine().arena_mb(len(sheet.mesh.points)) * 2**20))
+        if not (option.density or option.viscosity):
+            fill_with_air(spec)
+        if spec.camera("front") is None:
+            add_front_camera(spec, self._place, layout)
+        placed = add_sheet(
+            spec,
+            sheet,
+            support=support,
+            press=_pressers(model),
+            back="#3f86c6",
+            **self._pose(),
+        )
+        self.simulation = Simulation(spec, placed, max_halvings=Engine().max_halvings)
+        self.paper, self.action = self.simulation.papers["paper"], np.zeros(model.nu)
+
+    def _pose(self, shift: Floats | Sequence[float] = (0, 0), turn: float = 0.0) -> dict[str, Any]:
+        rotation = self._turn * Rotation.from_euler("z", turn)
+        pos = self._place + self._turn.apply(np.append(shift, 0)) - rotation.apply(self._middle)
+        return {"pos": pos.tolist(), "quat": np.roll(rotation.as_quat(), 1).tolist()}
+
+    def begin(
+        self,
+        random: np.random.Generator,
+        shift: Floats | Sequence[float],
+        turn: float,
+        **paper: Any,
+    ) -> None:
+        """The robots start from the model's first keyframe, if it has one."""
+        simulation, seed = self.simulation, int(random.integers(2**31))
+        simulation.reset(**self._pose(shift, turn), **{"seed": seed} | paper)
+        if self._home:
+            simulation.data.qpos[: self._sizes[0]], simulation.data.ctrl[:] = self._home
+            simulation.catch_up()
+            mujoco.mj_camlight(simulation.model, simulation.data)
+
+    def act(self, action: Floats) -> None:
+        self.action = np.nan_to_num(action).clip(-1, 1)
+        low, high = self._ranges.T
+        self.simulation.data.ctrl[:] = low + (high - low) * (self.action + 1) / 2
+
+    def observe(self) -> Arrays:
+        data = self.simulation.data
+        seen = {
+            "joints": data.qpos[: self._sizes[0]].copy(),
+            "joint_speeds": data.qvel[: self._sizes[1]].copy(),
+            "sensors": data.sensordata.copy(),
+            "forces_n": np.array([touch.force_n for touch in self.paper.touches]),
+            "points_m": self.paper.positions_m,
+            "flat_m": self.paper.sheet.mesh.points.copy(),
+        }
+        return {key: values for key, values in seen.items() if values.size}
+
+    @property
+    def touching(self) -> bool:
+        return any(touch.point_m is not None for touch in self.paper.touches)
+
+
+def _ranges(model: mujoco.MjModel) -> Floats:
+    if not model.nu:
+        raise SettingsError("scene: has no actuators to take the actions")
+    for index in np.flatnonzero(np.ptp(model.actuator_ctrlrange, axis=1) <= 0):
+        name = model.actuator(index).name or index
+        raise SettingsError(f"scene: actuator {name!r} needs a ctrlrange, to scale its actions to")
+    return np.array(model.actuator_ctrlrange)
+
+
+def _table(model: mujoco.MjModel) -> tuple[str, Floats, Rotation]:
+    """The support's name, and the pose of the sheet's middle on it."""
+    data, kinds = mujoco.MjData(model), mujoco.mjtObj
+    mujoco.mj_kinematics(model, data)
+    named = mujoco.mj_name2id(model, kinds.mjOBJ_GEOM, "table")
+    planes = np.flatnonzero(model.geom_type == int(GEOM.mjGEOM_PLANE))
+    if named < 0 and len(planes) != 1:
+        raise SettingsError("scene: needs a fixed geom called 'table', for the sheet to lie on")
+    table = model.geom(named if named >= 0 else planes[0])
+    if mujoco.mj_name2id(model, kinds.mjOBJ_SITE, "sheet") >= 0:
+        site = data.site("sheet")
+        return table.name, site.xpos.copy(), Rotation.from_matrix(site.xmat.reshape(3, 3))
+    middle, half = model.geom_aabb[table.id].reshape(2, 3) * (table.type != GEOM.mjGEOM_PLANE)
+    axes = data.geom_xmat[table.id].reshape(3, 3)
+    top = data.geom_xpos[table.id] + axes @ middle + [0, 0, np.abs(axes[2]) @ half]
+    return table.name, top, Rotation.identity()
+
+
+def _pressers(model: mujoco.MjModel) -> list[str]:
+    solid = [geom for geom in range(model.ngeom) if touches_paper(model, geom)]
+    return [model.geom(geom).name for geom in solid if not is_fixed(model, geom)]
