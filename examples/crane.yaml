@@ -16,9 +16,9 @@ variants:
       - &petal {kind: petal, line_mm: [[75, 118.934], [31.066, 75]], move_mm: [10, 140]}
       - turn_over
       - &other_petal {kind: petal, line_mm: [[75, 118.934], [118.934, 75]], move_mm: [140, 140]}
-      - &neck {kind: inside_reverse, line_mm: [[96.967, 96.967], [71.967, 140.268]], move_mm: [135, 137]}
-      - &tail {kind: inside_reverse, line_mm: [[96.967, 96.967], [140.268, 71.967]], move_mm: [137, 135]}
-      - &head {kind: inside_reverse, line_mm: [[45.77, 83.25], [30.45, 96.11]], move_mm: [32, 80.3]}
+      - &neck {kind: inside_reverse, line_mm: [[96.967, 96.967], [79.866, 143.952]], move_mm: [135, 137]}
+      - &tail {kind: inside_reverse, line_mm: [[96.967, 96.967], [143.952, 79.866]], move_mm: [137, 135]}
+      - &head {kind: inside_reverse, line_mm: [[44.17, 101.586], [34.17, 118.907]], move_mm: [32.3, 103.6]}
   crane:
     sheet: *square_base
     paper: {preset: kami}

@@ -32,6 +32,11 @@ def _conditions(own: Settings) -> Iterator[tuple[bool, str, str]]:
     yield bool(own.sheet.outline_mm), _SIZE, "sheet.outline_mm gives the size"
     yield True, "sheet.lines.", "no drawing is named"
     yield not own.sheet.glue_mm, "paper.glue_kpa sheet.glue_side", "the sheet has no glue"
+    yield (
+        len(own.folds) == 1 and own.folds[0].kind == "valley",
+        "stages.release.between_s",
+        "there is one motion",
+    )
     yield own.grips.let_go != "timer", "grips.timer_", "grips.let_go is not timer"
     yield bool(own.tool.load_n), "tool.patience_s", "only a load of auto rises"
     yield paper.grain_deg is None, "paper.grain_ratio", "paper.grain_deg gives no grain"

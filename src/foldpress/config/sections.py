@@ -405,6 +405,7 @@ class PressStage(Stepping):
 class ReleaseStage(Stepping):
     step_s: Number = Field(1 / 30, ge=1e-5, le=1 / 30)
     free_s: Number = Field(3, ge=0.1, le=600)
+    between_s: Number = Field(0.5, ge=0.1, le=600)
     settle_s: Number = Field(40, ge=0, le=600)
 
 

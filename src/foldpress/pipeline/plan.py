@@ -115,7 +115,11 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
         "stage": steps.fold,
     }
     press = stages.PressSettings(**pressing, grips=grips, stage=steps.press)
-    release = stages.ReleaseSettings(**pressing, stage=steps.release)
+    free_s = steps.release.free_s if index + 1 == len(made) else steps.release.between_s
+    lying = steps.release.model_copy(
+        update={"free_s": free_s, "between_s": ReleaseStage().between_s}
+    )
+    release = stages.ReleaseSettings(**pressing, stage=lying)
     match motion.kind:
         case "fold":
             return [
@@ -136,7 +140,11 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
             if not creased:  # so that variants still share the first loop
                 unpressed = {key: carrying[key] for key in (*scene, "paper", "memory")}
                 release = stages.ReleaseSettings(
-                    **unpressed, contact=Contact(), tool=Tool(), load_n=0, stage=ReleaseStage()
+                    **unpressed,
+                    contact=Contact(),
+                    tool=Tool(),
+                    load_n=0,
+                    stage=ReleaseStage(free_s=0.1),
                 )
             return [stages.TurnSettings(**carrying), release]
 

@@ -53,7 +53,8 @@ WARY = np.radians(2)
 """It is bent further by its error less this, since it also gives in while it is held."""
 ELASTIC = np.radians(25)
 """Bending it by less than this would teach nothing, as it would only spring back."""
-MOST_TRIES = 10
+MOST_TRIES, FEW_TRIES = 10, 2
+"""The second is for a model whose closed creases pull the others about as they spring back."""
 
 
 @dataclass(kw_only=True)
@@ -116,7 +117,8 @@ class Form(Skill):
         )
         wanted = np.sign(wanted) * np.maximum(np.abs(wanted), ELASTIC)
         self.tries += 1
-        way = overbent(step, short * wanted, beyond) if self.tries <= MOST_TRIES else None
+        most = FEW_TRIES if (_shut(step) & step.linkage.looped).any() else MOST_TRIES
+        way = overbent(step, short * wanted, beyond) if self.tries <= most else None
         if way is None:
             self.done = True
             return

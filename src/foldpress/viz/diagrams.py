@@ -80,7 +80,16 @@ def draw_blank(axis: Axes, flat: FoldedSheet, ignored: Floats | None = None) -> 
             axis.add_collection(LineCollection(list(1000 * own), **look))  # type: ignore[arg-type]
     if len(flat.glue):
         axis.plot(*1000 * flat.glue[:, :2].T, "o", color=_GLUE, markersize=2, label="glue")
-    axis.legend(fontsize=6, ncols=3, loc="lower left", frameon=False, borderpad=0, handlelength=1)
+    axis.legend(
+        fontsize=6,
+        ncols=4,
+        loc="upper center",
+        columnspacing=0.8,
+        borderaxespad=0.1,
+        frameon=False,
+        borderpad=0,
+        handlelength=1,
+    )
 
 
 def _whole(state: FoldedSheet) -> FoldedSheet:
@@ -96,12 +105,15 @@ def draw_in_space(axis: Axes, last: Motion, title: str) -> None:
     seen = _FROM_ABOVE.apply(1000 * corners.reshape(-1, 3)).reshape(-1, 3, 3)
     normals = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 0])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    colours = np.where(normals[:, 2:] > 0, style.rgba(style.FRONT), style.rgba(_PALE_BACK))
+    layered = (np.abs(last.after.angles) == np.pi).any()  # and so has no one side in view
+    colours = np.where(
+        (normals[:, 2:] > 0) | layered, style.rgba(style.FRONT), style.rgba(_PALE_BACK)
+    )
     colours[:, :3] *= 0.62 + 0.38 * np.abs(normals @ [-0.3, 0.75, 0.59])[:, None]
     cuts = small_triangles(12)
     pieces = (cuts @ seen[:, None]).reshape(-1, 3, 3)  # which sort by depth better than panels do
     order, tints = pieces[..., 2].mean(axis=1).argsort(), colours.repeat(len(cuts), axis=0)
-    axis.add_collection(PolyCollection(list(pieces[order, :, :2]), color=tints[order], lw=0.3))
+    axis.add_collection(PolyCollection(list(pieces[order, :, :2]), color=tints[order], lw=0.6))
     axis.autoscale()
     axis.set_aspect("equal", "datalim")
     axis.set_title(title, fontsize=9, y=1.0)
