@@ -96,7 +96,7 @@ def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[M
         elif flat.scoring or len(flat.scores) or state.bends:
             from foldpress.origami.stepping import on_scores
 
-            motions += on_scores(state, step, move, index)
+            motions = on_scores(motions, state, move, index)
         else:
             motions += [replace(one, step=step) for one in simple(state, move, index)]
     state, openings = motions[-1].after if motions else flat, list[Opening]()

@@ -18,6 +18,7 @@ from foldpress.origami.triangles import distances
 
 NEAR = 3e-3
 """Metres within which a point picks a crease."""
+TO_AN_ANGLE = "Fold to an angle"
 Move = Mapping[str, Any]
 
 
@@ -37,8 +38,12 @@ def compound(state: FoldedSheet, previous: Step | None, move: Move, index: int) 
     return [_motion(step, index, "Collapse" if move.get("kind") == "collapse" else title)]
 
 
-def on_scores(state: FoldedSheet, previous: Step | None, move: Move, index: int) -> list[Motion]:
-    """A simple move, which is a step unless it makes a crease where there is no score."""
+def on_scores(earlier: list[Motion], state: FoldedSheet, move: Move, index: int) -> list[Motion]:
+    """The motions with a simple move, which is a step unless it creases where there is no score.
+
+    Folds to an angle that follow each other are one step, as a pair of wings is opened.
+    """
+    previous = earlier[-1].step if earlier else None
     if move.get("kind") != "turn_over":
         _check_flat(state, index)
     motions = simple(state, move, index)
@@ -47,14 +52,18 @@ def on_scores(state: FoldedSheet, previous: Step | None, move: Move, index: int)
     if not _scored(state, fresh):
         if state.bends:
             raise refusal(index, SettingsError("needs a flat model, or a score along its line"))
-        return [replace(one, step=previous) for one in motions]
+        return [*earlier, *(replace(one, step=previous) for one in motions)]
     if move.get("angle_deg") not in (None, 180):
         senses = np.sign(after.angles_at(np.mean(fresh, axis=1)))
         bends = zip(fresh, senses * np.radians(move["angle_deg"]), strict=True)
         after = after.changed(bends=(*after.bends, *bends))
+        if previous and earlier[-1].title == TO_AN_ANGLE:
+            *earlier, last = earlier
+            state, previous = last.before, previous.previous
+        return [*earlier, _motion(Step(state, after, True, previous), index, TO_AN_ANGLE)]
     kind = move.get("kind", "valley")
     title = kind.replace("_", " ").capitalize() + " fold" * (kind in ("valley", "mountain"))
-    return [_motion(Step(state, after, True, previous), index, title)]
+    return [*earlier, _motion(Step(state, after, True, previous), index, title)]
 
 
 def _scored(state: FoldedSheet, creases: list[Floats]) -> bool:
