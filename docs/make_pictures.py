@@ -13,12 +13,13 @@ from scipy.ndimage import gaussian_filter1d
 from foldpress import Result, load_result
 from foldpress.config.sections import Video
 from foldpress.viz.painters import make_painter
+from foldpress.viz.portrait import portrait
 from foldpress.viz.shot import Camera, Shot
 from foldpress.viz.video import in_a_row
 
 IMAGES, RESULTS = Path(__file__).with_name("images"), Path("results")
 MODELS = ("plane", "plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
-EXAMPLES = ("oblique", "nose", "letter", "quarter", "sixteenth")
+SCORED = ("tray", "carton", "flapping_bird", "crane")
 FIGURES = {
     "sections.png": "report/index/sections.png",
     "vbd.png": "report/vbd/sections.png",
@@ -60,21 +61,13 @@ def animation(folder: Path) -> None:
 def still(result: Result, index: int, size: tuple[int, int], **video: Any) -> Image.Image:
     camera = Camera.framing(result, Video(**video).model_dump(), size[0] / size[1], [index])
     with closing(make_painter("auto", result, *size)) as painter:
-        return Image.fromarray(painter.paint(Shot.of(result, index, bare=index < 0), camera))
+        return Image.fromarray(painter.paint(Shot.of(result, index), camera))
 
 
 def middle(result: Result, phase: str) -> int:
     """The frame halfway through a phase of the last fold."""
     indices = np.flatnonzero(result.frames_of(-1) & (result.frames["phase"] == phase))
     return int(indices[len(indices) // 2])
-
-
-def example(folder: Path) -> None:
-    """The last fold while it is carried, while it is pressed, and at the end."""
-    result = load_result(folder)
-    moments = [middle(result, "carry"), middle(result, "travel"), -1]
-    row = in_a_row([still(result, index, (270, 190), elevation_deg=-45) for index in moments])
-    row.quantize(128, Image.Quantize.FASTOCTREE).save(IMAGES / f"{folder.name}.png")
 
 
 def main() -> None:
@@ -93,9 +86,10 @@ def main() -> None:
         if (video := Path(f"{name}.mp4")).exists():
             with imageio.get_reader(video) as reader:
                 Image.fromarray(reader.get_data(frame)).quantize(128).save(IMAGES / f"{name}.png")
-    for name in (*MODELS, *EXAMPLES):
+    for name in (*MODELS, *SCORED):
         if (RESULTS / name).exists():
-            example(RESULTS / name)
+            picture = portrait(load_result(RESULTS / name))
+            picture.quantize(96, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png")
     for name, source in FIGURES.items():
         if (RESULTS / source).exists():
             shutil.copyfile(RESULTS / source, IMAGES / name)

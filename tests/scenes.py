@@ -19,6 +19,9 @@ from foldpress.sheet.folding import folds_among, on_mesh
 from foldpress.sheet.meshing import mesh_for
 
 ROOT = Path(__file__).parents[1]
+EGL = not subprocess.run(
+    [sys.executable, "-c", "import mujoco.egl"], capture_output=True
+).returncode
 SMALL = {
     "sheet": {"width_mm": 60, "height_mm": 100},
     "paper": {"preset": "copy"},

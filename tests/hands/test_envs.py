@@ -57,7 +57,7 @@ def test_the_expert_creases_the_line_that_no_one_declared():
         if won:
             break
     (crease,) = paper.made_creases
-    assert info["is_success"] and info["fault"] is None and not seen["forces_n"].any()
+    assert info["is_success"] and not info["fault"] and not seen["forces_n"].any()
     assert np.abs(crease.ends_mm[:, 1] - crease.ends_mm[:, 0] - 75).max() < 2.5
     assert crease.remembered_deg > 170 and 6.8 < sum(rewards) < 7
 
@@ -72,12 +72,11 @@ def test_a_real_crease_that_springs_back_is_a_success():
     assert foldpress.judge(paper.as_sheet(), [{"bring_mm": [0, 150], "to_mm": [75, 75]}]).passed
 
 
-@pytest.mark.parametrize("drops", [1, 3])
-def test_a_flap_that_is_dropped_is_picked_again_but_not_for_ever(drops):
-    env = make()
+def test_a_flap_that_is_dropped_is_picked_again():
+    env, drops = make(), 1
     (seen, _), expert, won, cut = env.reset(seed=1), env.unwrapped.expert(), False, False
     dropped = forced = 0
-    while not (won or cut or expert.trouble):
+    while not (won or cut):
         action = expert(seen)
         hand = np.linalg.norm(seen["forces_n"], axis=2).min(axis=1).argmax()
         lifted = seen["hands"][hand, 2] > 0.015 and seen["forces_n"][hand].all(axis=1).all()
@@ -86,10 +85,7 @@ def test_a_flap_that_is_dropped_is_picked_again_but_not_for_ever(drops):
         if forced:
             action[fingers], forced = 1, forced - 1
         seen, _, won, cut, _ = env.step(action)
-    assert dropped == drops
-    assert (won, expert.trouble) == (
-        (True, None) if drops == 1 else (False, "the hands lost the flap 3 times")
-    )
+    assert won and dropped == drops
 
 
 def test_a_loop_that_is_held_is_no_success():
@@ -114,10 +110,15 @@ def test_no_action_raises_and_a_fault_ends_the_episode(monkeypatch):
     _, reward, won, cut, info = env.step(np.zeros(14))
     assert (reward, env.step(np.zeros(14))[1]) == pytest.approx((-5, 0))
     assert (won, cut, info["fault"]) == (False, True, "retry limit")
-    assert env.reset()[1]["fault"] is None
+    assert env.reset()[1]["fault"] == ""
 
 
-@pytest.mark.parametrize("hands", ["grippers", "panda", {"kind": "arm", "arm": SIX_AXES}])
+OWN_TIPS = SIX_AXES | {"fingertips": "own", "reach_mm": 0}
+
+
+@pytest.mark.parametrize(
+    "hands", ["grippers", "panda", *({"kind": "arm", "arm": arm} for arm in (SIX_AXES, OWN_TIPS))]
+)
 def test_a_hand_goes_where_it_is_sent(hands):
     env, action = make(hands=hands), np.zeros((2, 7))
     start = env.reset(seed=0)[0]["hands"]

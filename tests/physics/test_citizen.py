@@ -7,7 +7,7 @@ import sys
 import mujoco
 import numpy as np
 import pytest
-from scenes import ROOT, flat_scene, same_state, table
+from scenes import EGL, ROOT, flat_scene, same_state, table
 
 import foldpress
 from foldpress.collision.proximity import Proximity
@@ -216,9 +216,6 @@ with mujoco.Renderer(simulation.model, 480, 480) as renderer:
     np.save(sys.argv[3], renderer.render())
 """
 NO_SCREEN = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "MUJOCO_GL")}
-EGL = (
-    subprocess.run([sys.executable, "-c", "import mujoco.egl"], capture_output=True).returncode == 0
-)
 
 
 @pytest.mark.skipif(not EGL, reason="needs EGL")

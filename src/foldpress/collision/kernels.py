@@ -1,13 +1,14 @@
 """Numba kernels for distances, intersections and crossings.
 
 They share a file because Numba's cache does not notice a change to a callee in another file.
-`proximity.py` is their interface. Vectors are tuples, which Numba keeps off the heap.
+`proximity.py` is their interface. Vectors are tuples, which Numba keeps off the heap. Plain loops
+stand in for operations on whole arrays, which take many times as long to compile.
 """
 
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Bools, Floats, Ints
+from foldpress.compiled import inner, kernel
 
 Vector = tuple[float, float, float]
 Triangle = tuple[Vector, Vector, Vector]
@@ -19,43 +20,43 @@ GRAZING = 1e-6
 """Metres. The same for a solid, whose distance is found less exactly."""
 
 
-@njit(cache=True)
+@inner
 def _at(points: Floats, i: int) -> Vector:
     return points[i, 0], points[i, 1], points[i, 2]
 
 
-@njit(cache=True)
+@inner
 def _corners(points: Floats, triangles: Ints, t: int) -> Triangle:
     return _at(points, triangles[t, 0]), _at(points, triangles[t, 1]), _at(points, triangles[t, 2])
 
 
-@njit(cache=True)
+@inner
 def _sub(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@njit(cache=True)
+@inner
 def _move(a: Vector, direction: Vector, share: float) -> Vector:
     return a[0] + share * direction[0], a[1] + share * direction[1], a[2] + share * direction[2]
 
 
-@njit(cache=True)
+@inner
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@njit(cache=True)
+@inner
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@njit(cache=True)
+@inner
 def _distance(a: Vector, b: Vector) -> float:
     between = _sub(a, b)
     return float(np.sqrt(_dot(between, between)))
 
 
-@njit(cache=True)
+@inner
 def _segment_share(p: Vector, a: Vector, b: Vector) -> float:
     """Where the point of segment ab that is nearest to p lies, from 0 at a to 1 at b."""
     span = _sub(b, a)
@@ -63,18 +64,18 @@ def _segment_share(p: Vector, a: Vector, b: Vector) -> float:
     return min(1.0, max(0.0, _dot(_sub(p, a), span) / squared)) if squared > 0 else 0.0
 
 
-@njit(cache=True)
+@inner
 def _segment_distance(p: Vector, a: Vector, b: Vector) -> float:
     return _distance(p, _move(a, _sub(b, a), _segment_share(p, a, b)))
 
 
-@njit(cache=True)
+@inner
 def _blend(corners: Triangle, weights: Vector) -> Vector:
     a, b, c = corners
     return _move(_move(a, _sub(b, a), weights[1]), _sub(c, a), weights[2])
 
 
-@njit(cache=True)
+@inner
 def _nearest_weights(p: Vector, corners: Triangle) -> Vector:
     """Barycentric weights of the point of a triangle that is nearest to p."""
     a, b, c = corners
@@ -94,7 +95,7 @@ def _nearest_weights(p: Vector, corners: Triangle) -> Vector:
     return best
 
 
-@njit(cache=True)
+@inner
 def _pair_distance(quad: Quad, edges: bool) -> float:
     """Distance between edges ab and cd, or else between vertex a and triangle bcd."""
     a, b, c, d = quad
@@ -111,7 +112,7 @@ def _pair_distance(quad: Quad, edges: bool) -> float:
     return min(first, _segment_distance(c, a, b), _segment_distance(d, a, b))
 
 
-@njit(cache=True)
+@inner
 def _separates(axis: Vector, p: Triangle, q: Triangle) -> bool:
     p1, p2 = _dot(axis, _sub(p[1], p[0])), _dot(axis, _sub(p[2], p[0]))
     q0, q1 = _dot(axis, _sub(q[0], p[0])), _dot(axis, _sub(q[1], p[0]))
@@ -119,7 +120,7 @@ def _separates(axis: Vector, p: Triangle, q: Triangle) -> bool:
     return max(0.0, p1, p2) < min(q0, q1, q2) or max(q0, q1, q2) < min(0.0, p1, p2)
 
 
-@njit(cache=True)
+@kernel
 def triangles_intersect(p: Triangle, q: Triangle) -> bool:
     """Whether two closed triangles have a point in common.
 
@@ -140,7 +141,7 @@ def triangles_intersect(p: Triangle, q: Triangle) -> bool:
     return True
 
 
-@njit(cache=True)
+@inner
 def _crosses(start: Quad, end: Quad, edges: bool, end_distance: float) -> bool:
     """Whether a pair touches on its straight way from start to end, by conservative advancement."""
     moves = (
@@ -171,7 +172,7 @@ def _crosses(start: Quad, end: Quad, edges: bool, end_distance: float) -> bool:
     return True
 
 
-@njit(cache=True)
+@kernel
 def refit(children: Ints, triangles: Ints, start: Floats, end: Floats) -> Floats:
     """Boxes (low xyz, high xyz) of a tree's nodes around the motion. Leaves come first."""
     leaves = len(triangles)
@@ -189,7 +190,7 @@ def refit(children: Ints, triangles: Ints, start: Floats, end: Floats) -> Floats
     return boxes
 
 
-@njit(cache=True)
+@kernel
 def near_pairs(children: Ints, boxes: Floats, reach: float) -> Ints:
     """The broad phase: pairs of triangles whose boxes are within `reach` on every axis."""
     leaves = len(boxes) - len(children)
@@ -220,7 +221,7 @@ def near_pairs(children: Ints, boxes: Floats, reach: float) -> Ints:
         pairs = np.empty((count, 2), dtype=np.int64)
 
 
-@njit(cache=True)
+@kernel
 def count_intersections(pairs: Ints, triangles: Ints, positions: Floats) -> int:
     """How many of the pairs intersect without sharing a vertex."""
     count = 0
@@ -236,7 +237,7 @@ def count_intersections(pairs: Ints, triangles: Ints, positions: Floats) -> int:
     return count
 
 
-@njit(cache=True)
+@kernel
 def primitive_pairs(pairs: Ints, triangles: Ints, owned: Bools) -> Ints:
     """Rows (a, b, c, d, is edge-edge) for the primitives of triangle pairs that share no vertex.
 
@@ -265,7 +266,7 @@ def primitive_pairs(pairs: Ints, triangles: Ints, owned: Bools) -> Ints:
     return rows[:count]
 
 
-@njit(cache=True)
+@kernel
 def gap_and_crossings(
     rows: Ints, bounds: Floats, creases: Ints, start: Floats, end: Floats, gap: float
 ) -> tuple[float, int]:
@@ -305,7 +306,7 @@ def gap_and_crossings(
     return gap, crossings
 
 
-@njit(cache=True)
+@inner
 def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector, Vector]:
     """From the convex hull of points to a triangle: the distance, where it ends, and the way.
 
@@ -348,15 +349,25 @@ def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector, V
     return (distance if distance > TOUCHING else 0.0), spot, nearest
 
 
-@njit(cache=True)
+@inner
+def _box(some: Floats, others: Floats, margin: float) -> tuple[Vector, Vector]:
+    low = high = _at(some, 0)
+    for i in range(len(some)):
+        for x, y, z in (_at(some, i), _at(others, i)):
+            low = min(low[0], x - margin), min(low[1], y - margin), min(low[2], z - margin)
+            high = max(high[0], x + margin), max(high[1], y + margin), max(high[2], z + margin)
+    return low, high
+
+
+@kernel
 def hull_distances(
     hull: Floats, triangles: Ints, positions: Floats, reach: float
 ) -> tuple[Floats, Floats]:
     """Each triangle's distance to a convex hull, and its nearest point. Infinite beyond `reach`."""
-    distances, spots = np.full(len(triangles), np.inf), np.zeros((len(triangles), 3))
-    low = hull[:, 0].min() - reach, hull[:, 1].min() - reach, hull[:, 2].min() - reach
-    high = hull[:, 0].max() + reach, hull[:, 1].max() + reach, hull[:, 2].max() + reach
+    distances, spots = np.empty(len(triangles)), np.empty((len(triangles), 3))
+    low, high = _box(hull, hull, reach)
     for t in range(len(triangles)):
+        distances[t], spots[t, 0], spots[t, 1], spots[t, 2] = np.inf, 0.0, 0.0, 0.0
         a, b, c = corners = _corners(positions, triangles, t)
         near = True
         for k in range(3):
@@ -369,7 +380,7 @@ def hull_distances(
     return distances, spots
 
 
-@njit(cache=True)
+@kernel
 def hull_crossings(
     before: Floats, after: Floats, radius: float, triangles: Ints, start: Floats, end: Floats
 ) -> Bools:
@@ -377,27 +388,27 @@ def hull_crossings(
 
     Nothing can meet before the gap along the shortest way has closed, so time advances by that.
     """
-    met, moves = np.zeros(len(triangles), dtype=np.bool_), after - before
-    low, high = np.empty(3), np.empty(3)
-    for k in range(3):
-        low[k] = min(before[:, k].min(), after[:, k].min()) - radius
-        high[k] = max(before[:, k].max(), after[:, k].max()) + radius
+    met, hull = np.empty(len(triangles), dtype=np.bool_), np.empty((len(before), 3))
+    low, high = _box(before, after, radius)
     for t in range(len(triangles)):
         (a, b, c), (d, e, f) = _corners(start, triangles, t), _corners(end, triangles, t)
-        near, time = True, 0.0
+        near, time, met[t] = True, 0.0, False
         for k in range(3):
             values = a[k], b[k], c[k], d[k], e[k], f[k]
             near &= min(values) <= high[k] and max(values) >= low[k]
         paths = _sub(d, a), _sub(e, b), _sub(f, c)
         for _ in range(1000 if near else 0):
             now = _move(a, paths[0], time), _move(b, paths[1], time), _move(c, paths[2], time)
-            distance, _, way = _hull_to_triangle(before + time * moves, now)
+            for i in range(len(hull)):
+                for k in range(3):
+                    hull[i, k] = before[i, k] + time * (after[i, k] - before[i, k])
+            distance, _, way = _hull_to_triangle(hull, now)
             met[t] = distance - radius < GRAZING
             if met[t]:
                 break
             ahead = -np.inf
-            for i in range(len(moves)):
-                ahead = max(ahead, _dot(_at(moves, i), way))
+            for i in range(len(hull)):
+                ahead = max(ahead, _dot(_sub(_at(after, i), _at(before, i)), way))
             closing = ahead - min(_dot(paths[0], way), _dot(paths[1], way), _dot(paths[2], way))
             if closing * (1 - time) <= (distance - radius) * distance:
                 break
@@ -405,7 +416,7 @@ def hull_crossings(
     return met
 
 
-@njit(cache=True)
+@inner
 def _ray_length(origin: Vector, direction: Vector, corners: Triangle) -> float:
     """Where a line meets a triangle, in lengths of `direction`. Infinite if it does not."""
     a, b, c = _sub(corners[0], origin), _sub(corners[1], origin), _sub(corners[2], origin)
@@ -417,7 +428,7 @@ def _ray_length(origin: Vector, direction: Vector, corners: Triangle) -> float:
     return _dot(a, _cross(b, c)) / total
 
 
-@njit(cache=True)
+@kernel
 def ray_lengths(origin: Floats, direction: Floats, triangles: Ints, positions: Floats) -> Floats:
     """Where a line meets each triangle. Infinite for those that it misses."""
     start, way = (origin[0], origin[1], origin[2]), (direction[0], direction[1], direction[2])
@@ -427,7 +438,7 @@ def ray_lengths(origin: Floats, direction: Floats, triangles: Ints, positions: F
     return lengths
 
 
-@njit(cache=True)
+@kernel
 def pressed_layers(
     touched: Bools, spots: Floats, down: Floats, triangles: Ints, positions: Floats, reach: float
 ) -> tuple[Bools, int, bool]:
@@ -453,7 +464,7 @@ def pressed_layers(
     return loaded, most, on_top
 
 
-@njit(cache=True)
+@kernel
 def farthest(a: Floats, b: Floats) -> float:
     """The largest distance between two places of the same vertex."""
     found = 0.0
@@ -462,7 +473,7 @@ def farthest(a: Floats, b: Floats) -> float:
     return found
 
 
-@njit(cache=True)
+@kernel
 def lines_meeting(
     children: Ints, triangles: Ints, positions: Floats, points: Floats, directions: Floats
 ) -> tuple[Ints, Ints, Floats]:
@@ -496,13 +507,14 @@ def lines_meeting(
     return np.array(lines), np.array(met), np.array(lengths)
 
 
-@njit(cache=True)
+@kernel
 def box_gaps(
     places: Floats, turns: Floats, boxes: Floats, triangles: Ints, positions: Floats
 ) -> Floats:
     """For each turned box, given as its centre and half sizes, at most its distance from a mesh."""
-    gaps, local = np.full(len(boxes), np.inf), np.zeros_like(positions)
+    gaps, local = np.empty(len(boxes)), np.empty((len(positions), 3))
     for g in range(len(boxes)):
+        gaps[g] = np.inf
         for v in range(len(positions)):
             x, y, z = _sub(_at(positions, v), _at(places, g))
             for k in range(3):

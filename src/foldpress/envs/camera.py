@@ -30,7 +30,7 @@ Sense = Annotated[
 
 class Shot(Section):
     px: tuple[Side, Side] = (96, 96)
-    senses: Annotated[tuple[Sense, ...], *Words.__metadata__] = ("colour",)  # type: ignore[attr-defined]
+    senses: Annotated[tuple[Sense, ...], *Words.__metadata__] = ("colour",)
 
 
 class _Forks:
@@ -73,12 +73,10 @@ class Cameras:
 
     @property
     def spaces(self) -> dict[str, spaces.Space[Any]]:
+        most = {"colour": 255, "depth": FAR, "segmentation": FIRST_GEOM + self._model.ngeom}
+        kinds: dict[str, Any] = {"colour": np.uint8, "depth": np.float32, "segmentation": np.int32}
         return {
-            key: {
-                "colour": spaces.Box(0, 255, (*size, 3), np.uint8),
-                "depth": spaces.Box(0, FAR, size, np.float32),
-                "segmentation": spaces.Box(0, FIRST_GEOM + self._model.ngeom, size, np.int32),
-            }[sense]
+            key: spaces.Box(0, most[sense], (*size, *[3] * (sense == "colour")), kinds[sense])
             for key, (_, size, sense) in self._wanted().items()
         }
 
@@ -124,7 +122,11 @@ class _Canvas:
         if sense == "depth":
             near, far = model.stat.extent * np.array([model.vis.map.znear, model.vis.map.zfar])
             return np.asarray((near / (1 - depths * (1 - near / far))).clip(0, FAR), np.float32)
-        return pixels if sense == "colour" else self._labels()[pixels @ [1, 1 << 8, 1 << 16]]
+        return (
+            pixels
+            if sense == "colour"
+            else self._labels().take(np.dot(pixels, [1, 1 << 8, 1 << 16]))
+        )
 
     def _labels(self) -> np.ndarray:
         """For each number that the renderer gives a pixel."""

@@ -53,7 +53,7 @@ def record(setup: Setup, seeds: Sequence[int], jobs: int, folder: Path) -> str:
     write_text(stored, recipe)
     missing = [index for index in range(len(seeds)) if not _row_path(folder, index).exists()]
     in_parallel(partial(_record, setup, folder, seeds[0]), missing, jobs)
-    rows = []
+    rows: list[dict[str, Any]] = []
     while (path := _row_path(folder, len(rows))).exists():
         rows.append(json.loads(path.read_bytes()))
     _finish(setup, folder, rows)

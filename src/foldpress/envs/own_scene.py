@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import mujoco
 import numpy as np
@@ -21,7 +21,7 @@ from foldpress.physics.shapes import GEOM, is_fixed, touches_paper
 from foldpress.physics.source import Source
 from foldpress.sheet.sheet import Sheet
 
-Scene = str | Path | mujoco.MjSpec | Source
+Scene: TypeAlias = str | Path | mujoco.MjSpec | Source
 
 
 class OwnCell:
@@ -31,8 +31,11 @@ class OwnCell:
         scene = scene.spec if isinstance(scene, Source) else scene
         try:
             with compiling():
-                named = isinstance(scene, str | Path)
-                spec = mujoco.MjSpec.from_file(str(scene)) if named else scene.copy()  # type: ignore[union-attr]
+                spec = (
+                    mujoco.MjSpec.from_file(str(scene))
+                    if isinstance(scene, str | Path)
+                    else scene.copy()
+                )
                 for number, geom in enumerate(spec.geoms):
                     geom.name = geom.name or f"foldpress/geom/{number}"
                 model = spec.compile()
@@ -77,7 +80,8 @@ class OwnCell:
     ) -> None:
         """The robots start from the model's first keyframe, if it has one."""
         simulation, seed = self.simulation, int(random.integers(2**31))
-        simulation.reset(**self._pose(shift, turn), **{"seed": seed} | paper)
+        paper.setdefault("seed", seed)
+        simulation.reset(**self._pose(shift, turn), **paper)
         if self._home:
             simulation.data.qpos[: self._sizes[0]], simulation.data.ctrl[:] = self._home
             simulation.catch_up()

@@ -92,7 +92,8 @@ class Cell:
         rotation, seed = Rotation.from_euler("z", turn), int(random.integers(2**31))
         pos = middle - rotation.apply(middle) + np.append(shift, 0)
         quat = np.roll(rotation.as_quat(), 1)
-        self.simulation.reset(pos=pos.tolist(), quat=quat.tolist(), **{"seed": seed} | paper)
+        paper.setdefault("seed", seed)
+        self.simulation.reset(pos=pos.tolist(), quat=quat.tolist(), **paper)
         if self.clamp:
             data.mocap_pos[-1] = pos + rotation.apply(self._mount[0][-1])
             mujoco.mju_mulQuat(data.mocap_quat[-1], quat, self._mount[1][-1])

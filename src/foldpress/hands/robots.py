@@ -193,7 +193,8 @@ class Robots:
         if self._stance.heading is not None or state.part not in _BEFORE_LANDING:
             return None
         pinch, helper = self._both(finding=state.part != "carry")
-        for hand in np.flatnonzero(np.linalg.norm(hands.forces, axis=2).min(axis=1) > TOUCHING):
+        pinching = np.linalg.norm(hands.forces, axis=2).min(axis=1) > TOUCHING
+        for hand in np.flatnonzero(pinching).tolist():
             tips = hands.where(hand, key="hands")
             held = pinch.laid.pinched(tips, pinch.points)
             if hands.opening(hand) < 0 and held is not None and held[1] > self._stance.free / 2:

@@ -6,13 +6,13 @@ does glue. A loop stays closed only at certain angles, which least squares finds
 
 import numpy as np
 import shapely
-from numba import njit
 from scipy import sparse
 from scipy.linalg import solve
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats, Ints
+from foldpress.compiled import kernel
 from foldpress.origami.line import TOLERANCE
 from foldpress.origami.state import FoldedSheet
 from foldpress.origami.triangles import triangulate
@@ -171,7 +171,7 @@ def _moved(poses: Floats, points: Floats) -> Floats:
     return np.asarray((poses[..., :3] @ points[..., None])[..., 0] + poses[..., 3])
 
 
-@njit(cache=True)
+@kernel
 def _poses(
     order: Ints,
     parents: Ints,

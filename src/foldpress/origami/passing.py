@@ -5,9 +5,9 @@ every facet that they were last seen on.
 """
 
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Floats, Ints
+from foldpress.compiled import kernel
 from foldpress.origami.linkage import Linkage
 
 SLACK = 0.006
@@ -32,7 +32,7 @@ def passing(linkage: Linkage, path: Floats, sides: Ints) -> tuple[float, Ints, I
     return worst, pair, np.sign(votes)
 
 
-@njit(cache=True)
+@kernel
 def _look(
     corners: Floats, facets: Ints, marks: Floats, known: Ints, slack: float, pair: Ints
 ) -> tuple[float, Ints]:
@@ -65,7 +65,7 @@ def _look(
     return worst, sides
 
 
-@njit(cache=True)
+@kernel
 def _frame(corners: Floats, planes: Floats) -> None:
     """The planes that give a point's distance inside each side of a triangle, and its height."""
     normal = np.cross(corners[1] - corners[0], corners[2] - corners[0])
@@ -75,7 +75,7 @@ def _frame(corners: Floats, planes: Floats) -> None:
         planes[k, 3] = -(planes[k, :3] * corners[k % 3]).sum()
 
 
-@njit(cache=True)
+@kernel
 def _seen(planes: Floats, point: Floats, distances: Floats) -> None:
     for k in range(4):
         distances[k] = planes[k, 3]

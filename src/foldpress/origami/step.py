@@ -62,7 +62,7 @@ class Step:
             range(len(facets)),
             key=lambda index: (
                 np.allclose(facets[index].table, self._was[index].on_table(facets[index].flat)),
-                round(areas[index], 7),
+                round(float(areas[index]), 7),
                 -round(float(np.linalg.norm(facets[index].flat.mean(axis=0) - middle)), 5),
             ),
         )

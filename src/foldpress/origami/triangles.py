@@ -40,7 +40,7 @@ def small_triangles(cuts: int) -> Floats:
     i, j = np.indices((cuts, cuts)).reshape(2, -1, 1)
     steps = [(i + j < cuts, [0, 1, 0], [0, 0, 1]), (i + j < cuts - 1, [1, 1, 0], [0, 1, 1])]
     u, v = (np.vstack([(axis + s[k])[s[0].ravel()] for s in steps]) for k, axis in ((1, i), (2, j)))
-    return np.stack([cuts - u - v, u, v], axis=2) / cuts
+    return np.asarray(np.stack([cuts - u - v, u, v], axis=2) / cuts)
 
 
 def distances(ends: Floats, points: Floats) -> Floats:

@@ -6,9 +6,9 @@ as it should with the mesh. So the box is taken away during a step, and these fo
 
 import mujoco
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Floats, Ints
+from foldpress.compiled import kernel
 from foldpress.physics.loan import Loan
 from foldpress.physics.paper import Paper
 
@@ -44,7 +44,7 @@ def drag(loan: Loan, data: mujoco.MjData, paper: Paper, step: float) -> None:
     )
 
 
-@njit(cache=True)
+@kernel
 def _drag(
     positions: Floats,
     velocities: Floats,
@@ -54,7 +54,7 @@ def _drag(
     viscosity: float,
 ) -> tuple[Floats, Floats]:
     """The force on each vertex, and the most that it grows with the speed."""
-    forces, slopes, normal = np.zeros_like(positions), np.zeros(len(positions)), np.empty(3)
+    forces, slopes, normal = np.zeros((len(positions), 3)), np.zeros(len(positions)), np.empty(3)
     size = np.sqrt(areas.sum())
     for t in range(len(triangles)):
         a, b, c = triangles[t]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Arrays, Bools, Floats, Ints
 from foldpress.collision import kernels
+from foldpress.compiled import kernel
 from foldpress.sheet.mesh import Mesh
 
 LEAST_TOOL_REACTION = 0.01  # N
@@ -217,7 +217,7 @@ class LoadedSheet:
         return loaded, layers, on_top, *around
 
 
-@njit(cache=True)
+@kernel
 def _around(
     point: Floats, loaded: Bools, triangles: Ints, hinge_triangles: Ints, positions: Floats
 ) -> tuple[Bools, Ints]:

@@ -5,9 +5,9 @@ its force is -k (C + b dC/dt) grad C.
 """
 
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Floats, Ints
+from foldpress.compiled import kernel
 from foldpress.sheet.hinges import hinge_angles, wrap
 from foldpress.sheet.sheet import Sheet
 
@@ -35,7 +35,7 @@ class ExternalForces:
         )
 
 
-@njit(cache=True)
+@kernel
 def _apply(
     forces: Floats,
     velocities: Floats,
@@ -54,7 +54,7 @@ def _apply(
             forces[vertices[i], k] -= stiffness * value * gradient[i, k]
 
 
-@njit(cache=True)
+@kernel
 def bending_forces(
     positions: Floats,
     velocities: Floats,
@@ -88,7 +88,7 @@ def bending_forces(
     return forces
 
 
-@njit(cache=True)
+@kernel
 def membrane_forces(
     positions: Floats,
     velocities: Floats,

@@ -88,10 +88,10 @@ class Glue:
         mesh, found, (places, normals) = self._mesh, [], self._facing(positions)
         for spot in np.flatnonzero(self.partners == FRESH).tolist():
             own, place = self._own[spot], places[spot]
-            near = kernels.hull_distances(
+            away = kernels.hull_distances(
                 np.array([place, place]), mesh.triangles, positions, reach
             )[0]
-            near = np.flatnonzero(np.isfinite(near) & ~mesh.in_band)
+            near = np.flatnonzero(np.isfinite(away) & ~mesh.in_band)
             near = near[near != own]
             ways = [self._met(positions, place, normals[spot], other) for other in near]
             hits = [

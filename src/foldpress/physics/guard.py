@@ -40,6 +40,8 @@ beyond the second, however slowly."""
 BOUNCE, PATIENCE = 10, 90
 """If default contact fails again within the first many steps of an IPC step, IPC takes the second
 many. Changing back and forth would make an edge that stands on the table chatter and walk."""
+BLOW = 5
+"""A solid that still gets through the paper after so many halvings is striking it."""
 MOST_TRIES = 4
 """A step is taken at most so often for grips and membranes that it pulls past their limits."""
 
@@ -87,6 +89,7 @@ class Guard:
         self._near: set[int] = set()
         """The sleeves that were at the paper in the last step, or in an attempt since."""
         self._warned: set[str] = set()
+        self._struck = False
         # Default contact would fling apart the layers of a sheet that comes already folded.
         positions = self._positions()
         self._nearest = [self._proximity.measure(positions, positions).gap, math.inf]
@@ -184,8 +187,12 @@ class Guard:
                 f"retry limit: at {self._data.time:.4f} s, {fault}, even under IPC with the step "
                 f"halved {depth} times to {step:.2g} s{self._blame(attempt)}"
             )
-        self._in_ipc = True
-        halves = [self.step(step / 2, contact, limit, depth + 1) for _ in range(2)]
+        self._in_ipc, was = True, self._struck
+        self._struck |= bool(depth >= BLOW and attempt and attempt.step.tool_clearance_m <= 0)
+        try:
+            halves = [self.step(step / 2, contact, limit, depth + 1) for _ in range(2)]
+        finally:
+            self._struck = was
         return halves[0] + halves[1]
 
     def _blame(self, attempt: _Attempt | None) -> str:
@@ -246,7 +253,7 @@ class Guard:
         before, needed = get_engine_state(model, data), ties.approaching(step)
         while True:
             ties.wake(needed)
-            ties.brace(self._near)
+            ties.brace(self._near, struck=self._struck)
             # IPC checks the way between two states itself.
             hulls = [] if ipc else [around.hulls() for around in self._around]
             warnings = self._step_within_limits(step, ipc)

@@ -11,9 +11,9 @@ step is also given the paper's full stiffness against any change from the shape 
 
 import mujoco
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Floats
+from foldpress.compiled import kernel
 from foldpress.physics.layout import SheetLayout
 from foldpress.sheet.material import Material
 
@@ -76,7 +76,7 @@ class Membrane:
         return worst > OVERSHOT
 
 
-@njit(cache=True)
+@kernel
 def _forms(stiffening: Floats, to_strains: Floats, areas: Floats) -> Floats:
     """The engine's matrices, in which a strain E stores tr(E S E) / 2 per area."""
     forms = np.zeros((len(areas), 6))
@@ -92,7 +92,7 @@ def _forms(stiffening: Floats, to_strains: Floats, areas: Floats) -> Floats:
     return forms
 
 
-@njit(cache=True)
+@kernel
 def _stiffening(
     before: Floats, strains: Floats, limits: Floats, soft: float, most: float
 ) -> tuple[Floats, float]:

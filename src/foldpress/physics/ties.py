@@ -18,6 +18,8 @@ BRACED_SHARE, BRACED_MASS = 0.2, (1e-3, 2e-2)
 """IPC's contact is only as stiff as what it acts on is heavy, and a blow gets through a light
 sleeve. So on the paper a sleeve has this share of its body's inertia, within this range for each
 particle. It never has weight."""
+STRUCK_MASS = 0.1
+"""That of each particle for the instants of a hammer blow, which has got through the others."""
 TIE_MASS = 1.0
 """A tie is as stiff as it would be on this mass, and gives a micrometre under ten newtons."""
 ADRIFT = 2e-3
@@ -55,7 +57,7 @@ class Ties:
         mobility = model.body_invweight0[model.site_bodyid[self._fixed], 0]
         corners = model.flex_vertnum[self._flexes[self._owners]]
         self._braced = np.clip(BRACED_SHARE / np.maximum(mobility * corners, 1e-9), *BRACED_MASS)
-        self._bracing: set[int] = set()
+        self._bracing: tuple[set[int], bool] = set(), False
         self.note()
 
     @property
@@ -143,12 +145,13 @@ class Ties:
             data.qvel[self._dofs[~needed[self._owners]]] = 0
         self._model.flex_conaffinity[self._flexes] = PAPER_BIT * needed
 
-    def brace(self, flexes: set[int]) -> None:
+    def brace(self, flexes: set[int], *, struck: bool = False) -> None:
         """Make these sleeves heavy enough to take a blow, and the others all but massless."""
-        if len(self.particles) and flexes != self._bracing:
+        if len(self.particles) and (flexes, struck) != self._bracing:
             heavy = np.isin(self._flexes[self._owners], list(flexes))
-            layout.set_inertia(self._model, self._dofs, np.where(heavy, self._braced, FREE_MASS))
-            self._bracing = set(flexes)
+            masses = np.where(heavy, STRUCK_MASS if struck else self._braced, FREE_MASS)
+            layout.set_inertia(self._model, self._dofs, masses)
+            self._bracing = set(flexes), struck
 
     def note(self) -> None:
         """Remember where the geoms are. Their kinematics must be up to date."""

@@ -16,9 +16,9 @@ spring, damping / h times as stiff as the paper, to the shape at the step's star
 
 import mujoco
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Floats, Ints
+from foldpress.compiled import kernel
 from foldpress.physics.loan import Loan
 from foldpress.physics.paper import Paper
 from foldpress.sheet.hinges import hinge_angles, wrap
@@ -53,7 +53,7 @@ def free_to_turn(loan: Loan, data: mujoco.MjData, paper: Paper, step: float, las
     loan.add(data.plastic, layout.rest_angles, strains * (1 - 1 / stiffer))
 
 
-@njit(cache=True)
+@kernel
 def _hidden(
     positions: Floats,
     edges: Ints,
@@ -70,7 +70,7 @@ def _hidden(
     squared edges have the true `changes`, and the `false` ones on top. If the engine's forces are
     `replaced` by a user's law, that sees both itself.
     """
-    stiffness, forces = np.zeros((2, len(changes))), np.zeros_like(positions)
+    stiffness, forces = np.zeros((2, len(changes))), np.zeros((len(positions), 3))
     for t in range(len(sides)):
         for i in range(3):
             stiffness[0, sides[t, i]] += true[t, _WHOLE[i][i]]

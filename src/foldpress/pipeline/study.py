@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from foldpress.records.blank_file import Blank
 
 NAME = rf"[A-Za-z][A-Za-z0-9_.-]{{0,{LONGEST_NAME - 1}}}"
-GALLERY = ("plane", "dart", "hat", "envelope", "fan", "cupboard", "tray", "carton")
+GALLERY = ("plane", "dart", "hat", "envelope", "fan", "cupboard", "tray", "carton", "crane")
 _STUDY_KEYS = ("variants", "sweeps", "build", "snapshot_every_s")
 _RESERVED = re.compile(r"(?i)report|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.")
 

@@ -231,7 +231,9 @@ def _runs(shape: Any, matrix: Floats) -> tuple[list[Floats], bool]:
     elif isinstance(shape, shapes.PolyLine | shapes.Polygon):
         runs = [[*shape.points, *shape.points[:2] * isinstance(shape, shapes.Polygon)]]
     elif isinstance(shape, shapes.Circle | shapes.Ellipse):
-        radii = (shape.r,) * 2 if isinstance(shape, shapes.Circle) else (shape.rx, shape.ry)
+        radii = np.array(
+            (shape.r,) * 2 if isinstance(shape, shapes.Circle) else (shape.rx, shape.ry)
+        )
         turns = np.exp(1j * np.linspace(0, 2 * np.pi, 4 * SAMPLES + 1))
         runs, curved = (
             [(shape.cx, shape.cy) + np.column_stack([turns.real, turns.imag]) * radii],

@@ -3,9 +3,9 @@
 from typing import TypeVar
 
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Floats, Ints
+from foldpress.compiled import kernel
 
 _Angles = TypeVar("_Angles", float, Floats)
 
@@ -15,7 +15,7 @@ def wrap(angles: _Angles) -> _Angles:
     return (angles + np.pi) % (2 * np.pi) - np.pi
 
 
-@njit(cache=True)
+@kernel
 def hinge_angles(positions: Floats, hinges: Ints) -> Floats:
     """Each hinge's angle in radians: 0 when flat, and positive for a valley seen from the front."""
     angles = np.empty(len(hinges))

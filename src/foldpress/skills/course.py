@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
 from foldpress.arrays import Bools, Floats
+from foldpress.compiled import kernel
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.folding import MeshFold
 
@@ -147,7 +147,7 @@ class Course:
         return float(self.length * (point[:2] - first) @ span / (span @ span))
 
 
-@njit(cache=True)
+@kernel
 def _at(position: float, places: Floats, values: Floats) -> float:
     """Interpolate, without the overhead that NumPy has for a single value."""
     return float(np.interp(position, places, values))

@@ -132,7 +132,8 @@ class Form(Skill):
         """The grips take the model as it has sprung, and bring it to the first keyframe."""
         step = _step(work)
         seen = (keyframes[0] + wrap(_angles(work) - keyframes[0])).clip(-np.pi, np.pi)
-        lead = step.towards(seen, keyframes[0]) if np.abs(seen - keyframes[0]).max() > 0.1 else []
+        sprung = np.abs(seen - keyframes[0]).max() > 0.1
+        lead = step.towards(seen, keyframes[0]) if sprung else keyframes[:0]
         self.found = work.seen.points.tolist()
         self.keyframes = np.vstack([seen, *lead, keyframes[1:]]).tolist()
 

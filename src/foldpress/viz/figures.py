@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from foldpress.records.result import Result
 from foldpress.records.tables import FRAME_RATE
-from foldpress.sheet.cross_section import CrossSection, Shape
+from foldpress.sheet.cross_section import CrossSection, Shape, Survey
 from foldpress.sheet.hinges import hinge_angles, wrap
 from foldpress.viz import style
 from foldpress.viz.charts import colour, grid
@@ -39,13 +39,15 @@ def sections(results: Sequence[Result]) -> Figure:
     cuts = [1000 * section.segments(result.positions_m[index]) for index in moments.values()]
     flaps = np.vstack([cut[section.flap].reshape(-1, 2) for cut in cuts])
     left, right = min(flaps[:, 0].min(), -40) - 6, max(flaps[:, 0].max(), 0) + 6
-    figure, axes = grid(3, 3, (3.7, 2.5))
+    (figure, axes), survey = grid(3, 3, (3.7, 2.5)), Survey(result.folds[-1])
     for axis, cut, (title, index) in zip(axes, cuts, moments.items(), strict=True):
-        shape = section.measure(result.positions_m[index])
+        shape, worst = survey.measure(result.positions_m[index])
         colours = [style.BACK if flap else style.INK for flap in section.flap]
         axis.add_collection(LineCollection(list(cut), colors=colours, linewidths=1.4))
         axis.set(xlim=(left, right), ylim=(-2, flaps[:, 1].max() + 4), aspect="equal")
         figures = f"angle {np.degrees(shape.angle):.1f}°, bulge {1000 * shape.bulge:.3f} mm"
+        if axis is axes[0]:
+            figures = f"an open loop, {1000 * worst.height:.1f} mm high"
         axis.set_title(f"{title} ({frames['time_s'][index]:.2f} s)\n{figures}", fontsize=9)
         axis.set_xlabel("distance from the fold line, mm")
     axes[0].set_ylabel("height, mm")
@@ -172,11 +174,11 @@ def contact(results: Sequence[Result]) -> Figure:
 def shape(results: Sequence[Result]) -> Figure:
     figure, (angle, bulge) = grid(2, 1, (10, 2.4), share_x=True)
     for number, result in enumerate(results):
-        cuts, frames = [CrossSection(fold) for fold in result.folds], result.frames
-        shapes = [Shape(np.nan, np.nan, np.nan)] * len(frames)  # while no fold is being made
-        for k, cut in enumerate(cuts):
-            for index in np.flatnonzero(result.frames_of(k)):
-                shapes[index] = cut.measure(result.positions_m[index])
+        surveys, frames = [Survey(fold) for fold in result.folds], result.frames
+        shapes = [Shape(np.nan, np.nan, np.nan)] * len(frames)  # an open loop has no angle
+        for k, survey in enumerate(surveys):
+            for index in np.flatnonzero(result.frames_of(k) & (frames["stage"] != "fold")):
+                shapes[index] = survey.measure(result.positions_m[index])[0]
         look = {"color": colour(number), "linewidth": 1.2, "zorder": 10 - number}
         angle.plot(
             frames["time_s"], np.degrees([s.angle for s in shapes]), label=result.name, **look

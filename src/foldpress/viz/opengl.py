@@ -19,7 +19,7 @@ from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
 
 _GEOM = mujoco.mjtGeom
 _TOOL_FACES = 32
-_GRIP_RADIUS = 2e-3
+_GRIP_RADIUS, _LINE_PIXELS = 2e-3, 2
 MESHES = 4
 """The first so many meshes and geoms of a display model change in every frame."""
 
@@ -117,6 +117,7 @@ def _facing(corners: Floats, directions: Floats) -> Floats:
 def decorate(scene: mujoco.MjvScene, shot: Shot) -> None:
     """Add the remembered edges, the grips and a round tool to a scene."""
     rods = [(ends, 6e-4, style.CREASE) for ends in shot.creases]
+    rods += [(ends, 0.0, style.INK) for ends in shot.outline]
     if shot.tool_radius:
         rods.append((shot.tool, shot.tool_radius, style.TOOL))
     balls = [(point, _GRIP_RADIUS, style.GRIP) for point in shot.grips]
@@ -126,7 +127,8 @@ def decorate(scene: mujoco.MjvScene, shot: Shot) -> None:
         size, tint = np.full(3, radius), np.array(style.rgba(colour), dtype=np.float32)
         mujoco.mjv_initGeom(geom, _GEOM.mjGEOM_SPHERE, size, centre, np.eye(3).ravel(), tint)
         if place.ndim == 2:
-            mujoco.mjv_connector(geom, _GEOM.mjGEOM_CAPSULE, radius, place[0], place[1])
+            kind = _GEOM.mjGEOM_CAPSULE if radius else _GEOM.mjGEOM_LINE
+            mujoco.mjv_connector(geom, kind, radius or _LINE_PIXELS, place[0], place[1])
         scene.ngeom += 1
 
 
@@ -162,7 +164,7 @@ class OpenGLPainter:
         mujoco.mj_forward(self._model, self._data)
         self._render = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._render)
-        self._scene = mujoco.MjvScene(self._model, maxgeom=2 * len(film.mesh.triangles) + 500)
+        self._scene = mujoco.MjvScene(self._model, maxgeom=2 * len(film.mesh.edges) + 500)
         self._size = np.array([width, height])
         self._table = np.asarray(Image.new("RGB", (width, height), style.TABLE))
 

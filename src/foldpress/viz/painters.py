@@ -51,8 +51,9 @@ class MatplotlibPainter:
         self._shadow = PolyCollection([], color=style.SHADOW, linewidths=0.5, zorder=0)
         self._paper = PolyCollection([], linewidths=0.5, zorder=1)
         self._creases = LineCollection([], colors=style.CREASE, linewidths=2, zorder=2)
+        self._outline = LineCollection([], colors=style.INK, linewidths=0.5, zorder=2)
         self._hands = LineCollection([], colors=style.TOOL, linewidths=5, zorder=3)
-        for collection in (self._shadow, self._paper, self._creases, self._hands):
+        for collection in (self._shadow, self._paper, self._creases, self._outline, self._hands):
             axes.add_collection(collection)
         (self._base_grips,) = axes.plot([], [], "o", color=style.BASE_GRIP, markersize=3)
         (self._grips,) = axes.plot([], [], "o", color=style.GRIP, markersize=6)
@@ -69,6 +70,7 @@ class MatplotlibPainter:
         self._paper.set_verts(list(screen[order]))
         self._paper.set_color(colours[order].tolist())
         self._creases.set_segments(list(camera.project(shot.creases)))
+        self._outline.set_segments(list(camera.project(shot.outline)))
         self._hands.set_segments(list(camera.project(shot.hands)))
         self._base_grips.set_data(*camera.project(shot.base_grips).T)
         self._grips.set_data(*camera.project(shot.grips).T)

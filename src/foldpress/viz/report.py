@@ -15,11 +15,15 @@ from foldpress.viz.charts import save
 from foldpress.viz.model import write_gltf, write_viewer
 from foldpress.viz.moves import moves_figure, pattern_figure
 from foldpress.viz.pages import write_page
+from foldpress.viz.portrait import write_portrait
 from foldpress.viz.sweeps import sweep_figure
+from foldpress.viz.video import write_poster
 
 MOST_DRAWN = 8
+"""The gallery draws all of its models."""
 _FIGURES = {
-    figures.sections: "{lead}: the cross-section through the middle of the crease, at equal scale.",
+    figures.sections: "{lead}: the cross-section through the middle of the crease, at equal scale. "
+    "The angle and the bulge are the medians of all sections, as in the table.",
     figures.handoff: "{lead}: the grips let go as supported travel grows.",
     figures.segments: "{lead}: the angle that each segment of the last crease remembers.",
     figures.crease: "The median angle along the crease, and dashed the one that it remembers.",
@@ -40,7 +44,8 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
     settings, by_name = outline["settings"], {row["variant"]: row for row in rows}
     finished = [name for name, row in by_name.items() if row["status"] != "failed"]
     swept = {name for sweep in outline["sweeps"].values() for name in sweep["points"]}
-    drawn = [name for name in finished if name not in swept][:MOST_DRAWN]
+    drawn = [name for name in finished if name not in swept]
+    drawn = drawn if path.stem == "gallery" else drawn[:MOST_DRAWN]
     drawn = drawn or [name for name in finished if by_name[name]["status"] == "passed"][:1]
     drawn = drawn or finished[:1]
     lead = drawn[0] if drawn else rows[0]["variant"]
@@ -54,6 +59,7 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
     def copy(source: Path, name: str) -> str:
         with writing(assets / name) as temporary:
             shutil.copyfile(source, temporary)
+        write_poster(source, assets / f"{name}.jpg")
         return link(assets / name)
 
     captions, pressed = {}, [result for result in loaded.values() if result.folds]
@@ -112,8 +118,9 @@ def write_report(path: Path, outline: dict[str, Any], rows: list[dict[str, Any]]
 
 
 def _draw_model(result: Result, assets: Path) -> dict[str, Path]:
-    kinds = {"moves": "png", "pattern": "png", "viewer": "html", "model": "glb"}
+    kinds = {"portrait": "png", "moves": "png", "pattern": "png", "viewer": "html", "model": "glb"}
     files = {part: assets / f"{part}-{result.name}.{suffix}" for part, suffix in kinds.items()}
+    write_portrait(result, files["portrait"])
     save(moves_figure(result), files["moves"])
     save(pattern_figure(result), files["pattern"])
     write_viewer(result, files["viewer"])

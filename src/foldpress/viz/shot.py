@@ -73,6 +73,8 @@ class Shot:
     """Triangles x 3 x 3."""
     creases: Floats
     """The ends of the remembered edges."""
+    outline: Floats
+    """Those of the edges that are drawn as fine lines."""
     grips: Floats
     base_grips: Floats
     tool: Floats
@@ -84,7 +86,7 @@ class Shot:
 
     @classmethod
     def of(cls, film: Film, index: int, *, bare: bool = False) -> "Shot":
-        """A `bare` one shows neither the grips nor the tool."""
+        """A `bare` one shows the paper alone, with a fine line along its border and creases."""
         frames, positions = film.frames, film.positions_m[index]
         made, held = film.motions[film.motion_indices[index]], frames["held"][index] & (not bare)
         robots = "joints" in frames.columns
@@ -95,10 +97,13 @@ class Shot:
             core, radius = tool_core(
                 tool["shape"], tool["radius_mm"] / 1000, made.motion.line.along
             )
+        creases = positions[film.mesh.hinges[frames["remembered_deg"][index] != 0, :2]]
+        outline = np.vstack([creases, positions[film.mesh.border]])
         return cls(
             made.after.facets,
             positions[film.mesh.triangles],
-            positions[film.mesh.hinges[frames["remembered_deg"][index] != 0, :2]],
+            creases[:0] if bare else creases,
+            outline if bare else outline[:0],
             positions[held & made.moving],
             positions[held & ~made.moving],
             centre + core,

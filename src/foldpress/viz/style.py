@@ -1,7 +1,7 @@
 """Colours that all pictures share."""
 
 FRONT, BACK = "#f4efe2", "#3f86c6"
-CREASE, TOOL, GRIP, BASE_GRIP = "#d62e2e", "#4a4f57", "#f09a1a", "#7d8794"
+CREASE, TOOL, GRIP, BASE_GRIP = "#7b2d8e", "#4a4f57", "#f09a1a", "#7d8794"
 MOUNTAIN, VALLEY, EITHER = "#d62e2e", "#1f4fd6", "#1a9850"
 TABLE, SHADOW = "#cfd4da", "#b3b9c1"
 INK, FAINT, PANEL = "#1e242b", "#6b7480", "#ffffff"

@@ -64,6 +64,14 @@ def video_writer(path: Path, *, seekable: bool = False) -> Iterator[Callable[[np
                 raise RecordError(f"{path}: cannot be written. Is the disk full?")
 
 
+def write_poster(video: Path, path: Path) -> None:
+    """A frame from the middle of the action, which a page shows until the video is played."""
+    reader: Any
+    with imageio.get_reader(video) as reader, writing(path) as temporary:
+        frame = reader.get_data(int(0.45 * reader.get_meta_data()["duration"] * FRAME_RATE))
+        Image.fromarray(frame).save(temporary, "JPEG", quality=90)
+
+
 def render(result: Result, video: dict[str, Any], path: Path) -> None:
     with closing(Panel(result, video, video["width_px"])) as panel:
         write_video(path, range(len(result.frames)), panel.draw)
