@@ -21,7 +21,7 @@ HAMMER = """<mujoco><option timestep="0.0167"/><worldbody>
   <camera name="above" pos="0 0 .9"/>
   <body pos=".02 0 .43" gravcomp="1">
     <joint name="down" type="slide" axis="0 0 -1" damping="20"/>
-    <geom name="tip" size=".008" mass=".3"/><site name="tip" size=".01"/>
+    <geom name="tip" size=".008" mass=".3"/><site name="tip" size=".01" group="5"/>
   </body></worldbody>
   <actuator><motor joint="down" ctrlrange="-4 4"/></actuator>
   <sensor><touch site="tip"/></sensor>

@@ -41,7 +41,7 @@ def faults(frame):
     for (a, b), pair in joins:
         if ups[pair[0]] == ups[pair[1]] or np.linalg.norm(b - a) < 5:
             continue
-        across = 0.1 * (b - a)[::-1] * [1, -1] / np.linalg.norm(b - a)
+        across = 0.01 * (b - a)[::-1] * [1, -1] / np.linalg.norm(b - a)
         for point in (a + share * (b - a) for share in (0.23, 0.52, 0.81)):
             own, beyond = sorted(
                 map(covering, (point + across, point - across)),
