@@ -16,9 +16,9 @@ variants:
       - &petal {kind: petal, line_mm: [[75, 118.934], [31.066, 75]], move_mm: [10, 140]}
       - turn_over
       - &other_petal {kind: petal, line_mm: [[75, 118.934], [118.934, 75]], move_mm: [140, 140]}
-      - &neck {kind: inside_reverse, line_mm: [[96.967, 96.967], [75.836, 142.282]], move_mm: [135, 137]}
-      - &tail {kind: inside_reverse, line_mm: [[96.967, 96.967], [142.282, 75.836]], move_mm: [137, 135]}
-      - &head {kind: inside_reverse, line_mm: [[44.169, 92.348], [31.313, 107.669]], move_mm: [32.1, 92.3]}
+      - &neck {kind: inside_reverse, line_mm: [[96.967, 96.967], [79.866, 143.952]], move_mm: [135, 137]}
+      - &tail {kind: inside_reverse, line_mm: [[96.967, 96.967], [143.952, 79.866]], move_mm: [137, 135]}
+      - &head {kind: inside_reverse, line_mm: [[44.17, 101.586], [34.17, 118.907]], move_mm: [32.3, 103.6]}
   crane:
     sheet: *square_base
     paper: {preset: kami}
@@ -36,5 +36,5 @@ variants:
       - *tail
       - *head
       # Open both wings, together.
-      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 70}
-      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 70, kind: mountain}
+      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 100}
+      - {line_mm: [[60, 110], [110, 60]], move_mm: [50, 50], layers: 1, angle_deg: 100, kind: mountain}

@@ -25,7 +25,7 @@ FLAT_STRAIN = 0.003
 """The limiting strain of a triangle that is not bent."""
 PER_BEND = 0.125
 """What a bend adds to it, per square radian. That is 1 - cos(angle / 2), a chord's shortfall."""
-BENT_STRAIN = 0.009
+BENT_STRAIN = 0.008
 """The limit of the most bent ones. A step may pass it a little, and the judge allows 0.01."""
 OVERSHOT = 0.005
 """A step that strains a triangle this far beyond its limit is taken again."""
