@@ -18,7 +18,7 @@ from foldpress.viz.shot import Camera, Shot
 from foldpress.viz.video import in_a_row
 
 IMAGES, RESULTS = Path(__file__).with_name("images"), Path("results")
-MODELS = ("plane", "plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
+MODELS = ("plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
 SCORED = ("tray", "carton", "flapping_bird", "crane")
 FIGURES = {
     "sections.png": "report/index/sections.png",
@@ -31,11 +31,11 @@ FIGURES = {
 }
 
 
-def animation(folder: Path) -> None:
-    """The robots' run at eight times its pace. The camera follows the sheet, and turns to look
+def animation(folder: Path, name: str, size: tuple[int, int], every: int) -> None:
+    """The robots' run, from every so many frames. The camera follows the sheet, and turns to look
     past the hands, which lean the way that the wrists are from the fingertips."""
-    result, size = load_result(folder), (480, 320)
-    frames, positions = range(0, len(result.frames), 20), result.positions_m
+    result = load_result(folder)
+    frames, positions = range(0, len(result.frames), every), result.positions_m
     targets = gaussian_filter1d(positions.mean(axis=1), 40, axis=0) + np.array([0, 0, 0.015])
     hands = result.frames["hands"].reshape(-1, 2, 13)
     wrists = -(hands[..., 5] + 1j * hands[..., 8])
@@ -55,7 +55,7 @@ def animation(folder: Path) -> None:
     palette = in_a_row(small[::12]).quantize(47, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
     times = [83] * len(rest) + [1500]
-    first.save(IMAGES / "fold.gif", save_all=True, append_images=rest, duration=times, loop=0)
+    first.save(IMAGES / f"{name}.gif", save_all=True, append_images=rest, duration=times, loop=0)
 
 
 def still(result: Result, index: int, size: tuple[int, int], **video: Any) -> Image.Image:
@@ -73,7 +73,10 @@ def middle(result: Result, phase: str) -> int:
 def main() -> None:
     """Pictures whose source has not been built stay as they are."""
     if (RESULTS / "robot_plane").exists():
-        animation(RESULTS / "robot_plane")
+        animation(RESULTS / "robot_plane", "fold", (480, 320), 20)
+    for task in ("corner", "half", "nose"):
+        if (folder := RESULTS / f"robot_{task}").exists():
+            animation(folder, task, (300, 200), 12)
     if (RESULTS / "robots_panda").exists():
         result = load_result(RESULTS / "robots_panda")
         index = middle(result, "travel")
