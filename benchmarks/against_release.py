@@ -13,7 +13,7 @@ import psutil  # Snakemake brings it
 import yaml
 from running import ROOT, WARM_UP, Bench, print_table
 
-RELEASE = "adc4e58"
+RELEASE = "189a8c4"
 GRADED = {"variants": {"one": {"mesh": {"kind": "graded"}}}}
 SUMMARY = "results/one/summary.json"
 
@@ -52,14 +52,13 @@ def command(package: Path, folder: Path, settings: Any, *targets: str) -> tuple[
 
 def report(bench: Bench) -> None:
     packages = {"release": install_release(bench.root), "ours": ROOT / "src"}
-    examples = bench.root / "source" / "examples"
-    dart, sweep = (yaml.safe_load((examples / f"{n}.yaml").read_text()) for n in ("dart", "sweep"))
+    plane = yaml.safe_load((ROOT / "examples/plane.yaml").read_text())["variants"]["plane"]
+    planes = {"variants": {"one": plane | {"memory": {"law": "elastoplastic"}}}}
     works: dict[str, tuple[str, Any, list[str]]] = {
         "One graded fold": ("graded", GRADED, [SUMMARY]),
-        "The dart's first four folds": ("dart", dart, ["results/dart/summary.json"]),
-        "Their video, for each frame": ("dart", dart, ["results/dart/video.mp4"]),
+        "The five-fold plane, with real creases": ("plane", planes, [SUMMARY]),
+        "Its video, for each frame": ("plane", planes, ["results/one/video.mp4"]),
         "A bare build": ("bare", None, []),
-        "The 24-point sweep": ("sweep", sweep, []),
     }
     for side, package in packages.items():  # compiles the kernels
         command(package, bench.root / side / "warm", {"variants": {"one": WARM_UP}})

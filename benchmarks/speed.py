@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PARTS = ("release", "models", "scaling", "press", "convergence", "vbd")
+PARTS = ("release", "models", "scaling", "environments", "press", "convergence", "vbd")
 
 
 def main() -> None:
@@ -17,6 +17,7 @@ def main() -> None:
     import against_release
     import against_vbd
     import convergence
+    import environments
     import models
     import pressing
     import scaling
@@ -24,11 +25,10 @@ def main() -> None:
 
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
-        for name, part in (("release", against_release), ("models", models), ("scaling", scaling)):
+        parts = (against_release, models, scaling, environments, pressing)
+        for name, part in zip(PARTS, parts, strict=False):
             if name in arguments.only:
                 part.report(bench)
-        if "press" in arguments.only:
-            pressing.report(bench)
         if "convergence" in arguments.only:
             convergence.report(bench, arguments.plot)
         if "vbd" in arguments.only:

@@ -25,7 +25,7 @@ def inner(function: Function) -> Function:
 @cache
 def _announce() -> None:
     logging.getLogger("foldpress").warning(
-        "foldpress is compiling its kernels, which takes some seconds, the first time only."
+        "Compiling the kernels of the paper takes some seconds, the first time only."
     )
 
 

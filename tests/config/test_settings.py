@@ -115,7 +115,10 @@ def test_youngs_modulus_gives_the_rigidity_of_plate_theory(tmp_path):
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.yaml")), ids=lambda p: p.stem)
 def test_each_example_builds_its_own_variants_alone(example):
     build = Study.load(ROOT / "config.yaml", [example]).build
-    assert all(name.startswith(example.stem) for name in build)
+    own = read_config(example)
+    assert build and all(
+        name.startswith((*own.get("variants", ()), *own.get("sweeps", ()))) for name in build
+    )
 
 
 def test_any_damage_to_the_text_is_read_or_refused_with_a_message(tmp_path):

@@ -153,12 +153,12 @@ def test_a_wing_cannot_be_folded_without_the_layers_inside_it():
         made(*moves, sheet=dart["sheet"])
 
 
-def test_opening_needs_a_law_that_yields_and_a_sheet_must_be_convex():
+def test_opening_needs_a_law_that_yields_and_a_sheet_may_not_cross_itself():
     for shut in ({"memory": {"law": "reference"}}, {"paper": {"preset": "reference"}}):
         with pytest.raises(SettingsError, match="would snap shut"):
             made(across(100, 0), "unfold", **shut)
-    with pytest.raises(SettingsError, match=r"sheet\.outline_mm: needs the corners of a convex"):
-        made(across(100, 0), sheet={"outline_mm": [[0, 0], [200, 0], [100, 20], [100, 100]]})
+    with pytest.raises(SettingsError, match=r"sheet\.outline_mm: needs the corners of a polygon"):
+        made(across(100, 0), sheet={"outline_mm": [[0, 0], [200, 0], [0, 100], [150, 100]]})
 
 
 def test_a_page_opens_the_crease_that_it_hangs_on_and_closes_one_beside_it():

@@ -29,6 +29,9 @@ VALUES = [None, True, False, "auto", 0, 0.02, 0.3, 1, 2.5, 30, 400, 2**70, ["a"]
 WHOLE = {
     "hands": [{"kind": "arm", "arm": ARM | {"mjcf": "=a.xml"}}, {"kind": "panda"}],
     "sheet.outline_mm": [[[0, 0], [90, 0], [0, 90]]],
+    "sheet.cuts_mm": [[[[9, 9], [9, 30]]]],
+    "sheet.scores_mm": [[[0, 50, 90, 50, 180]]],
+    "sheet.glue_mm": [[[[1, 1], [9, 1], [9, 9]]]],
     "folds": [SMALL["folds"], [*SMALL["folds"], "turn_over"]],
 }
 

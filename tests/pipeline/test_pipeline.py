@@ -135,7 +135,8 @@ def test_the_report_is_whole_when_its_folder_is_moved(built, tmp_path):
     page = (report / "index.html").read_text()
     links = [(tag, link) for tag, link in Links(page).found if link != "data:,"]
     assert all((report / link).is_file() and ".." not in link for _, link in links)
-    assert [tag for tag, _ in links].count("img") == 9
+    assert [tag for tag, _ in links].count("img") == 10
+    assert all((report / poster).is_file() for poster in re.findall('poster="(.*?)"', page))
     assert page.index("guarded: passed") < page.index("<video") < page.index("<table")
     assert "too low to crease" in page
     table = pq.read_table(report / "variants.parquet").to_pydict()

@@ -72,6 +72,11 @@ def test_no_layer_of_the_crane_passes_through_another(frames):
 
 def test_a_layer_in_the_wrong_place_is_found(frames):
     frame = frames[3]
-    for face in (1, 6):
-        orders = [[f, g, -s if face in (f, g) else s] for f, g, s in frame["faceOrders"]]
-        assert any(faults(frame | {"faceOrders": orders}))
+    flipped = [
+        [[f, g, -s if face in (f, g) else s] for f, g, s in frame["faceOrders"]]
+        for face in range(8)
+    ]
+    found = [set(faults(frame | {"faceOrders": orders})) for orders in flipped]
+    assert {"a cycle", "a layer passes through a fold"} & set.union(*found) and sum(
+        map(bool, found)
+    ) > 4

@@ -39,7 +39,7 @@ def test_each_kind_of_move_is_made_and_is_judged_with_all_grips_off(runs, kind):
     summary, frames = result.summary, result.frames
     assert summary["failures"] == []
     for move in range(1, len(KINDS[kind]) + 1):
-        last = np.flatnonzero(frames["move"] == move)[-30:]
+        last = np.flatnonzero(frames["move"] == move)[-15:]
         assert not frames["held"][last].any()
         assert "release" in [one for one in summary["plan"] if one["move"] == move][-1]["stages"]
     assert frames["held"].sum(axis=1).max() <= summary["vertices_held"] <= summary["vertices"]

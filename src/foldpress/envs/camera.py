@@ -2,6 +2,7 @@
 
 import os
 import sys
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
@@ -107,6 +108,8 @@ class _Canvas:
         self._gl.make_current()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        # Left to the collector, it would be freed in whichever other context is current.
+        self.close = weakref.finalize(self, _free, self._gl, self._context)
         self._scene, self._view = mujoco.MjvScene(model, 1000 + model.ngeom), mujoco.MjvCamera()
         self._view.type = mujoco.mjtCamera.mjCAMERA_FIXED
 
@@ -142,7 +145,9 @@ class _Canvas:
         labels[0] = 0
         return labels
 
-    def close(self) -> None:
-        self._gl.make_current()
-        self._context.free()
-        self._gl.free()
+
+def _free(gl: Any, context: mujoco.MjrContext) -> None:
+    if not _Forks.spoilt:
+        gl.make_current()
+        context.free()
+        gl.free()

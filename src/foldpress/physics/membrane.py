@@ -25,8 +25,10 @@ FLAT_STRAIN = 0.003
 """The limiting strain of a triangle that is not bent."""
 PER_BEND = 0.125
 """What a bend adds to it, per square radian. That is 1 - cos(angle / 2), a chord's shortfall."""
-BENT_STRAIN = 0.008
+BENT_STRAIN = 0.009
 """The limit of the most bent ones. A step may pass it a little, and the judge allows 0.01."""
+BANDED_STRAIN = 0.008
+"""The same in a sheet with bands, which slip in jerks, so that steps pass it by more."""
 OVERSHOT = 0.005
 """A step that strains a triangle this far beyond its limit is taken again."""
 FULL_SQUEEZE = 1.0
@@ -70,9 +72,8 @@ class Membrane:
         strains[layout.shares < 1] = 0  # a band gives way by design
         soft, most = SOFTEST * material.plate_rigidity, STIFFEST * material.membrane_stiffness
         limits = FLAT_STRAIN + PER_BEND * layout.by_side(bends**2, 0).sum(axis=1)
-        self.trial, worst = _stiffening(
-            self.trial, strains, np.minimum(limits, BENT_STRAIN), soft, most
-        )
+        limits = np.minimum(limits, BANDED_STRAIN if (layout.shares < 1).any() else BENT_STRAIN)
+        self.trial, worst = _stiffening(self.trial, strains, limits, soft, most)
         return worst > OVERSHOT
 
 

@@ -46,13 +46,13 @@ def display_model(film: Film, width: int, height: int) -> mujoco.MjModel:
     look.global_.offwidth, look.global_.offheight, look.global_.fovy = width, height, FIELD_OF_VIEW
     look.quality.offsamples, look.quality.shadowsize = 4, 0
     look.quality.numslices, look.quality.numstacks, look.quality.numquads = 14, 8, 1
-    look.headlight.ambient, look.headlight.diffuse = [0.55] * 3, [0.2] * 3
+    look.headlight.ambient, look.headlight.diffuse = [0.6] * 3, [0.27] * 3
     look.headlight.specular = [0] * 3
     look.map.znear, look.map.zfar, spec.stat.extent = 0.03, 20, 1
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         dir=[0.25, 0.35, -1],
-        diffuse=[0.36] * 3,
+        diffuse=[0.22] * 3,
         specular=[0] * 3,
         castshadow=False,
     )
@@ -138,8 +138,11 @@ def aim(view: mujoco.MjvCamera, camera: Camera) -> None:
 
 
 def gl_context(width: int, height: int) -> Any:
-    """MuJoCo's default needs a screen. On Linux, EGL works with one and without."""
-    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
+    """MuJoCo's default needs a screen. On Linux, EGL works with one and without.
+
+    MuJoCo reads MUJOCO_GL only when it is imported, so it may have missed a later `egl`.
+    """
+    if sys.platform == "linux" and os.environ.get("MUJOCO_GL", "").lower() in ("", "egl"):
         from mujoco.egl import GLContext
 
         return GLContext(width, height)

@@ -1,0 +1,31 @@
+"""The environments' speed: the first step after installing, and recording."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from running import Bench, print_table
+
+FIRST = "import gymnasium; e = gymnasium.make('foldpress.envs:foldpress/Corner-v1'); e.reset(); "
+FIRST += "e.step(e.action_space.sample())"
+
+
+def seconds(*arguments: str | Path, **variables: str) -> float:
+    started, command = time.perf_counter(), [sys.executable, *arguments]
+    subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def report(bench: Bench) -> None:
+    cold, warm = (seconds("-c", FIRST, NUMBA_CACHE_DIR=str(bench.root / "cache")) for _ in range(2))
+    demos = "-m", "foldpress", "demos", "foldpress/Corner-v1", "--episodes", "4", "--out"
+    seconds("-c", FIRST)
+    one, two = (seconds(*demos, bench.root / f"demos-{n}", "--jobs", str(n)) for n in (1, 2))
+    rows = [
+        ["A first make and step, and a later one", cold, warm, cold / warm],
+        ["Four demonstrations on one core, and on two", one, two, one / two],
+    ]
+    cells = [[str(title), *(f"{value:.1f}" for value in values)] for title, *values in rows]
+    print_table("Environments", ["Work", "s", "s", "Ratio"], cells)
