@@ -9,6 +9,7 @@ import yaml
 from scenes import ROOT, spoiled
 
 from foldpress import SettingsError, make_sheet
+from foldpress.config.reading import read_config
 from foldpress.pipeline.study import Study
 
 TYPED = """\

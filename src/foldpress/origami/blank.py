@@ -13,6 +13,7 @@ from foldpress.origami.checks import MAX_FACETS
 from foldpress.origami.facet import Facet
 from foldpress.origami.line import TOLERANCE, place
 from foldpress.origami.state import SCORE, Crease, FoldedSheet
+from foldpress.origami.vertices import crossings
 
 SPOT_PITCH = 0.012
 """Metres between the spots at which a patch of glue can bond."""
@@ -50,6 +51,10 @@ def blank_of(cuts: Floats, scores: Floats, degrees: Floats) -> FoldedSheet:
     from foldpress.origami.joining import joined  # SciPy is slow to import
 
     lines = np.vstack([scores, cuts])
+    if crossings(lines, 1e-4, MAX_FACETS) is None:
+        raise SettingsError(
+            f"its lines cross at more than {MAX_FACETS:,} points, which is the limit"
+        )
     is_cut, lengths = np.arange(len(lines)) >= len(scores), _lengths(lines)
     order = np.lexsort((-lengths.round(9), is_cut))
     points, edges, sources = joined(lines[order])
