@@ -25,7 +25,7 @@ def read_dxf(content: bytes) -> Drawing:
     logging.getLogger("ezdxf").setLevel(logging.CRITICAL)
     strokes, worded = [], False
     try:
-        document = recover.read(io.BytesIO(content))[0]
+        document = recover.read(io.BytesIO(b"\n".join(map(bytes.rstrip, content.splitlines()))))[0]
         for count, (entity, layer, colour) in enumerate(_entities(document.modelspace(), document)):
             if count == MAX_ENTITIES:
                 raise SettingsError(f"has more than {MAX_ENTITIES:,} entities, which is the limit")
@@ -34,6 +34,8 @@ def read_dxf(content: bytes) -> Drawing:
         scale = units.conversion_factor(document.units or units.MM, units.MM)
     except (DXFError, ArithmeticError, LookupError, TypeError, StopIteration) as error:
         raise SettingsError(f"cannot be read as DXF: {error}") from None
+    if not strokes:
+        raise SettingsError("has no lines in its model space, or is no DXF file")
     return Drawing(strokes, (scale, scale), "mm" if document.units else "mm?", worded)
 
 
