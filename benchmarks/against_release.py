@@ -16,6 +16,10 @@ from running import ROOT, WARM_UP, Bench, print_table
 RELEASE = "189a8c4"
 GRADED = {"variants": {"one": {"mesh": {"kind": "graded"}}}}
 SUMMARY = "results/one/summary.json"
+NO_LOGGER = """from snakemake_interface_logger_plugins.base import LogHandlerBase
+class LogHandler(LogHandlerBase): ...
+"""
+"""Snakemake loads every logger that is installed, and ours needs our package. This hides it."""
 
 
 def install_release(folder: Path) -> Path:
@@ -25,6 +29,8 @@ def install_release(folder: Path) -> Path:
     subprocess.run(["git", "-C", source, "checkout", "-q", RELEASE], check=True)
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target"]
     subprocess.run([*pip, target, source], check=True, capture_output=True)
+    (target / "snakemake_logger_plugin_foldpress").mkdir()
+    (target / "snakemake_logger_plugin_foldpress/__init__.py").write_text(NO_LOGGER)
     return target
 
 

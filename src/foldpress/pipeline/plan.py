@@ -144,7 +144,7 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
                     contact=Contact(),
                     tool=Tool(),
                     load_n=0,
-                    stage=ReleaseStage(free_s=0.1),
+                    stage=ReleaseStage(free_s=ReleaseStage().between_s),
                 )
             return [stages.TurnSettings(**carrying), release]
 
