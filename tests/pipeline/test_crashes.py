@@ -117,7 +117,7 @@ def crush(data):
 def test_a_stage_that_cannot_go_on_leaves_its_last_good_states(
     stages, tmp_path, monkeypatch, trouble, words
 ):
-    press = plan(Settings(**SMALL, **STAYS_SHUT, engine={"max_halvings": 2}))[2]
+    press = plan(Settings(**SMALL, **STAYS_SHUT, engine={"max_halvings": 6}))[2]
     task = Task(press.settings, tmp_path, stages[1] / "state.npz")
     with pytest.raises(foldpress.SimulationError, match=f"{words}.*foldpress view"):
         press_until(monkeypatch, task, 0.51, trouble)
