@@ -96,7 +96,7 @@ class Cameras:
         return self._canvases[tuple(size)].draw(self._data, name, sense)[::-1].copy()
 
     def close(self) -> None:
-        while self._canvases and not _Forks.spoilt:
+        while self._canvases:
             self._canvases.popitem()[1].close()
 
 

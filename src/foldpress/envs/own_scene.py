@@ -20,6 +20,7 @@ from foldpress.physics.hooks import compiling
 from foldpress.physics.shapes import GEOM, is_fixed, touches_paper
 from foldpress.physics.source import Source
 from foldpress.sheet.sheet import Sheet
+from foldpress.viz import style
 
 Scene: TypeAlias = str | Path | mujoco.MjSpec | Source
 
@@ -60,7 +61,7 @@ class OwnCell:
             sheet,
             support=support,
             press=_pressers(model),
-            back="#3f86c6",
+            back=style.BACK,
             **self._pose(),
         )
         self.simulation = Simulation(spec, placed, max_halvings=Engine().max_halvings)

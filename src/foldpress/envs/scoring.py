@@ -1,5 +1,6 @@
 """`foldpress eval`: how often a policy succeeds."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -10,10 +11,7 @@ from foldpress.envs.running import Setup, factory, in_parallel
 
 
 def _last_info(setup: Setup, seed: int) -> dict[str, Any]:
-    for *_, last, info in setup.episode(seed):
-        if last:
-            return info
-    raise AssertionError("every episode has a last step")
+    return deque(setup.episode(seed), maxlen=1)[0][-1]
 
 
 def score(setup: Setup, seeds: Sequence[int], jobs: int) -> str:

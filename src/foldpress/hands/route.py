@@ -41,7 +41,6 @@ class Route:
         middles = np.average(shapes, axis=1, weights=areas)
         middle = np.average(found, axis=0, weights=areas)
         first = Rotation.align_vectors(found - middle, shapes[0] - middles[0], areas)[0]
-        last = first
         if not motion.after.bends:
             root = motion.after.facets_at(motion.step.pattern.facets[motion.step.root].inside[None])
             up = first.apply([0, 0, 1 if motion.after.facets[root[0]].face_up else -1])

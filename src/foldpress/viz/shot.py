@@ -98,12 +98,11 @@ class Shot:
                 tool["shape"], tool["radius_mm"] / 1000, made.motion.line.along
             )
         creases = positions[film.mesh.hinges[frames["remembered_deg"][index] != 0, :2]]
-        outline = np.vstack([creases, positions[film.mesh.border]])
         return cls(
             made.after.facets,
             positions[film.mesh.triangles],
             creases[:0] if bare else creases,
-            outline if bare else outline[:0],
+            np.vstack([creases, positions[film.mesh.border]]) if bare else creases[:0],
             positions[held & made.moving],
             positions[held & ~made.moving],
             centre + core,
