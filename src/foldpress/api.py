@@ -63,9 +63,10 @@ def make_sheet(
     outline_mm: Sequence[Sequence[float]] | None = None,
     pattern: str | Path | None = None,
     lines: Mapping[str, Any] | None = None,
+    join_mm: float | None = None,
 ) -> Sheet:
     """A fresh, flat sheet: a rectangle, the polygon `outline_mm`, or the blank in a `pattern`
-    file, whose `lines` are as in the settings' `sheet` section.
+    file, whose `lines` and `join_mm` are as in the settings' `sheet` section.
 
     `paper` is a preset's name, or the keys of the settings' `paper` section; `memory` takes those
     of the `memory` section. Each of `creases_mm` is two points on a line right across the sheet.
@@ -74,11 +75,11 @@ def make_sheet(
     With `curl_per_m`, the sheet curls up by about that curvature, in a way that `seed` draws.
     """
     rectangle = {"width_mm": width_mm, "height_mm": height_mm}
+    reading = {"lines": lines, "join_mm": join_mm}
     if pattern is not None:
-        size = _blank(pattern, rectangle | {"outline_mm": outline_mm, "lines": lines})
-    elif lines is not None:
-        raise SettingsError("lines: has no effect, since there is no pattern. Leave it out.")
+        size = _blank(pattern, rectangle | reading | {"outline_mm": outline_mm})
     else:
+        refuse({key: "there is no pattern" for key, value in reading.items() if value is not None})
         size = parse(SheetSize, rectangle if outline_mm is None else {"outline_mm": outline_mm})
     meshing = parse(Meshing, {"kind": mesh, "spacing_mm": spacing_mm})
     kind = parse(PaperKind, {"preset": paper} if isinstance(paper, str) else paper, "paper.")

@@ -52,8 +52,8 @@ def test_what_a_pattern_or_a_list_of_moves_leaves_idle(tmp_path):
     )
     drawn = {"folds": str(tmp_path / "a.svg"), "sheet": {"lines": {"valley": ["green"]}}}
     assert study({"variants": {"a": drawn}}).settings["a"].sheet.width_mm == 90
-    with pytest.raises(SettingsError, match="the pattern has a size of its own"):
-        study({"variants": {"a": merge(drawn, {"sheet": {"width_mm": 150}})}})
+    with pytest.raises(SettingsError, match=r"sheet\.join_mm: has no effect"):
+        study({"variants": {"a": merge(drawn, {"sheet": {"join_mm": 2}})}})
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from foldpress import SettingsError
 from foldpress.config.reading import read_config
 from foldpress.config.sections import Settings, SheetSize
 from foldpress.pipeline.study import Study
-from foldpress.records.pattern_files import settings_from_file
+from foldpress.records.pattern_files import read_pattern
 
 PAGE = 'width="100mm" height="200mm" viewBox="0 0 100 200"'
 VALLEY, OTHER = '<path d="M0 50H100" stroke="blue"/>', '<path d="M0 150H100" stroke="red"/>'
@@ -18,7 +18,7 @@ VALLEY, OTHER = '<path d="M0 50H100" stroke="blue"/>', '<path d="M0 150H100" str
 
 def read(path, content, **sheet):
     path.write_bytes(content)
-    return Settings(**settings_from_file(path, SheetSize(width_mm=100, height_mm=200, **sheet)))
+    return Settings(**read_pattern(path, SheetSize(**sheet))[0])
 
 
 def svg(lines, size=PAGE, border="M0 0H100V200H0z"):
@@ -135,7 +135,9 @@ SQUARE = "M0 50H100V150H0z"
             [VALLEY + '<path d="M0 9H50" stroke="gray"/>'],
             "#808080 line from (0, 9) to (50, 9) has no usual colour",
         ),
-        (['<path d="M0 50H100" stroke="lime"/>'], 'lines: {valley: ["#00ff00"]}'),
+        ([VALLEY + '<path d="M0 9H100" stroke="lime"/>'], 'lines: {cut: ["#00ff00"]}'),
+        ([VALLEY, PAGE, "M0 0H100V200H0V120M0 80V0"], "not closed: it has a gap at (0, 100"),
+        ([VALLEY + OTHER, PAGE, "M0 0"], "has no outline"),
         (['<path d="M0 50Q50 90 100 50" stroke="red"/>'], "is curved"),
         ([VALLEY + '<rect y="9" width="100" height=".3" fill="red"/>'], "thin filled shape"),
         ([VALLEY + '<path d="M0 9H100" stroke="#000"/>'], "from (0, 9) to (100, 9) lies inside"),
@@ -153,7 +155,7 @@ SQUARE = "M0 50H100V150H0z"
             "needs a reverse fold",
         ),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_drawing_that_cannot_be_used_is_explained(tmp_path, parts, words):
     with pytest.raises(SettingsError, match=rf"drawn é\.SVG.*{re.escape(words)}"):
@@ -186,7 +188,7 @@ CP = """1 -200.0 -200.0 200.0 -200.0\r
 
 
 def test_a_cp_file_has_y_downward_and_leaves_out_its_guides(tmp_path):
-    settings = read(tmp_path / "a.CP", CP.encode("utf-8-sig"))
+    settings = read(tmp_path / "a.CP", CP.encode("utf-8-sig"), width_mm=100)
     assert settings.sheet.extent_mm == (100, 100)
     assert creases(settings) == {(50, 75, True), (50, 25, False)}
 

@@ -15,7 +15,7 @@ from foldpress.config.sections import Settings, SheetSize
 from foldpress.pipeline.geometry import motions
 from foldpress.pipeline.study import Study
 from foldpress.records.exchange import write_fold
-from foldpress.records.pattern_files import settings_from_file
+from foldpress.records.pattern_files import read_pattern
 from foldpress.sheet.folding import on_mesh
 from foldpress.sheet.meshing import build_mesh
 
@@ -31,12 +31,13 @@ QUARTER = {
     "edges_assignment": [*"BBBBBBBBVVVM"],
 }
 HALVED = [[x, min(y, 12 - y)] for x, y in QUARTER["vertices_coords"]]
+FIT = SheetSize(width_mm=120, height_mm=200)
 
 
-def read(folder, content):
+def read(folder, content, fit=FIT):
     path = folder / "pattern é.fold"
     path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-    return Settings(**settings_from_file(path, SheetSize(width_mm=120, height_mm=200)))
+    return Settings(**read_pattern(path, fit)[0])
 
 
 def creases(settings):
@@ -90,6 +91,24 @@ def test_clockwise_faces_are_seen_from_behind(tmp_path):
     assert creases(read(tmp_path, corner | {"faces_vertices": faces})) == {(30, 60, True)}
     behind = corner | {"faces_vertices": [face[::-1] for face in faces]}
     assert creases(read(tmp_path, behind)) == {(90, 60, True)}
+
+
+def test_a_size_that_is_given_overrules_the_unit(tmp_path):
+    with pytest.raises(SettingsError, match=r"12000 × 12000 mm.*Is its unit right"):
+        read(tmp_path, QUARTER | {"frame_unit": "m"}, SheetSize())
+    assert read(tmp_path, QUARTER | {"frame_unit": "m"}).sheet.extent_mm == (120, 120)
+
+
+@pytest.mark.parametrize("more", [{}, {"faces_vertices": [[0, 1, 2, 3, 5], [3, 4, 5]]}])
+def test_oriedita_gives_the_same_pattern_in_both_its_formats(tmp_path, more):
+    points = [[0, 0], [6, 0], [6, 4], [3, 4], [0, 4], [0, 2]]
+    edges = [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 0], [3, 5]]
+    rows = [[kind, *points[a], *points[b]] for kind, (a, b) in zip("1111113", edges, strict=True)]
+    (tmp_path / "a.cp").write_text("\n".join(" ".join(map(str, row)) for row in rows))
+    fold = {"vertices_coords": points, "edges_vertices": edges, "edges_assignment": [*"BBBBBBV"]}
+    theirs = creases(Settings(**read_pattern(tmp_path / "a.cp", FIT)[0]))
+    assert creases(read(tmp_path, fold | more | {"file_creator": "oriedita"})) == theirs
+    assert theirs == {(30, 20, True)}
 
 
 def pleats(count, across, labels):
@@ -146,13 +165,14 @@ def test_unassigned_creases_are_folded_whichever_way_works(tmp_path):
         (QUARTER | {"edges_vertices": [[0, 9]] * 12}, "the vertices are 0 to 8"),
         (QUARTER | {"edges_assignment": ["V"]}, "one entry for each of the 12 edges"),
         (QUARTER | {"edges_foldAngle": [0] * 8 + [90, 90, 90, -90]}, "folds by 90°"),
-        (QUARTER | {"frame_unit": "m"}, "Is frame_unit right?"),
+        (QUARTER | {"edges_foldAngle": [0] * 12}, "gives every crease 0°"),
+        (QUARTER | {"edges_assignment": [*"VVVVVVVVVVVM"]}, "has no outline"),
         (without("vertices_coords"), "has no vertices_coords"),
         (json.dumps(QUARTER).encode()[:-20], "line 1: is not JSON"),
         (b"", "is empty"),
         (b"[" * 100_000, "nested too deeply"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_pattern_that_cannot_be_used_is_explained(tmp_path, content, words):
     with pytest.raises(SettingsError, match=rf"pattern é\.fold.*{re.escape(words)}"):
@@ -168,7 +188,7 @@ def test_each_examples_pattern_reads_back_as_the_same_creases(tmp_path, name):
     mesh = build_mesh(pattern, "graded", 0.01)
     made = on_mesh(mesh, motions(settings.sheet, settings.folds))
     write_fold(tmp_path / "out.fold", made, mesh.flat, np.zeros(len(mesh.hinges)))
-    again = read(tmp_path, (tmp_path / "out.fold").read_bytes())
+    again = read(tmp_path, (tmp_path / "out.fold").read_bytes(), SheetSize())
     for valley in (True, False):
         ours, theirs = (
             shapely.MultiLineString([c.ends for c in state.creases if c.valley == valley])
@@ -241,4 +261,4 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_message(tmp_path):
 @pytest.mark.parametrize("suffix", ["opx", "ori"])
 def test_other_tools_files_get_advice(tmp_path, suffix):
     with pytest.raises(SettingsError, match="export it as FOLD"):
-        settings_from_file(tmp_path / f"crane.{suffix}", SheetSize())
+        read_pattern(tmp_path / f"crane.{suffix}", SheetSize())

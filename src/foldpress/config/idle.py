@@ -31,6 +31,7 @@ def _conditions(own: Settings) -> Iterator[tuple[bool, str, str]]:
     yield not own.hands.robots, "hands.seed", "only robot hands draw anything from it"
     yield bool(own.sheet.outline_mm), _SIZE, "sheet.outline_mm gives the size"
     yield True, "sheet.lines.", "no drawing is named"
+    yield True, "sheet.join_mm", "sheet.pattern names no file"
     yield not own.sheet.glue_mm, "paper.glue_kpa sheet.glue_side", "the sheet has no glue"
     yield (
         len(own.folds) == 1 and own.folds[0].kind == "valley",
@@ -58,15 +59,12 @@ def _conditions(own: Settings) -> Iterator[tuple[bool, str, str]]:
     )
 
 
-def idle_beside_pattern(
-    given: SheetSize, found: SheetSize, *, sized: bool, drawn: bool
-) -> dict[str, str]:
-    """The keys of a `sheet` that a pattern file, which gives the sheet `found`, leaves idle."""
-    other = abs(given.width_mm - found.extent_mm[0]) + abs(given.height_mm - found.extent_mm[1]) > 1
+def idle_beside_pattern(given: SheetSize, *, drawn: bool) -> dict[str, str]:
+    """The keys of a `sheet` that a pattern file leaves idle, which may be a `drawn` one."""
     conditions = [
-        (sized and other, _SIZE, "the pattern has a size of its own"),
         (True, "sheet.outline_mm sheet.cuts_mm sheet.scores_mm", "the pattern gives the lines"),
         (not drawn, "sheet.lines.", "only the lines of an SVG or DXF drawing need it"),
+        (not given.pattern, "sheet.join_mm", "sheet.pattern names no file"),
     ]
     return _changed(Settings(sheet=given), iter(conditions))
 

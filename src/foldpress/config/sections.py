@@ -39,7 +39,10 @@ Coordinate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
 Degrees = Annotated[Number, Field(ge=-180, le=180)]
 Score = tuple[Coordinate, Coordinate, Coordinate, Coordinate, Degrees]
-"""Its two ends, and its pattern's angle: positive for a valley, and 0 if that gives none."""
+"""Its two ends, and its pattern's angle: positive for a valley, and 0 if that gives none.
+
+A mountain that is folded by nothing has -0.0.
+"""
 
 
 class Lines(Section):
@@ -76,6 +79,7 @@ class SheetSize(Section):
     pattern: str | None = None
     """A file. Reading it gives the keys above, and takes this one away."""
     lines: Lines = Lines()
+    join_mm: Number = Field(1, ge=0.5, le=10)
 
     @field_validator("outline_mm")
     @classmethod

@@ -1,6 +1,7 @@
 """A blank: a flat sheet of any outline, with cuts, scores and glue."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from foldpress.errors import SettingsError
 from foldpress.origami.checks import MAX_FACETS
 from foldpress.origami.facet import Facet
 from foldpress.origami.line import TOLERANCE, place
-from foldpress.origami.state import SCORE, Crease, FoldedSheet
+from foldpress.origami.state import SCORE, Crease, FoldedSheet, last_on
 from foldpress.origami.vertices import crossings
 
 SPOT_PITCH = 0.012
@@ -38,7 +39,7 @@ def flat_sheet(sheet: Mapping[str, Any]) -> FoldedSheet:
     cuts = [plain.facets[0].sides, *(np.stack([run[:-1], run[1:]], axis=1) for run in runs)]
     scores = np.reshape(sheet.get("scores_mm", ()), (-1, 5))
     try:
-        blank = blank_of(np.vstack(cuts), scores[:, :4].reshape(-1, 2, 2) / 1000, scores[:, 4])
+        blank = Dieline(np.vstack(cuts), scores[:, :4].reshape(-1, 2, 2) / 1000, scores[:, 4]).blank
         patches = [np.divide(patch, 1000) for patch in sheet.get("glue_mm", ())]
         glue = _spots(blank, patches, sheet.get("glue_side", "auto"))
     except SettingsError as error:
@@ -46,44 +47,90 @@ def flat_sheet(sheet: Mapping[str, Any]) -> FoldedSheet:
     return blank.changed(glue=glue, scoring=bool(sheet.get("scored")))
 
 
-def blank_of(cuts: Floats, scores: Floats, degrees: Floats) -> FoldedSheet:
-    """From lines as they are drawn. A score's `degrees` are positive if it is a valley."""
-    from foldpress.origami.joining import joined  # SciPy is slow to import
+class Dieline:
+    """Cuts and scores as they are drawn, joined into segments that meet only at their ends."""
 
-    lines = np.vstack([scores, cuts])
-    if crossings(lines, 1e-4, MAX_FACETS) is None:
-        raise SettingsError(
-            f"its lines cross at more than {MAX_FACETS:,} points, which is the limit"
+    def __init__(self, cuts: Floats, scores: Floats, degrees: Floats, reach: float = 1e-3) -> None:
+        """A score's `degrees` are positive if it is a valley. Loose ends join within `reach`."""
+        from foldpress.origami.joining import joined  # SciPy is slow to import
+
+        lines = np.vstack([scores, cuts])
+        if crossings(lines, 1e-4, MAX_FACETS) is None:
+            raise SettingsError(
+                f"its lines cross at more than {MAX_FACETS:,} points, which is the limit"
+            )
+        is_cut, lengths = np.arange(len(lines)) >= len(scores), _lengths(lines)
+        order = np.lexsort((-lengths.round(9), is_cut))
+        points, edges, sources = joined(lines[order], reach)
+        kinds: dict[tuple[int, ...], float | None] = {}
+        for ends, source in zip(map(tuple, np.sort(edges).tolist()), order[sources], strict=True):
+            angle = None if is_cut[source] else float(degrees[source])
+            if (angle or 0) * (kinds.setdefault(ends, angle) or 0) < 0:
+                at = place(points[list(ends)].mean(axis=0))
+                raise SettingsError(f"the crease at {at} is both a mountain and a valley")
+            kinds[ends] = angle if angle is None else kinds[ends]
+        self._scores, self._degrees = scores, list(kinds.values())
+        self.segments: Floats = points[np.array(list(kinds), dtype=np.int64).reshape(-1, 2)]
+        self.cut = np.array([angle is None for angle in self._degrees], dtype=bool)
+        self.pieces = _cells(self.segments[self.cut])
+        """The polygons that the cuts leave."""
+
+    @cached_property
+    def blank(self) -> FoldedSheet:
+        segments, paper = self.segments, self._paper()
+        middles = shapely.points(segments.mean(axis=1))
+        inside = shapely.contains(paper.buffer(-TOLERANCE), middles)
+        faces = _cells(segments[inside | shapely.dwithin(paper.boundary, middles, TOLERANCE)])
+        faces = faces[shapely.contains(paper, shapely.point_on_surface(faces))]
+        if len(faces) > MAX_FACETS:
+            raise SettingsError(f"has {len(faces):,} panels, and the limit is {MAX_FACETS:,}")
+        facets = sorted(map(Facet.of, faces), key=lambda f: f.flat.mean(axis=0).round(6).tolist())
+        creases = [
+            Crease(ends, SCORE, not np.signbit(angle), np.radians(abs(angle)))
+            for ends, angle, within in zip(segments, self._degrees, inside, strict=True)
+            if within and angle is not None
+        ]
+        whole, slits = Facet.of(paper), segments[inside & self.cut]
+        return FoldedSheet(
+            whole.flat, tuple(facets), tuple(creases), holes=whole.holes, slits=slits
         )
-    is_cut, lengths = np.arange(len(lines)) >= len(scores), _lengths(lines)
-    order = np.lexsort((-lengths.round(9), is_cut))
-    points, edges, sources = joined(lines[order])
-    kinds: dict[tuple[int, ...], float | None] = {}
-    for ends, source in zip(map(tuple, np.sort(edges).tolist()), order[sources], strict=True):
-        angle = None if is_cut[source] else float(degrees[source])
-        if (angle or 0) * (kinds.setdefault(ends, angle) or 0) < 0:
-            at = place(points[list(ends)].mean(axis=0))
-            raise SettingsError(f"the crease at {at} is both a mountain and a valley")
-        kinds[ends] = angle if angle is None else kinds[ends]
-    segments, cut = points[np.array(list(kinds))], np.array([a is None for a in kinds.values()])
-    paper, middles = _paper(segments[cut], segments[~cut]), shapely.points(segments.mean(axis=1))
-    inside = shapely.contains(paper.buffer(-TOLERANCE), middles)
-    _check_within(paper, scores)
-    kept = inside | shapely.dwithin(paper.boundary, middles, TOLERANCE)
-    faces = _cells(segments[kept])
-    faces = faces[shapely.contains(paper, shapely.point_on_surface(faces))]
-    if len(faces) > MAX_FACETS:
-        raise SettingsError(f"has {len(faces):,} panels, and the limit is {MAX_FACETS:,}")
-    facets = sorted(map(Facet.of, faces), key=lambda f: f.flat.mean(axis=0).round(6).tolist())
-    creases = [
-        Crease(ends, SCORE, angle >= 0, np.radians(abs(angle)))
-        for ends, angle, within in zip(segments, kinds.values(), inside, strict=True)
-        if within and angle is not None
-    ]
-    whole = Facet.of(paper)
-    return FoldedSheet(
-        whole.flat, tuple(facets), tuple(creases), holes=whole.holes, slits=segments[inside & cut]
-    )
+
+    def _paper(self) -> shapely.Polygon:
+        """Of the pieces, that with the most scores, or else the largest."""
+        scores = self.segments[~self.cut]
+        worth = [
+            (_lengths(scores) @ shapely.contains_xy(piece, *scores.mean(axis=1).T), piece.area)
+            for piece in self.pieces
+        ]
+        if not (worth and (max(worth)[0] or not len(scores))):
+            raise SettingsError(_why_open(self.segments[self.cut]))
+        paper = self.pieces[worth.index(max(worth))]
+        near = shapely.dwithin(
+            shapely.Polygon(paper.exterior), shapely.linestrings(self._scores), 1e-3
+        )
+        for ends in self._scores[~near][:1]:
+            raise SettingsError(
+                f"the crease {span(ends)} lies outside the blank. A pattern has one piece, so is a "
+                "cut across it meant as a crease?"
+            )
+        return paper
+
+
+def span(ends: Floats) -> str:
+    """For messages."""
+    return f"from {place(ends[0])} to {place(ends[1])}"
+
+
+def check_parting(blank: FoldedSheet) -> None:
+    """Refuse a score that has the same panel on both its sides, since nothing turns about it."""
+    scores, joins = blank.scores, np.array([join.flat for join in blank.joins])
+    if len(idle := np.flatnonzero(last_on(joins, scores.mean(axis=1)) < 0)):
+        score, others = scores[idle[0]], np.vstack([blank.cut_edges, np.delete(scores, idle[0], 0)])
+        gap = shapely.distance(shapely.multilinestrings(others), shapely.points(score)).max()
+        short = f" It ends {1000 * gap:.1f} mm from the next line." * bool(gap > TOLERANCE)
+        raise SettingsError(
+            f"the score {span(score)} parts no two panels, so it cannot fold.{short}"
+        )
 
 
 def _lengths(lines: Floats) -> Floats:
@@ -94,27 +141,14 @@ def _cells(segments: Floats) -> np.ndarray:
     return np.asarray(shapely.get_parts(shapely.polygonize(shapely.linestrings(segments))))
 
 
-def _paper(cuts: Floats, scores: Floats) -> shapely.Polygon:
-    """Of the pieces that the cuts leave, that with the most scores, or else the largest."""
-    cells, middles = _cells(cuts), scores.mean(axis=1).T
-    worth = [(_lengths(scores) @ shapely.contains_xy(cell, *middles), cell.area) for cell in cells]
-    if len(cells) and (max(worth)[0] or not len(scores)):
-        return cells[worth.index(max(worth))]
+def _why_open(cuts: Floats) -> str:
     tips, counts = np.unique(cuts.reshape(-1, 2), axis=0, return_counts=True)
     if not len(loose := tips[counts == 1]):
-        raise SettingsError("its cuts go around none of its creases")
-    gaps = np.linalg.norm(loose[:, None] - loose, axis=2) + np.eye(len(loose))
+        return "its cuts go around none of its creases."
+    gaps = np.linalg.norm(loose[:, None] - loose, axis=2) + np.diag(np.full(len(loose), np.inf))
+    next_one = f", {1000 * gaps.min():.1f} mm from the next end" * (len(loose) > 1)
     at = place(loose[gaps.min(axis=1).argmin()])
-    raise SettingsError(f"its outline is not closed: a cut ends at {at}, and meets no other")
-
-
-def _check_within(paper: shapely.Polygon, scores: Floats) -> None:
-    around = shapely.Polygon(paper.exterior)
-    for ends in scores[~shapely.dwithin(around, shapely.linestrings(scores), 1e-3)][:1]:
-        raise SettingsError(
-            f"the crease from {place(ends[0])} to {place(ends[1])} lies outside the blank. A "
-            "pattern has one piece, so is a cut across it meant as a crease?"
-        )
+    return f"its outline is not closed: a cut ends at {at}{next_one}."
 
 
 def _spots(blank: FoldedSheet, patches: Sequence[Floats], side: str) -> Floats:

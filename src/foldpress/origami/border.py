@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Bools, Floats
 
 NEAR = 0.01
 """The share of the sheet's longer side within which a line counts as reaching the border."""
@@ -22,6 +22,14 @@ def enclosed(border: Floats) -> shapely.Polygon | None:
     probes = shapely.line_interpolate_point(hull.exterior, np.arange(0, hull.length, near))
     reached = shapely.STRtree(shapely.linestrings(border)).query_nearest(probes, 2 * near)[0]
     return hull if len(set(reached)) == len(probes) else None
+
+
+def gap_in(edges: Floats, border: Bools) -> Floats:
+    """The point around some `edges` that is furthest from those of them that are a `border`."""
+    around = shapely.multipoints(edges.reshape(-1, 2)).convex_hull.exterior
+    probes = shapely.line_interpolate_point(around, np.arange(0, 1, NEAR / 4), normalized=True)
+    away = shapely.distance(shapely.multilinestrings(edges[border]), probes)
+    return np.asarray(shapely.get_coordinates(probes[away.argmax()])[0])
 
 
 def ended_on(sheet: shapely.Polygon, creases: Floats) -> Floats:

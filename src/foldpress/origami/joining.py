@@ -11,29 +11,42 @@ from foldpress.arrays import Floats, Ints
 HAIR = 5e-4
 """Metres within which points and lines are one. Board is about as thick."""
 LOOSE = 1e-3
-"""And within which an end that meets nothing else is drawn out to a line, or cut back to it."""
+"""And within which an end that meets nothing else is cut back to the line that it has crossed."""
 
 
-def joined(lines: Floats) -> tuple[Floats, Ints, Ints]:
+def joined(lines: Floats, reach: float) -> tuple[Floats, Ints, Ints]:
     """Points, the edges between them, and the line that each edge is a piece of.
 
     Earlier `lines` keep their places, and later ones come to them. Of lines that run together,
-    each has an edge there.
+    each has an edge there. A loose end is drawn out to a line within `reach`.
     """
     points, edges, sources = _noded(lines)
     pieces = np.unique(np.sort(edges, axis=1), axis=0)
     degrees = np.bincount(pieces.ravel(), minlength=len(points))
     stubs = (degrees[edges].min(axis=1) == 1) & (degrees[edges].max(axis=1) > 2)
     stubs &= np.linalg.norm(np.diff(points[edges], axis=1)[:, 0], axis=1) < LOOSE
-    tree, ends = shapely.STRtree(shapely.linestrings(points[pieces])), points.copy()
-    for tip in np.flatnonzero(degrees == 1):
-        place, own = shapely.Point(points[tip]), pieces[(pieces == tip).any(axis=1)]
-        near = tree.query(place, "dwithin", LOOSE)
-        if len(near := near[~np.isin(pieces[near], own).any(axis=1)]):
-            others = shapely.multilinestrings(ends[pieces[near]])
-            ends[tip] = shapely.get_coordinates(shapely.shortest_line(place, others))[1]
+    ends = _drawn_out(points, pieces, np.flatnonzero(degrees == 1), reach)
     points, edges, again = _noded(ends[edges[~stubs]])
     return points, edges, sources[~stubs][again]
+
+
+def _drawn_out(points: Floats, pieces: Ints, tips: Ints, reach: float) -> Floats:
+    """Each loose end goes to the nearest line, and first those that can go straight on to one."""
+    tree, ends, moves = shapely.STRtree(shapely.linestrings(points[pieces])), points.copy(), []
+    for tip in tips:
+        place, (own,) = shapely.Point(points[tip]), pieces[(pieces == tip).any(axis=1)]
+        near = tree.query(place, "dwithin", reach)
+        if len(near := near[~np.isin(pieces[near], own).any(axis=1)]):
+            way = 2 * points[tip] - points[own].sum(axis=0)
+            ray = shapely.LineString(points[tip] + np.outer([0, reach], way / np.linalg.norm(way)))
+            ahead = shapely.multilinestrings(points[pieces[near]]).dwithin(ray, HAIR / 2)
+            moves.append((not ahead, tip, near))
+    for _, tip, near in sorted(moves, key=lambda move: move[:2]):
+        others = shapely.multilinestrings(ends[pieces[near]])
+        ends[tip] = shapely.get_coordinates(
+            shapely.shortest_line(shapely.Point(ends[tip]), others)
+        )[1]
+    return ends
 
 
 def _noded(lines: Floats) -> tuple[Floats, Ints, Ints]:

@@ -9,7 +9,7 @@ import shapely
 from foldpress.config.hands import require_extra
 from foldpress.config.sections import NEEDS_REAL_CREASES, FoldEntry, Meshing, Settings, SheetSize
 from foldpress.errors import SettingsError
-from foldpress.origami.blank import flat_sheet
+from foldpress.origami.blank import check_parting, flat_sheet
 from foldpress.origami.by_hand import by_hand
 from foldpress.origami.sequence import Motion, check_path, motions_of
 from foldpress.sheet.mesh import Mesh
@@ -43,6 +43,12 @@ def check_settings(settings: Settings) -> None:
     yielding = len(made[-1].after.scores) or made[-1].step
     if yielding and settings.paper.crease_law(settings.memory) == "reference":
         raise SettingsError(NEEDS_REAL_CREASES)
+    for index, move in enumerate(settings.folds):
+        if move.kind in ("step", "collapse") and not move.creases_mm:
+            try:
+                check_parting(made[0].before)
+            except SettingsError as error:
+                raise SettingsError(f"folds[{index}]: takes every score, but {error}") from None
     if settings.hands.robots:
         _check_robots(settings)
     _check_geometry(settings.sheet, settings.mesh, settings.folds, settings.tool.radius_mm)

@@ -37,15 +37,17 @@ class Study:
         self, defaults: dict[str, Any], user: dict[str, Any], *, checked: bool = True
     ) -> None:
         """Unless it is `checked`, a variant is refused only when its plan is asked for."""
-        merged = merge(defaults, user)
+        merged = merge(_without_usual_size(defaults), _without_usual_size(user))
         for key in merged:
             if key not in Settings.model_fields and key not in _STUDY_KEYS:
                 known = [*Settings.model_fields, *_STUDY_KEYS]
                 raise SettingsError(f"{key}: unknown key. {nearest(str(key), known)}")
         self._base = {key: value for key, value in merged.items() if key not in _STUDY_KEYS}
         self._stock = {key: value for key, value in defaults.items() if key not in _STUDY_KEYS}
-        self._patterns: dict[Any, tuple[dict[str, Any], bool]] = {}
-        self._blanks: dict[SheetSize, Blank] = {}
+        self._stock = _without_usual_size(self._stock)
+        self._patterns: dict[Any, tuple[dict[str, Any], str | None]] = {}
+        self._blanks: dict[Any, Blank] = {}
+        self._notices: dict[Settings, str | None] = {}
         self._digests: dict[str, str] = {}
         self._parse(self._base, "")
         running = {key: merged[key] for key in _Running.model_fields if key in merged}
@@ -109,9 +111,9 @@ class Study:
         return next((one for one in self._blanks.values() if one.sheet == sheet), None)
 
     def notices(self, names: Sequence[str]) -> list[str]:
-        blanks = [blank.notice for name in names if (blank := self.blank(name))]
+        files = [self._notices.get(self.settings[name]) for name in names]
         papers = [self.settings[name].paper.notice for name in names]
-        return list(filter(None, dict.fromkeys([*papers, *blanks])))
+        return list(filter(None, dict.fromkeys([*papers, *files])))
 
     def _refuse_idle(self, idle: dict[str, dict[str, str]], user: dict[str, Any]) -> None:
         """Each of the user's settings must have an effect in some variant that it is given to."""
@@ -144,22 +146,25 @@ class Study:
         from foldpress.records.pattern_files import DRAWINGS, read_blank, read_pattern
 
         sheet = parse(Settings, {"sheet": given}, prefix).sheet
+        key = path if isinstance(path, str) else None, sheet, frozenset(sheet.model_fields_set)
         if sheet.pattern:
             if isinstance(path, str):
                 raise SettingsError(f"{prefix}folds: needs a list of moves beside sheet.pattern")
-            self._blanks[sheet] = self._blanks.get(sheet) or read_blank(sheet)
-            settings = parse(Settings, values | {"sheet": self._blanks[sheet].sheet}, prefix)
+            blank = self._blanks[key] = self._blanks.get(key) or read_blank(sheet)
+            settings = parse(Settings, values | {"sheet": blank.sheet}, prefix)
+            self._notices[settings] = blank.notice
             return settings, idle_keys(settings)
         assert isinstance(path, str)
-        if (path, sheet) not in self._patterns:
-            self._patterns[path, sheet] = read_pattern(Path(path), sheet)
-        found, sized = self._patterns[path, sheet]
+        found, notice = self._patterns[key] = self._patterns.get(key) or read_pattern(
+            Path(path), sheet
+        )
         settings = parse(Settings, values | found, prefix)
-        drawn = Path(path).suffix.lower() in DRAWINGS
+        self._notices[settings] = notice
         idle = {
             key: why for key, why in idle_keys(settings).items() if not key.startswith("sheet.")
         }
-        return settings, idle | idle_beside_pattern(sheet, settings.sheet, sized=sized, drawn=drawn)
+        drawn = Path(path).suffix.lower() in DRAWINGS
+        return settings, idle | idle_beside_pattern(sheet, drawn=drawn)
 
     def _expand(self, wanted: Any) -> list[str]:
         names: list[str] = []
@@ -176,6 +181,14 @@ class Study:
 def wanted_by(config: dict[str, Any]) -> Any:
     """What a config asks to have built: its `build`, or else its own variants and sweeps."""
     return config.get("build") or [*_mapping(config, "variants"), *_mapping(config, "sweeps")]
+
+
+def _without_usual_size(config: dict[str, Any]) -> dict[str, Any]:
+    """The usual sheet's two sides, as every starter config has them, ask nothing of a pattern."""
+    sheet, usual = config.get("sheet"), SheetSize().model_dump(include={"width_mm", "height_mm"})
+    if not (isinstance(sheet, dict) and all(sheet.get(side) == usual[side] for side in usual)):
+        return config
+    return config | {"sheet": {key: value for key, value in sheet.items() if key not in usual}}
 
 
 def _mapping(config: dict[str, Any], key: str) -> dict[str, Any]:

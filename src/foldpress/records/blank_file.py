@@ -1,18 +1,28 @@
 """The `sheet` settings of a blank, from the lines of any file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from math import copysign
 
 import numpy as np
 import shapely
 
 from foldpress.arrays import Floats
 from foldpress.config.checking import parse
-from foldpress.config.idle import refuse
 from foldpress.config.sections import MAX_LINES, SheetSize
 from foldpress.errors import SettingsError
-from foldpress.origami.blank import blank_of, flat_sheet
+from foldpress.origami.blank import Dieline, flat_sheet
 from foldpress.origami.line import place
-from foldpress.records.pattern import SENSES, Pattern, metres_of
+from foldpress.origami.state import FoldedSheet
+from foldpress.records.blank_checks import check_blank, check_closed, off_blank
+from foldpress.records.pattern import CUT, FLAT, SENSES, Pattern, with_outline
+from foldpress.records.pattern_size import (
+    SHORTEST_SIDE,
+    check_size,
+    notice_of,
+    scale_of,
+    size_notice,
+)
 
 FOLLOWED = 1.6e-4
 """Metres within which chords follow a curved cut."""
@@ -30,31 +40,72 @@ def blank_settings(pattern: Pattern, given: SheetSize) -> Blank:
     """The blank's lowest and leftmost points come to lie on the axes."""
     if pattern.doubled:
         raise SettingsError("is a folded form, not a crease pattern. Export the flat pattern.")
-    labels, edges = np.array(pattern.labels), pattern.edges * pattern.axes
-    cuts, creased = edges[np.isin(labels, ["B", "C"])], np.isin(labels, list(SENSES))
-    if "B" not in labels:
-        hull = shapely.get_coordinates(shapely.multipoints(edges.reshape(-1, 2)).convex_hull)
-        cuts = np.vstack([cuts, np.stack([hull[:-1], hull[1:]], axis=1)])
+    pattern = with_outline(pattern)
+    cuts = pattern.edges[np.isin(pattern.labels, [CUT, "C"])] * pattern.axes
     if not (len(cuts) and (size := np.ptp(cuts, axis=(0, 1))).min() > 0):
         raise SettingsError("its edges enclose no sheet")
-    scale, corner = _scale(pattern, given, size), cuts.min(axis=(0, 1))
-    if not 0.02 <= (size * scale).min() <= (size * scale).max() <= 2:
-        raise SettingsError(
-            "its sheet is {:g} × {:g} mm, and must be 20 to 2000 mm each way".format(
-                *1000 * size * scale
-            )
+    scale, corner = scale_of(pattern.unit, size, given), cuts.min(axis=(0, 1))
+    if (size * scale).max() < SHORTEST_SIDE:
+        check_size(size * scale)
+
+    def placed(points: Floats) -> Floats:
+        return np.asarray((points * pattern.axes - corner) * scale)
+
+    try:
+        blank = (dieline := _dieline(pattern, placed, given)).blank
+        # The size that is given is the blank's, and a frame or a legend may reach further.
+        if not np.allclose(
+            bounds := np.reshape(blank.paper.bounds, (2, 2)), [(0, 0), size * scale], 0, 1e-6
+        ):
+            corner, size = corner + bounds[0] / scale, np.ptp(bounds, axis=0) / scale
+            scale = scale_of(pattern.unit, size, given)
+            blank = (dieline := _dieline(pattern, placed, given)).blank
+        check_blank(blank, dieline, placed(pattern.edges[np.isin(pattern.labels, [FLAT, "J"])]))
+        if "join_mm" not in given.model_fields_set:
+            check_closed(blank)
+    except SettingsError as error:
+        raise SettingsError(f"{error}{_advice(pattern, given)}") from None
+    check_size(size * scale)
+    stray, area = off_blank(blank, dieline)
+    left_out = {name: placed(edges) for name, edges in pattern.left_out.items()}
+    if len(stray):
+        left_out["what is off the blank" + f", with {1e6 * area:,.0f} mm² in it" * bool(area)] = (
+            stray
         )
-    runs = shapely.line_merge(shapely.multilinestrings(((cuts - corner) * scale).round(7)))
+    more = [*pattern.guesses, *size_notice(pattern.unit, scale, size * scale, given)]
+    return Blank(
+        _settings(blank, _patches([*map(placed, pattern.glue)]), given),
+        np.vstack([stray[:0], *left_out.values()]),
+        notice_of(left_out, more),
+    )
+
+
+def _dieline(pattern: Pattern, placed: Callable[[Floats], Floats], given: SheetSize) -> Dieline:
+    labels, edges = np.array(pattern.labels), placed(pattern.edges)
+    runs = shapely.line_merge(shapely.multilinestrings(edges[np.isin(labels, [CUT, "C"])].round(7)))
     runs = [np.array(run.coords) for run in shapely.get_parts(runs.simplify(FOLLOWED))]
-    cuts = np.vstack([np.stack([run[:-1], run[1:]], axis=1) for run in runs])
+    cuts = np.vstack([edges[:0], *(np.stack([run[:-1], run[1:]], axis=1) for run in runs)])
+    creased = np.isin(labels, list(SENSES))
     if (count := len(cuts) + creased.sum()) > MAX_LINES:
         raise SettingsError(f"has {count:,} lines, and the limit is {MAX_LINES:,}")
     degrees = np.array([SENSES[label] for label in labels[creased]]) * pattern.angles[creased]
-    blank = blank_of(cuts, (edges[creased] - corner) * scale, degrees.clip(-180, 180))
-    origin = blank.outline.min(axis=0)
+    return Dieline(cuts, edges[creased], degrees.clip(-180, 180), given.join_mm / 1000)
 
-    def moved(points: Floats) -> Floats:
-        return np.asarray((points * pattern.axes - corner) * scale - origin)
+
+def _advice(pattern: Pattern, given: SheetSize) -> str:
+    """The settings that bear on a refusal of the blank's geometry."""
+    advice = [f"The reader {' and '.join(pattern.guesses)}."] * bool(pattern.guesses)
+    advice.append(f"sheet.join_mm closes gaps of up to {given.join_mm:g} mm, or as you set it.")
+    if pattern.drawn:
+        advice.append(
+            "sheet.lines says what a line is by its name or colour, under cut, unassigned or "
+            'ignore, as in lines: {ignore: ["notes"]}.'
+        )
+    return "\n" + " ".join(advice)
+
+
+def _settings(blank: FoldedSheet, patches: list[Floats], given: SheetSize) -> SheetSize:
+    origin = blank.outline.min(axis=0)
 
     def in_mm(points: Floats) -> list[list[float]]:
         return list(((1000 * (points - origin)).round(4) + 0).tolist())
@@ -63,33 +114,17 @@ def blank_settings(pattern: Pattern, given: SheetSize) -> Blank:
         "outline_mm": in_mm(blank.outline),
         "cuts_mm": [*map(in_mm, blank.slits), *(in_mm(np.vstack([h, h[0]])) for h in blank.holes)],
         "scores_mm": [
-            [*np.ravel(in_mm(one.ends)), round(np.degrees(one.angle), 6) * (2 * one.valley - 1)]
+            [
+                *np.ravel(in_mm(one.ends)),
+                copysign(round(np.degrees(one.angle), 6), one.valley - 0.5),
+            ]
             for one in blank.creases
         ],
-        "glue_mm": [
-            *given.glue_mm,
-            *(in_mm(p + origin) for p in _patches([*map(moved, pattern.glue)])),
-        ],
+        "glue_mm": [*given.glue_mm, *map(in_mm, patches)],
     }
     sheet = parse(SheetSize, values | given.model_dump(include={"glue_side", "scored"}), "sheet.")
     flat_sheet(sheet.model_dump())
-    stray = ~shapely.dwithin(blank.paper, shapely.points(cuts.mean(axis=1)), 1e-3)
-    names = [*pattern.left_out, *["the cuts that are not on the blank"] * bool(stray.any())]
-    notice = f"left out {', '.join(names)}" if names else None
-    return Blank(sheet, np.vstack([moved(pattern.ignored), cuts[stray] - origin]), notice)
-
-
-def _scale(pattern: Pattern, given: SheetSize, size: Floats) -> float:
-    """A pattern with no unit is as large as fits the sides that are given, or else the usual."""
-    sides = np.array([given.width_mm, given.height_mm])
-    own = sides != [SheetSize().width_mm, SheetSize().height_mm]
-    unit = str(pattern.unit).strip().lower()
-    if unit == "unit" or (unit == "mm?" and own.any()):
-        return float((sides / 1000 / size)[own | ~own.any()].min())
-    other = own & (np.abs(sides - 1000 * size * metres_of(unit)) > 1)
-    keys = np.array(["sheet.width_mm", "sheet.height_mm"])[other]
-    refuse(dict.fromkeys(keys.tolist(), "the pattern has a size of its own"))
-    return metres_of(unit)
+    return sheet
 
 
 def _patches(strokes: list[Floats]) -> list[Floats]:

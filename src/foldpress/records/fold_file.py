@@ -1,6 +1,7 @@
 """Read the crease pattern of a FOLD file."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,11 @@ _PLANAR = 1e-6
 
 
 def read_fold(text: str) -> Pattern:
-    return _pattern(crease_pattern(json.loads(text, object_pairs_hook=_once)))
+    """Oriedita, which signs its files, has y pointing down, whatever faces it writes."""
+    pattern = _pattern(crease_pattern(content := json.loads(text, object_pairs_hook=_once)))
+    marks = [str(content.get("file_creator")), *content]
+    oriedita = any(mark.lower().startswith("oriedita") for mark in marks)
+    return replace(pattern, axes=(1, -1)) if oriedita else pattern
 
 
 def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -98,7 +103,7 @@ def _labels(frame: dict[str, Any], count: int) -> tuple[list[str], Floats]:
         if label == "U" and (angle or (word is None and degrees is not None)):
             label = "FVM"[int(np.sign(angle))]
         labels.append(label)
-        angles.append(abs(angle) or 180)
+        angles.append(180 if degrees in (None, "") or label == "U" else abs(angle))
     return labels, np.array(angles)
 
 

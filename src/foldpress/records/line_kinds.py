@@ -1,105 +1,179 @@
-"""Read a crease pattern from a drawing, in which each line's colour or name says what it is."""
+"""The one rule that says what each line of a drawing is. The first of these that speaks decides.
 
-import re
-from colorsys import rgb_to_hsv
+1. `sheet.lines`, by the nearest name that it lists, and else by the colour.
+2. The nearest name that is made of the words for a kind of line.
+3. Dashes, which make a score. They make one of a named cut too, unless all those are dashed.
+4. The colour. That of the outline cuts, and those of Origami Simulator mean what they do there.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.colors import is_color_like, to_hex, to_rgb
+import shapely
+from matplotlib.colors import to_hex
 
-from foldpress.config.sections import Lines
+from foldpress.config.sections import Lines, SheetSize
 from foldpress.errors import SettingsError
-from foldpress.records.drawing import CURVED, Drawing, Stroke
-from foldpress.records.pattern import Pattern, place
+from foldpress.records.dashes import with_dashes_joined
+from foldpress.records.drawing import Drawing, Stroke, edges_of, size_of
+from foldpress.records.line_colours import is_colour, outline_shade, shade
+from foldpress.records.line_names import kind_in
+from foldpress.records.pattern import (
+    CUT,
+    FLAT,
+    GLUE,
+    MOUNTAIN,
+    NO_LINE,
+    SCORE,
+    SENSES,
+    VALLEY,
+    Pattern,
+    place,
+)
+from foldpress.records.pattern_size import LONGEST_SIDE, SHORTEST_SIDE
 
-_LABELS = {"cut": "B", "mountain": "M", "valley": "V", "unassigned": "U", "glue": "G", "ignore": ""}
-_WORDS = {
-    "B": "cut cutting cutline cutcontour diecut",
-    "U": "crease creasing creaseline fold folding foldline score scoring",
-    "M": "mountain",
-    "V": "valley",
-    "G": "glue gluing adhesive",
-    "": "bleed guide guideline text dimension annotation artboard safe safety registration",
+_KEYS = {
+    "cut": CUT,
+    "valley": VALLEY,
+    "mountain": MOUNTAIN,
+    "unassigned": SCORE,
+    "glue": GLUE,
+    "ignore": NO_LINE,
 }
-"""What dielines call their groups, layers and classes. They share no code of colours."""
-_USUAL = {"black": "B", "red": "M", "blue": "V", "magenta": "U", "yellow": "F"}
-"""As in Origami Simulator. A crease's opacity is its share of 180 degrees."""
-_HUES = {
-    "red": (0, 20),
-    "yellow": (60, 10),
-    "green": (120, 40),
-    "blue": (228, 28),
-    "magenta": (300, 12),
-}
-"""In degrees, the middle of the hues that are plainly each colour, and how far they reach."""
-DARK, PALE = 0.25, 0.5
-"""A colour is black up to the first brightness, and has no hue under the second saturation."""
+_USUAL = {"red": MOUNTAIN, "blue": VALLEY, "magenta": SCORE, "yellow": FLAT}
+"""As in Origami Simulator, where black is the border, and opacity is the share of 180 degrees."""
+THIN_AREA = 0.02
+"""The width over the length, under which a filled shape looks like a line."""
+LONG_AREA = 0.15
+"""The share of the drawing's size from which it does, since a bar code's bars are shorter."""
+_AREAS = "filled areas"
+Kinds = dict[Stroke, str]
+
+
+class _Words:
+    """What the user's settings and a drawing's own names say of its strokes."""
+
+    def __init__(self, strokes: Sequence[Stroke], lines: Lines) -> None:
+        self._listed = {word: _KEYS[key] for key, words in lines for word in words}
+        for word in self._listed:
+            if not any(_rank(word, stroke) is not None for stroke in strokes):
+                raise SettingsError(f"sheet.lines: no line has the colour, .class or name {word!r}")
+        # A group that holds all the lines, in several styles, is the drawing and not a kind.
+        lined = [stroke for stroke in strokes if not stroke.filled]
+        styles = {(stroke.colour, stroke.dashed) for stroke in lined}
+        shared = set.intersection(*map(set, map(_names, lined))) if len(styles) > 1 else set()
+        self._silent = {name for name in shared if kind_in(name) != CUT}
+
+    def asked(self, stroke: Stroke) -> str | None:
+        ranks = {word: rank for word in self._listed if (rank := _rank(word, stroke)) is not None}
+        return self._listed[min(ranks, key=ranks.__getitem__)] if ranks else None
+
+    def name(self, stroke: Stroke) -> str:
+        """The nearest that says what it is."""
+        return next((one for one in _names(stroke) if kind_in(one) and one not in self._silent), "")
+
+    def kind(self, stroke: Stroke) -> str | None:
+        return self.asked(stroke) or kind_in(self.name(stroke))
 
 
 def pattern_of(drawing: Drawing, lines: Lines, *, blank: bool) -> Pattern:
-    """A `blank` may have curved cuts and glue, and its names count before its colours."""
-    rules = {word: _LABELS[kind] for kind, words in lines for word in words}
-    for word in rules:
-        if not any(_rank(word, stroke) is not None for stroke in drawing.strokes):
-            raise SettingsError(f"sheet.lines: no line has the colour, .class or name {word!r}")
-    creases = [one for one in drawing.strokes if _by_name(one)[0] == "U"]
-    coded = {_plainly(stroke.colour) for stroke in creases} >= {"red", "blue"}
-    edges, labels, angles, patches, left_out = [], [], [], [], ["text"] * drawing.worded
+    """The lines of a `drawing`, with what the user's `lines` say of them.
+
+    Only a `blank` may have curved cuts and glue.
+    """
+    words = _Words(drawing.strokes, lines)
+    drawn, left_out = list[Stroke](), defaultdict[str, list[Stroke]](list)
     for stroke in drawing.strokes:
-        ranks = {word: rank for word in rules if (rank := _rank(word, stroke)) is not None}
-        (label, name), usual = _by_name(stroke), _USUAL.get(_plainly(stroke.colour))
-        if ranks:
-            label = rules[min(ranks, key=ranks.__getitem__)]
-        elif label is None or (usual and not blank) or (label == "U" and coded):
-            label = usual
-        elif not label:
-            left_out.append(repr(name))
-        if stroke.filled and not (label == "G" or (label == "B" and blank and (ranks or name))):
-            continue
-        if label is None:
-            raise _refusal(stroke, "has no usual colour", "valley, mountain, unassigned or ignore")
-        if label and stroke.flaw and not (blank and label in "BG" and stroke.flaw == CURVED):
-            raise _refusal(stroke, stroke.flaw, "ignore")
-        if label == "G" and not blank:
-            raise _refusal(stroke, "is glue, which only sheet.pattern can have", "ignore")
-        patches += [stroke.edges] * (label == "G")
-        if label != "G":
-            edges += list(stroke.edges)
-            labels += [label or "X"] * len(stroke.edges)
-            angles += [max(1, round(180 * stroke.opacity))] * len(stroke.edges)
-    known = np.array(labels) != "X"
-    if not known.any():
-        raise SettingsError("has no black, red or blue lines to make a crease pattern of")
+        why = _why_left_out(stroke, words, blank=blank)
+        (drawn if why is None else left_out[why]).append(stroke)
+    if not drawn:
+        others = ", ".join(filter(None, [*drawing.others, *left_out])) or "nothing"
+        raise SettingsError(f"has no lines to make a crease pattern of. Left out: {others}.")
+    size = size_of(drawn)
+    for stroke in left_out.get(_AREAS, ()):
+        _check_area(stroke, words, size)
+    real = drawing.unit != "px" and SHORTEST_SIDE < size * drawing.scale[0] / 1000 < LONGEST_SIDE
+    mm = 1 / drawing.scale[0] if real else size / SheetSize().height_mm
+    drawn = with_dashes_joined(drawn, [_pen(stroke, words) for stroke in drawn], mm)
+    kinds, guesses = _kinds(drawn, words, blank=blank)
+    for stroke in drawn:
+        _check_line(stroke, kinds[stroke], blank=blank)
+        if kinds[stroke] in (NO_LINE, FLAT):
+            left_out[f"the {shade(stroke.colour)} lines"].append(stroke)
+    kept = [stroke for stroke in drawn if kinds[stroke] not in (NO_LINE, GLUE)]
     return Pattern(
-        np.array(edges)[known],
-        [label for label in labels if label != "X"],
-        np.array(angles, dtype=float)[known],
+        edges_of(kept),
+        [kinds[stroke] for stroke in kept for _ in stroke.edges],
+        np.array([max(1.0, round(180 * one.opacity)) for one in kept for _ in one.edges]),
         drawing.unit,
         drawing.scale,
-        glue=tuple(patches),
-        ignored=np.array(edges)[~known],
-        left_out=tuple(dict.fromkeys(left_out)),
+        glue=tuple(stroke.edges for stroke in drawn if kinds[stroke] == GLUE),
+        left_out={name: edges_of(left_out[name]) for name in (*drawing.others, *left_out)},
+        guesses=tuple(guesses),
+        drawn=True,
     )
 
 
-def _by_name(stroke: Stroke) -> tuple[str | None, str]:
-    """What the nearest name that is of just one kind makes it, and that name."""
-    for name in (name for own in stroke.names for name in own):
-        words = {word.removesuffix("s") for word in re.findall("[a-z]+", name.lower())}
-        kinds = {label for label, known in _WORDS.items() if words.intersection(known.split())}
-        kinds -= {"U"} if kinds & {"M", "V"} else set()
-        if "" in kinds or len(kinds) == 1:
-            return min(kinds), name
-    return None, ""
+def _why_left_out(stroke: Stroke, words: _Words, *, blank: bool) -> str | None:
+    """What the notice calls a stroke that is no line, which is nothing if the user has asked."""
+    if words.asked(stroke) == NO_LINE:
+        return ""
+    if stroke.unplotted or words.kind(stroke) == NO_LINE:
+        return stroke.unplotted or repr(words.name(stroke))
+    if stroke.filled and words.kind(stroke) not in ((GLUE, CUT) if blank else (GLUE,)):
+        return _AREAS
+    return None
 
 
-def _plainly(colour: tuple[float, float, float]) -> str:
-    hue, saturation, brightness = rgb_to_hsv(*colour)
-    if brightness <= DARK:
-        return "black"
-    for name, (middle, reach) in _HUES.items():
-        if saturation >= PALE and abs((360 * hue - middle + 180) % 360 - 180) <= reach:
-            return name
-    return ""
+def _pen(stroke: Stroke, words: _Words) -> object:
+    """What the pieces of one dashed line share, or None if this is no such piece."""
+    if stroke.filled or stroke.dashed or words.kind(stroke) == GLUE or words.asked(stroke) == CUT:
+        return None
+    return words.kind(stroke), stroke.colour, stroke.opacity
+
+
+def _kinds(strokes: Sequence[Stroke], words: _Words, *, blank: bool) -> tuple[Kinds, list[str]]:
+    """The kind of each stroke, and a phrase for each colour whose meaning was worked out."""
+    kinds = {one: kind for one in strokes if (kind := words.kind(one))}
+    named = [one for one in kinds if not words.asked(one)]
+    if any(kind == CUT and not one.dashed for one, kind in kinds.items()):
+        kinds |= {one: SCORE for one in named if one.dashed and kinds[one] == CUT}
+    cuts = [one for one, kind in kinds.items() if kind == CUT]
+    free = [one for one in strokes if not (one in kinds or one.dashed)]
+    outline, paper = outline_shade(strokes, cuts, free)
+    cuts += [one for one in free if shade(one.colour) == outline]
+    if not (cutting := {shade(one.colour) for one in cuts}):
+        raise SettingsError(
+            "has no outline: no solid line is black or is called a cut, and no colour closes "
+            'around the others. Draw one, or list it in sheet.lines, as in lines: {cut: ["red"]}.'
+        )
+    guesses = [f"took the {outline} lines for cuts"] * (outline not in (None, "black"))
+    usual = {name: kind for name, kind in _USUAL.items() if not (guesses or name in cutting)}
+
+    # Dielines draw their scores in any one colour, so it takes red and blue to tell senses.
+    scores = [one for one in named if kinds[one] == SCORE]
+    if not blank or {shade(one.colour) for one in scores} >= {"red", "blue"}:
+        kinds |= {one: usual.get(shade(one.colour), SCORE) for one in scores}
+    usual = {shade(one.colour): SCORE for one, kind in kinds.items() if kind in SENSES} | usual
+    for one in (one for one in strokes if one not in kinds):
+        if shade(one.colour) in cutting and not one.dashed:
+            kinds[one] = CUT
+        elif shade(one.colour) in usual or one.dashed:
+            kinds[one] = usual.get(shade(one.colour), SCORE)
+        elif paper and not paper.intersects(one.lines):
+            kinds[one] = NO_LINE
+    if unknown := [one for one in strokes if one not in kinds]:
+        shades = {shade(one.colour) for one in unknown}
+        if len(shades) > 1 or SENSES.keys() & kinds.values():
+            raise _unknown(unknown[0], blank=blank)
+        kinds |= dict.fromkeys(unknown, SCORE)
+        guesses.append(f"took the {shades.pop()} lines for creases")
+    return kinds, guesses
+
+
+def _names(stroke: Stroke) -> list[str]:
+    return [name for own in stroke.names for name in own]
 
 
 def _rank(word: str, stroke: Stroke) -> int | None:
@@ -107,17 +181,48 @@ def _rank(word: str, stroke: Stroke) -> int | None:
     for rank, names in enumerate(stroke.names):
         if word.lstrip("#").casefold() in map(str.casefold, names):
             return rank
-    if is_color_like(word) and np.allclose(to_rgb(word), stroke.colour, atol=0.004):
+    if is_colour(word, stroke.colour):
         return len(stroke.names)
-    return len(stroke.names) + 1 if word.lower() == _plainly(stroke.colour) else None
+    return len(stroke.names) + 1 if word.lower() == shade(stroke.colour) else None
 
 
-def _refusal(stroke: Stroke, fault: str, keys: str) -> SettingsError:
+def _check_area(stroke: Stroke, words: _Words, size: float) -> None:
+    """Some programs turn a line into a long, thin area. To leave that out would lose a crease."""
+    if words.kind(stroke) in SENSES:
+        raise _refusal(stroke, "is a filled shape, and a crease must be a stroke", ["ignore"])
+    if size_of([stroke]) > LONG_AREA * size:
+        parts = shapely.get_parts(shapely.polygonize([stroke.lines]))
+        lengths = shapely.length(parts) / 2
+        if ((shapely.area(parts) < THIN_AREA * lengths**2) & (lengths > LONG_AREA * size)).any():
+            fault = "is a thin filled shape, and a line must be a stroke"
+            raise _refusal(stroke, fault, ["ignore"])
+
+
+def _check_line(stroke: Stroke, kind: str, *, blank: bool) -> None:
+    if kind == GLUE and not blank:
+        raise _refusal(stroke, "is glue, which only sheet.pattern can have", ["ignore"])
+    if stroke.curved and kind != NO_LINE and not (blank and kind in (CUT, GLUE)):
+        keys = ["cut"] * blank + ["ignore"]
+        raise _refusal(stroke, "is curved, and only straight folds can be made", keys)
+
+
+def _unknown(stroke: Stroke, *, blank: bool) -> SettingsError:
+    keys = [key for key in _KEYS if blank or key != "glue"]
+    if shade(stroke.colour) == "green":
+        return _refusal(stroke, "is a cut in Origami Simulator, and a crease elsewhere", keys)
+    if shade(stroke.colour) in ("black", *_USUAL):
+        return _refusal(stroke, "could be anything, since the outline has another colour", keys)
+    return _refusal(stroke, "has no usual colour", [*keys[1:], keys[0]])
+
+
+def _refusal(stroke: Stroke, fault: str, keys: Sequence[str]) -> SettingsError:
+    """`keys` are those of `sheet.lines` that would do, with the likeliest first."""
     colour, start, end = to_hex(stroke.colour), *map(place, stroke.edges[0])
-    names = [name for own in stroke.names for name in own]
+    names = _names(stroke)
     known = f" Its names and classes are: {', '.join(names[:4]):.100}." if names else ""
-    named = f"{_plainly(stroke.colour)} {colour}".strip()
+    named = " ".join(dict.fromkeys([shade(stroke.colour), colour]))
+    choices = " or ".join(filter(None, [", ".join(keys[:-1]), keys[-1]]))
     return SettingsError(
-        f"the {named} line from {start} to {end} {fault}. List its colour or a name under {keys} "
-        f'in sheet.lines, as in lines: {{{keys.split(",")[0]}: ["{colour}"]}}.{known}'
+        f"the {named} line from {start} to {end} {fault}. List its colour or a name under "
+        f'{choices} in sheet.lines, as in lines: {{{keys[0]}: ["{colour}"]}}.{known}'
     )

@@ -14,7 +14,8 @@ from foldpress.errors import SettingsError
 from foldpress.records.cp_file import read_cp
 from foldpress.records.fold_file import read_fold
 from foldpress.records.line_kinds import pattern_of
-from foldpress.records.pattern import Pattern, settings_of
+from foldpress.records.pattern import Pattern
+from foldpress.records.pattern_folds import settings_of
 
 if TYPE_CHECKING:
     from foldpress.records.blank_file import Blank
@@ -26,19 +27,18 @@ MOST_TRIED = 1000
 _EXPORTS = {".ori": "Oriedita", ".opx": "ORIPA"}
 
 
-def settings_from_file(path: Path, fit: SheetSize) -> dict[str, Any]:
-    """A pattern with no unit is scaled to `fit`, whose `lines` say what those of a drawing are."""
-    return read_pattern(path, fit)[0]
+def read_pattern(path: Path, fit: SheetSize) -> tuple[dict[str, Any], str | None]:
+    """The `sheet` and `folds` that make the pattern at `path`, and a notice of how it was read.
 
-
-def read_pattern(path: Path, fit: SheetSize) -> tuple[dict[str, Any], bool]:
-    """Those settings, and whether the pattern has a size of its own."""
+    `fit` gives its size, and says what the lines of a drawing are.
+    """
     with _reading(path):
         pattern = _read(path, fit, blank=False)
         try:
-            return settings_of(pattern, fit), str(pattern.unit).strip().lower() != "unit"
+            settings, notice = settings_of(pattern, fit)
         except SettingsError as error:
             raise SettingsError(f"{error}{_instead(path, pattern, fit)}") from None
+    return settings, notice and f"{path.name}: {notice}"
 
 
 def read_blank(given: SheetSize) -> "Blank":
@@ -46,9 +46,9 @@ def read_blank(given: SheetSize) -> "Blank":
     from foldpress.records.blank_file import blank_settings
 
     assert given.pattern is not None
-    drawn = Path(given.pattern).suffix.lower() in DRAWINGS
-    refuse(idle_beside_pattern(given, given, sized=False, drawn=drawn))
-    with _reading(path := Path(given.pattern)):
+    path = Path(given.pattern)
+    refuse(idle_beside_pattern(given, drawn=path.suffix.lower() in DRAWINGS))
+    with _reading(path):
         blank = blank_settings(_read(path, given, blank=True), given)
     return replace(blank, notice=blank.notice and f"{path.name}: {blank.notice}")
 
@@ -58,14 +58,16 @@ def _instead(path: Path, pattern: Pattern, fit: SheetSize) -> str:
     from foldpress.records.blank_file import blank_settings
 
     try:
-        if len(pattern.edges) > MOST_TRIED or not blank_settings(pattern, fit).sheet.scores_mm:
-            return ""
+        scores = (
+            blank_settings(pattern, fit).sheet.scores_mm if len(pattern.edges) <= MOST_TRIED else ()
+        )
     except SettingsError:
         return ""
     name = json.dumps(path.name, ensure_ascii=False)
-    return (
+    move = "collapse" if any(score[4] for score in scores) else "{to_deg: 90}"
+    return bool(scores) * (
         "\nTo fold all its creases at once on a scored sheet of real paper, write:\n"
-        f"sheet: {{pattern: {name}}}\nfolds: [collapse]"
+        f"sheet: {{pattern: {name}}}\nfolds: [{move}]"
     )
 
 

@@ -3,29 +3,29 @@
 import logging
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import shapely
 from lxml import etree
-from matplotlib.bezier import BezierSegment
 from reportlab.graphics import shapes
 from svglib.svglib import SvgRenderer
 
 from foldpress.arrays import Floats
 from foldpress.errors import SettingsError
-from foldpress.records.drawing import CURVED, Drawing, Stroke
+from foldpress.records.drawing import Drawing, Names, Stroke
+from foldpress.records.svg_shapes import area, outline
 
 MAX_ELEMENTS = 6000
-STRAIGHT = 1e-3
-"""A curve that stays within this share of its length from its chord is a straight line."""
-SAMPLES = 64
-"""The chords of a curve, or of a quarter circle."""
-THIN = 0.02
-"""A filled shape whose width is under this share of its length looks like a line."""
 _MM_PER_POINT = 25.4 / 72
-_MOVE, _CURVE, _CLOSE = 0, 2, 3  # among the operators of a ReportLab path
+_MM_PER_PIXEL = 25.4 / 96
+_LENGTH = re.compile(r"\s*(\+?[\d.]+(?:e[-+]?\d+)?)\s*([a-z]*)\s*", re.IGNORECASE)
+_REAL_UNITS = ("mm", "cm", "q", "in", "pt", "pc")
+"""A pixel is not among them, since programs have 72, 90 or 96 to the inch."""
+_SIDES = ("width", "height")
+_PLACES = ("x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r")
+_OTHERS = {"text": "text", "flowRoot": "text", "image": "pictures"}
 
 
 class _Renderer(SvgRenderer):  # type: ignore[misc]
@@ -49,6 +49,11 @@ class _Renderer(SvgRenderer):  # type: ignore[misc]
 
 def read_svg(text: str) -> Drawing:
     root, renderer, complaints = _parsed(text), _Renderer(), _Complaints()
+    others = [name for tag, name in _OTHERS.items() if root.find(f".//{{*}}{tag}") is not None]
+    etree.strip_elements(root, *(f"{{*}}{tag}" for tag in _OTHERS))
+    if (count := sum(1 for _ in root.iter())) > MAX_ELEMENTS:
+        raise SettingsError(f"has {count:,} elements, and the limit is {MAX_ELEMENTS:,}")
+    _complete_size(root)
     log = logging.getLogger("svglib")
     log.addHandler(complaints)
     try:
@@ -69,20 +74,15 @@ def read_svg(text: str) -> Drawing:
         log.removeHandler(complaints)
     if complaints.first:
         raise SettingsError(f"cannot be read as SVG: {complaints.first}")
-    if root.get("viewBox"):  # what lies beside the page is not seen
-        box = renderer.attrConverter.main_box
-        page = shapely.box(box.x, box.y, box.x + box.width, box.y + box.height).buffer(
-            0.01 * box.width
-        )
-        strokes = [s for s in strokes if page.intersects(shapely.multilinestrings(s.edges))]
+    if root.get("viewBox"):
+        x, y, width, height = renderer.attrConverter.main_box
+        strokes = _on_page(strokes, shapely.box(x, y, x + width, y + height), 0.01 * width)
     x, y = np.abs(content.transform)[[0, 3]] * _MM_PER_POINT
-    sized = any(re.search(r"(mm|cm|in)\s*$", root.get(side, "")) for side in ("width", "height"))
-    worded = re.search(r"<(\w+:)?text\b", text) is not None
-    return Drawing(strokes, (float(x), -float(y)), "mm" if sized else "unit", worded)
+    x, y = (x, y) if root.get("viewBox") else (_MM_PER_PIXEL, _MM_PER_PIXEL)
+    return Drawing(strokes, (float(x), -float(y)), _unit(root), tuple(dict.fromkeys(others)))
 
 
 def _parsed(text: str) -> Any:
-    """With a size that has both sides, and without the pictures and words that are no lines."""
     try:
         parser = etree.XMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
         root = etree.fromstring(text.strip().encode(), parser)
@@ -90,19 +90,39 @@ def _parsed(text: str) -> Any:
         raise SettingsError(f"cannot be read as SVG: {error.msg}") from None
     if etree.QName(root).localname != "svg":
         raise SettingsError("cannot be read as SVG: its first element is not <svg>")
-    etree.strip_elements(root, "{*}image", "{*}text")
-    if (count := sum(1 for _ in root.iter())) > MAX_ELEMENTS:
-        raise SettingsError(f"has {count:,} elements, and the limit is {MAX_ELEMENTS:,}")
-    box = re.split(r"[\s,]+", root.get("viewBox", "").strip())
-    sides = [
-        re.fullmatch(r"\s*([\d.eE+]+?)\s*([a-z]{2})?\s*", root.get(s, ""))
-        for s in ("width", "height")
-    ]
-    for known, other in ((0, 1), (1, 0)) if len(box) == 4 else ():
-        if (side := sides[known]) and not sides[other] and float(box[2 + known]):
-            length = float(side[1]) * float(box[2 + other]) / float(box[2 + known])
-            root.set(("width", "height")[other], f"{length!r}{side[2] or ''}")
     return root
+
+
+def _complete_size(root: Any) -> None:
+    """Give the drawing both sides, if it has one and a view box, as svglib needs."""
+    box = re.split(r"[\s,]+", root.get("viewBox", "").strip())
+    sides = [_LENGTH.fullmatch(root.get(side, "")) for side in _SIDES]
+    for known, other in ((0, 1), (1, 0)):
+        if side := sides[known]:
+            root.set(_SIDES[known], side[1] + side[2])
+            if len(box) == 4 and not sides[other] and float(box[2 + known]):
+                length = float(side[1]) * float(box[2 + other]) / float(box[2 + known])
+                root.set(_SIDES[other], f"{length!r}{side[2]}")
+
+
+def _unit(root: Any) -> str:
+    """With no view box, a real unit on any element gives the whole drawing its scale."""
+    elements = [root] if root.get("viewBox") else root.iter(etree.Element)
+    lengths = (_LENGTH.fullmatch(one.get(key, "")) for one in elements for key in _SIDES + _PLACES)
+    return "mm" if any(one and one[2].lower() in _REAL_UNITS for one in lengths) else "px"
+
+
+def _on_page(strokes: list[Stroke], page: Any, margin: float) -> list[Stroke]:
+    """Mark what lies beside the page. A figure that reaches onto it counts whole."""
+    boxes = [(*one.edges.min(axis=(0, 1)), *one.edges.max(axis=(0, 1))) for one in strokes]
+    tree, seen = shapely.STRtree([shapely.box(*box) for box in boxes]), set[int]()
+    while more := set(tree.query(page, "dwithin", margin).tolist()) - seen:
+        seen |= more
+        page = shapely.GeometryCollection([page, *tree.geometries[list(more)]]).envelope
+    return [
+        one if index in seen or not seen else replace(one, unplotted="what is beside the page")
+        for index, one in enumerate(strokes)
+    ]
 
 
 class _Complaints(logging.Handler):
@@ -119,22 +139,24 @@ class _Walk:
     def __init__(self, renderer: _Renderer) -> None:
         self._renderer = renderer
 
-    def strokes(
-        self, item: Any, matrix: Floats, shown: Any, names: tuple[tuple[str, ...], ...]
-    ) -> Iterator[Stroke]:
+    def strokes(self, item: Any, matrix: Floats, shown: Any, names: Names) -> list[Stroke]:
         """`shown` is the region that clipping paths and masks leave, or None for everywhere."""
         matrix = _placed(item, matrix)
         if source := self._renderer.sources.get(id(item)):
             names = (_names(source[1].attrib), *names)
             shown = _both(shown, self._unmasked(source[1], matrix))
-        if isinstance(item, shapes.Group):
-            for child in item.contents:
-                if getattr(child, "isClipPath", False):
-                    shown = _both(shown, _area(child, matrix))
-                else:
-                    yield from self.strokes(child, matrix, shown, names)
-        elif stroke := _stroke(item, matrix, shown, names):
-            yield stroke
+        if not isinstance(item, shapes.Group):
+            return _stroke(item, matrix, shown, names)
+        found = []
+        for child in item.contents:
+            if getattr(child, "isClipPath", False):
+                shown = _both(shown, area(child, matrix))
+            else:
+                found += self.strokes(child, matrix, shown, names)
+        if source and source[1].local_name in self._renderer.handled_shapes:
+            # svglib may draw one element twice, for its fill and for its line.
+            return [one for one in found if not one.filled] or found
+        return found
 
     def _unmasked(self, node: Any, matrix: Floats) -> Any:
         """Where an element's mask is light. Each of its shapes paints over those before it."""
@@ -151,8 +173,8 @@ class _Walk:
         region = shapely.Polygon()
         for shape, place in _leaves(self._renderer.renderG(mask), matrix):
             if fill := getattr(shape, "fillColor", None):
-                area, light = _area(shape, place), np.mean(fill.rgb()) > 0.5
-                region = region | area if light else region - area
+                painted, light = area(shape, place), np.mean(fill.rgb()) > 0.5
+                region = region | painted if light else region - painted
         return region
 
 
@@ -175,82 +197,28 @@ def _both(first: Any, second: Any) -> Any:
 
 
 def _names(attributes: Any) -> tuple[str, ...]:
-    """Inkscape names a layer by a label, and Illustrator by its id or its data-name."""
-    keys = [key for key in attributes if key in ("id", "data-name") or key.endswith("}label")]
+    """Inkscape names a layer by a label, and Illustrator by its data-name or else by its id.
+
+    An id comes after those, since it stays as it was when a layer is renamed.
+    """
+    labels = [key for key in attributes if key == "data-name" or key.endswith("}label")]
     classes = [f".{name}" for name in attributes.get("class", "").split()]
-    return (*(attributes[key] for key in keys), *classes)
+    return (*(attributes[key] for key in (*labels, "id") if key in attributes), *classes)
 
 
-def _stroke(
-    shape: Any, matrix: Floats, shown: Any, names: tuple[tuple[str, ...], ...]
-) -> Stroke | None:
-    runs, curved = _runs(shape, matrix)
+def _stroke(shape: Any, matrix: Floats, shown: Any, names: Names) -> list[Stroke]:
     colour, opacity = shape.getProperties().get("strokeColor"), getattr(shape, "strokeOpacity", 1)
-    flaw, filled = CURVED if curved else None, False
-    if colour is None and getattr(shape, "fillColor", None) and runs:
-        area = _area(shape, matrix)
-        if 0 < 4 * area.area < THIN * area.length**2:
-            flaw = "is a thin filled shape, and a line must be a stroke"
-        else:
-            filled = True
-        colour, opacity = shape.fillColor, shape.fillOpacity
-    edges = [pair for run in runs for pair in pairwise(run) if np.any(pair[0] != pair[1])]
-    if colour is None or opacity == 0 or not edges:
-        return None
-    if not np.isfinite(edges).all():
-        raise SettingsError("has a line whose coordinates are no finite numbers")
-    if shown is not None:
-        pieces = shapely.get_parts(
-            shapely.intersection(shapely.linestrings(edges), shown.buffer(1e-6))
-        )
-        edges = [shapely.get_coordinates(piece)[[0, -1]] for piece in pieces if piece.length > 1e-5]
-    opacity = 1.0 if opacity is None else opacity
-    return Stroke(np.array(edges), colour.rgb(), opacity, names, flaw, filled) if edges else None
-
-
-def _area(shape: Any, matrix: Floats) -> Any:
-    rings = [shapely.Polygon(run) for run in _runs(shape, matrix)[0] if len(run) > 2]
-    area = shapely.Polygon()
-    for ring in map(shapely.make_valid, rings):
-        area = area ^ ring if area.contains(ring) else area | ring
-    return area
-
-
-def _runs(shape: Any, matrix: Floats) -> tuple[list[Floats], bool]:
-    """A shape's outline as runs of points, and whether any of it is really curved."""
-    runs, curved = list[Any](), False
-    if isinstance(shape, shapes.Line):
-        runs = [[shape.x1, shape.y1, shape.x2, shape.y2]]
-    elif isinstance(shape, shapes.Rect):
-        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
-        runs = [(shape.x, shape.y) + corners * (shape.width, shape.height)]
-        if curved := min(shape.rx, shape.ry) > STRAIGHT * max(shape.width, shape.height):
-            radii, ends = np.array([shape.rx, shape.ry]), (runs[0][0], runs[0][2])
-            core = shapely.multipoints(runs[0].clip(ends[0] + radii, ends[1] - radii) / radii)
-            runs = [shapely.get_coordinates(core.convex_hull.buffer(1, SAMPLES)) * radii]
-    elif isinstance(shape, shapes.PolyLine | shapes.Polygon):
-        runs = [[*shape.points, *shape.points[:2] * isinstance(shape, shapes.Polygon)]]
-    elif isinstance(shape, shapes.Circle | shapes.Ellipse):
-        radii = np.array(
-            (shape.r,) * 2 if isinstance(shape, shapes.Circle) else (shape.rx, shape.ry)
-        )
-        turns = np.exp(1j * np.linspace(0, 2 * np.pi, 4 * SAMPLES + 1))
-        runs, curved = (
-            [(shape.cx, shape.cy) + np.column_stack([turns.real, turns.imag]) * radii],
-            True,
-        )
-    elif isinstance(shape, shapes.Path):
-        points = iter(np.reshape(shape.points, (-1, 2)))
-        for operator in shape.operators:
-            if operator == _MOVE:
-                runs.append([next(points)])
-            elif operator == _CURVE:
-                controls = [runs[-1][-1], *(next(points) for _ in range(3))]
-                way = BezierSegment(controls)(np.linspace(0, 1, SAMPLES + 1))
-                chord = shapely.LineString(way[[0, -1]])
-                bent = shapely.distance(chord, shapely.points(way)).max() > STRAIGHT * chord.length
-                runs[-1] += list(way[1:] if bent else way[-1:])
-                curved |= bool(bent)
-            else:
-                runs[-1].append(runs[-1][0] if operator == _CLOSE else next(points))
-    return [np.reshape(run, (-1, 2)) @ matrix[:2, :2].T + matrix[:2, 2] for run in runs], curved
+    if filled := colour is None or opacity == 0:
+        colour, opacity = getattr(shape, "fillColor", None), getattr(shape, "fillOpacity", 1)
+    if colour is None or opacity == 0:
+        return []
+    edges, curved = outline(shape, matrix)
+    if shown is not None and len(edges):
+        clipped = shapely.intersection(shapely.linestrings(edges), shown.buffer(1e-6))
+        pieces = [piece for piece in shapely.get_parts(clipped) if piece.length > 1e-5]
+        edges = np.array([shapely.get_coordinates(piece)[[0, -1]] for piece in pieces])
+    dashes = shape.strokeDashArray or []
+    dashes = dashes[1] if dashes and isinstance(dashes[1], list) else dashes  # after its phase
+    dashed = not filled and any(dashes[1::2])
+    stroke = Stroke(edges, colour.rgb(), names, opacity or 1.0, dashed, curved, filled)
+    return [stroke] if len(edges) else []
