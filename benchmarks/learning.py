@@ -16,10 +16,12 @@ from typing import Any
 import numpy as np
 
 from foldpress.arrays import Arrays, Floats
-from foldpress.envs.running import Policy, Setup, in_parallel
+from foldpress.envs.policies import Policy
+from foldpress.envs.running import Setup
 from foldpress.envs.scoring import score
 from foldpress.hands.cell import action_towards, command_after
 from foldpress.origami.line import Pose
+from foldpress.pipeline.pool import in_parallel
 
 TASK, STORED = "foldpress/Corner-v1", Path("results/_benchmarks/corner_policy.npz")
 TURN_M, FORCE_M = 0.03, 2e-4
@@ -87,10 +89,10 @@ def policy(env: Any) -> Policy:
 
 def replays(rows: Floats, seed: int) -> bool:
     env = Setup(TASK, ("time_limit_s=20",)).env()
-    seen, follow, won, cut = env.reset(seed=seed)[0], Follower([rows]), False, False
-    while not (won or cut):
-        seen, _, won, cut, _ = env.step(follow(seen))
-    return won
+    seen, follow, ended, cut = env.reset(seed=seed)[0], Follower([rows]), False, False
+    while not (ended or cut):
+        seen, _, ended, cut, info = env.step(follow(seen))
+    return bool(info["is_success"])
 
 
 def tried(kept: list[Floats], trials: int, number: int) -> bool:

@@ -116,8 +116,8 @@ def episode(task: str, hands: str, policy: Callable[..., Policy], seed: int) -> 
     proximity = Proximity(paper.sheet.mesh.triangles, paper.sheet.mesh.flat)
     while not ended:
         started = time.process_time()
-        seen, _, won, cut, info = env.step(act(seen))
-        seconds, steps, ended = seconds + time.process_time() - started, steps + 1, won or cut
+        seen, _, over, cut, info = env.step(act(seen))
+        seconds, steps, ended = seconds + time.process_time() - started, steps + 1, over or cut
         crossed += bool(proximity.measure(paper.positions_m, paper.positions_m)[0])
         idle = idle + 1 if policy is expert and act.done else 0  # type: ignore[attr-defined]
         ended |= idle > PATIENCE

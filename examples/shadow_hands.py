@@ -72,9 +72,9 @@ def main(actions: int = 5000) -> tuple[int, int]:
     env.action_space.seed(0)
     faults, touches, started = 0, 0, time.process_time()
     for _ in range(actions):
-        seen, _, won, cut, info = env.step(env.action_space.sample())
+        seen, _, terminated, truncated, info = env.step(env.action_space.sample())
         faults, touches = faults + bool(info["fault"]), touches + bool(seen["forces_n"].any())
-        if won or cut:
+        if terminated or truncated:
             env.reset()
     pace = actions / 30 / (time.process_time() - started)
     print(

@@ -115,3 +115,16 @@ def mesh_folds(mesh, lines):
 def mesh_for_folds(state, kind, spacing, band_radius):
     made = valleys(FoldedSheet.polygon(state.outline), state.lines)
     return mesh_for(made, kind, spacing, band_radius or 0, banded=band_radius is not None)
+
+
+HAMMER = """<mujoco><option timestep="0.0167"/><worldbody>
+  <geom name="table" type="box" size=".3 .3 .01" pos="0 0 .39"/>
+  <camera name="above" pos="0 0 .9"/>
+  <body pos=".02 0 .43" gravcomp="1">
+    <joint name="down" type="slide" axis="0 0 -1" damping="20"/>
+    <geom name="tip" size=".008" mass=".3"/><site name="tip" size=".01" group="5"/>
+  </body></worldbody>
+  <actuator><motor joint="down" ctrlrange="-4 4"/></actuator>
+  <sensor><touch site="tip"/></sensor>
+</mujoco>"""
+"""A user's own scene for an environment."""

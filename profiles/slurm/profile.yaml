@@ -4,7 +4,7 @@ executor: slurm
 jobs: 200
 local-cores: 1
 latency-wait: 60
-# A job that is killed is submitted again with more memory, and resumes from its snapshot.
+# A job that is killed is submitted again with more memory and time, and resumes from its snapshot.
 retries: 2
 # default-resources:
 #   slurm_partition: my_partition

@@ -178,8 +178,11 @@ def load_run(simulation: Simulation, path: str | Path) -> None:
     now = _identity(simulation)
     kept = upgrade_scene(stored.header, now)
     for key, what in _DIFFERENCES.items():
-        if stored.header["scene"][key] != now[key]:
+        if stored.header["scene"].get(key, now[key]) != now[key]:
             raise RecordError(f"{path}: was saved from another {what}")
+    for name, paper in simulation.papers.items():  # all that a run with no `blanks` can tell
+        if len(stored.arrays.get(f"papers/{name}/glue/partners", ())) != len(paper.sheet.glue):
+            raise RecordError(f"{path}: was saved from another {_DIFFERENCES['blanks']}")
     if stored.header["format"] == FORMAT:
         simulation.set_state(stored.arrays)
         return
@@ -196,6 +199,7 @@ _DIFFERENCES = {
     "joints": "scene",
     "state": "scene",
     "meshes": "scene, or from another mesh",
+    "blanks": "blank, with other glue or scores",
     "pressers": "scene, with other pressers",
     "papers": "paper",
     "poses": "pose of the sheet",
@@ -213,6 +217,7 @@ def _identity(simulation: Simulation) -> dict[str, Any]:
             p.name: hashlib.sha256(p.sheet.mesh.points.round(9).tobytes()).hexdigest()
             for p in placed
         },
+        "blanks": [[(p.sheet.glue.round(9) + 0).tolist(), p.sheet.scores.tolist()] for p in placed],
         "pressers": [list(p.press) for p in placed],
         "papers": [{**p.sheet.material.stored(), "curl": p.sheet.curl} for p in placed],
         "poses": [(np.append(p.pos, p.rotation).round(9) + 0).tolist() for p in placed],

@@ -66,9 +66,10 @@ def test_a_real_crease_that_springs_back_is_a_success():
     env = make("Corner-v0", memory={"law": "elastoplastic"})
     (seen, _), expert, won, cut = env.reset(seed=0), env.unwrapped.expert(), False, False
     while not (won or cut):
-        seen, _, won, cut, _ = env.step(expert(seen))
+        seen, _, won, cut, info = env.step(expert(seen))
     paper = env.unwrapped.cell.paper
-    assert won and paper.made_creases[0].remembered_deg == pytest.approx(145, abs=4)
+    assert info["is_success"]
+    assert paper.made_creases[0].remembered_deg == pytest.approx(145, abs=4)
     assert foldpress.judge(paper.as_sheet(), [{"bring_mm": [0, 150], "to_mm": [75, 75]}]).passed
 
 
@@ -84,8 +85,8 @@ def test_a_flap_that_is_dropped_is_picked_again():
             dropped, forced, fingers = dropped + 1, 15, 7 * hand + 6
         if forced:
             action[fingers], forced = 1, forced - 1
-        seen, _, won, cut, _ = env.step(action)
-    assert won and dropped == drops
+        seen, _, won, cut, info = env.step(action)
+    assert info["is_success"] and dropped == drops
 
 
 def test_a_loop_that_is_held_is_no_success():
@@ -107,9 +108,10 @@ def test_no_action_raises_and_a_fault_ends_the_episode(monkeypatch):
         raise SimulationError("retry limit")
 
     monkeypatch.setattr(env.unwrapped.cell.simulation, "step", fail)
-    _, reward, won, cut, info = env.step(np.zeros(14))
+    _, reward, terminated, truncated, info = env.step(np.zeros(14))
     assert (reward, env.step(np.zeros(14))[1]) == pytest.approx((-5, 0))
-    assert (won, cut, info["fault"]) == (False, True, "retry limit")
+    assert terminated and not truncated and not info["is_success"]
+    assert info["fault"] == "retry limit"
     assert env.reset()[1]["fault"] == ""
 
 

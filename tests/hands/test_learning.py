@@ -1,41 +1,24 @@
-"""What a lab needs of the environments: states, senses, scenes of its own, data sets and scores."""
+"""What a lab needs of the environments: states, senses and scenes of its own."""
 
 import copy
-import json
 import pickle
 import subprocess
 import sys
 
 import gymnasium
-import imageio.v2 as imageio
 import mujoco
 import numpy as np
-import pyarrow.parquet as pq
 import pytest
-from scenes import EGL
+from scenes import EGL, HAMMER
 
 from foldpress import SettingsError
 
-HAMMER = """<mujoco><option timestep="0.0167"/><worldbody>
-  <geom name="table" type="box" size=".3 .3 .01" pos="0 0 .39"/>
-  <camera name="above" pos="0 0 .9"/>
-  <body pos=".02 0 .43" gravcomp="1">
-    <joint name="down" type="slide" axis="0 0 -1" damping="20"/>
-    <geom name="tip" size=".008" mass=".3"/><site name="tip" size=".01" group="5"/>
-  </body></worldbody>
-  <actuator><motor joint="down" ctrlrange="-4 4"/></actuator>
-  <sensor><touch site="tip"/></sensor>
-</mujoco>"""
+INTEGRATING = '<intvelocity joint="down" kp="200" ctrlrange="-.1 .1" actrange="-.1 .1"/>'
 needs_pictures = pytest.mark.skipif(not EGL, reason="needs EGL")
 
 
 def make(**options):
     return gymnasium.make("foldpress.envs:foldpress/Corner-v1", **options)
-
-
-def foldpress(*arguments, cwd):
-    command = [sys.executable, "-m", "foldpress", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
 
 
 def test_a_state_and_a_copy_repeat_the_rest_of_an_episode():
@@ -124,49 +107,24 @@ def test_a_forked_worker_says_why_it_cannot_draw():
     assert ended.returncode and 'context="spawn"' in ended.stderr
 
 
-@needs_pictures
-def test_demonstrations_are_recorded_and_resumed(tmp_path):
-    command = (
-        "demos",
-        "foldpress/Corner-v1",
-        "--out",
-        "set",
-        "--jobs",
-        1,
-        "--set",
-        "time_limit_s=0.2",
+def test_the_robots_start_from_all_of_their_keyframe():
+    scene = HAMMER.replace('<motor joint="down" ctrlrange="-4 4"/>', INTEGRATING).replace(
+        "</worldbody>", '<body mocap="true"><site/></body></worldbody>'
     )
-    assert "1 are new" in foldpress(*command, "--episodes", 1, cwd=tmp_path).stdout
-    assert (
-        "has 2 episodes, of which 0 succeed. 1 are new"
-        in foldpress(*command, "--episodes", 2, cwd=tmp_path).stdout
-    )
-    info, rows = (
-        json.loads((tmp_path / "set/meta/info.json").read_text()),
-        pq.read_table(tmp_path / "set/data"),
-    )
-    assert (info["codebase_version"], info["total_frames"]) == ("v3.0", 12)
-    assert rows["index"].to_pylist() == [*range(12)] and len(rows["action"][0]) == 14
-    stats = json.loads((tmp_path / "set/meta/stats.json").read_text())["action"]
-    assert stats["std"] == pytest.approx(np.std(rows["action"].to_pylist(), axis=0), abs=1e-6)
-    for video in (videos := [*tmp_path.glob("set/videos/*/*/*.mp4")]):
-        with imageio.get_reader(video) as reader:
-            assert reader.count_frames() == 6
-    assert len(videos) == 2
+    key = '<key qpos="-.08" qvel=".01" act="-.08" mpos=".3 .2 .9" mquat="0 1 0 0"/>'
+    scene = scene.replace("</mujoco>", f"<keyframe>{key}</keyframe></mujoco>")
+    env = make(scene=mujoco.MjSpec.from_string(scene))
+    assert env.reset(seed=0)[0]["joint_speeds"] == pytest.approx([0.01])
+    for _ in range(15):
+        seen = env.step([0])[0]
+    data = env.unwrapped.cell.simulation.data
+    assert seen["joints"] == pytest.approx([-0.08], abs=1e-4)
+    assert [*data.mocap_pos[0], *data.mocap_quat[0]] == [0.3, 0.2, 0.9, 0, 1, 0, 0]
 
 
-def test_a_policy_is_scored_with_its_interval(tmp_path):
-    (tmp_path / "idle.py").write_text("def policy(env):\n    return lambda seen: [0] * 14\n")
-    options = (
-        "--policy",
-        "idle.py:policy",
-        "--episodes",
-        3,
-        "--jobs",
-        1,
-        "--set",
-        "time_limit_s=0.1",
-    )
-    lines = foldpress("eval", "foldpress/Nose-v1", *options, cwd=tmp_path).stdout.splitlines()
-    share = f"0 of 3, 0% (95% interval 0% to {1.96**2 / (3 + 1.96**2):.0%})"
-    assert lines[1:] == [f"Success: {share}", f"Move 1: {share}", f"Move 2: {share}", "Faults: 0"]
+def test_an_actuator_with_several_inputs_takes_several_actions():
+    pid = '<pid name="servo" joint="down" kp="99" input="pos vel" posrange="-1 1" velrange="-1 1"/>'
+    scene = HAMMER.replace("<actuator>", f"<actuator>{pid}")
+    assert make(scene=mujoco.MjSpec.from_string(scene)).action_space.shape == (3,)
+    with pytest.raises(SettingsError, match="actuator 'push' needs a ctrlrange"):
+        make(scene=mujoco.MjSpec.from_string(scene.replace('ctrlrange="-4 4"', 'name="push"')))

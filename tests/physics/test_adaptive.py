@@ -176,7 +176,10 @@ def test_a_second_fold_crosses_the_first_and_goes_through_both_layers(runs, tmp_
     ends = sheet.mesh.hinges[first.segments, :2]
     assert np.abs(FoldLine.through(*first.ends_mm / 1000).offset(then[ends])).max() < 2e-4
     foldpress.export_fold(sheet, tmp_path / "made.fold")
-    labels = json.loads((tmp_path / "made.fold").read_text())["edges_assignment"]
+    content = json.loads((tmp_path / "made.fold").read_text())
+    labels, angles = content["edges_assignment"], np.abs(content["edges_foldAngle"])
+    for crease in sheet.made_creases:
+        assert angles[crease.segments] == pytest.approx(crease.remembered_deg, abs=1e-3)
     assert labels.count("V") + labels.count("M") == np.count_nonzero(sheet.remembered)
 
 

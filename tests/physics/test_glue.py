@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scenes import same_state, table
@@ -64,6 +66,16 @@ def test_bonds_are_restored_with_the_state(glued, tmp_path):
     other.step(0.05)
     assert twin.bonded == paper.bonded == [1.0]
     assert same_state(simulation.get_state(), other.get_state())
+
+
+def test_a_run_of_a_blank_with_other_glue_is_refused(glued, tmp_path):
+    foldpress.save_run(scene(glued)[0], tmp_path / "glued.npz")
+    dry = replace(glued, glue=glued.glue[:0], state={})
+    foldpress.save_run(scene(dry)[0], tmp_path / "dry.npz")
+    moved = replace(glued, glue=glued.glue + np.array([0, 0.002, 0, 0, 0]))
+    for sheet, name in ((moved, "glued"), (dry, "glued"), (glued, "dry")):
+        with pytest.raises(foldpress.RecordError, match="another blank, with other glue"):
+            foldpress.load_run(scene(sheet)[0], tmp_path / f"{name}.npz")
 
 
 def test_the_judge_misses_glue_that_has_let_go(glued):

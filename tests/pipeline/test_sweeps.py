@@ -73,6 +73,19 @@ def test_a_cluster_executor_runs_a_sweep_with_each_jobs_resources(tmp_path):
     assert table["status"] == ["passed", "passed"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
+def test_a_job_that_is_tried_again_asks_for_more_memory_and_time(tmp_path):
+    write_config(tmp_path, variants={"mine": {}})
+    (tmp_path / "submit").write_text('echo "$1 $2" >> submitted; exit 1\n')
+    submit = "sh submit {resources.mem_mb} {resources.runtime}"
+    flags = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", submit, "-j", "1"]
+    foldpress_in(
+        tmp_path, *flags, "--retries", "1", "--seconds-between-status-checks", "1", expect=1
+    )
+    first, second = (line.split() for line in (tmp_path / "submitted").read_text().splitlines())
+    assert [int(need) for need in second] == [2 * int(need) for need in first]
+
+
 def test_the_slurm_profile_plans_a_run(tmp_path):
     write_config(tmp_path, variants={"mine": {}})
     output = foldpress_in(tmp_path, "-n", "--profile", ROOT / "profiles/slurm")

@@ -21,8 +21,8 @@ rule physics_case:
         case="|".join(CASES),
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=20,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(20),
     params:
         case=lambda wildcards: CASES[wildcards.case],
         code=graph.code("physics_case"),
@@ -43,8 +43,8 @@ rule physics_report:
         "results/_logs/_physics/report.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(800),
-        runtime=10,
+        mem_mb=graph.growing(800),
+        runtime=graph.growing(10),
     params:
         code=graph.code("physics_report"),
     run:

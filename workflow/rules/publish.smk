@@ -22,8 +22,8 @@ rule validate:
         "results/_logs/{variant}/validate.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=10,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(10),
     params:
         settings=graph.physical,
         stages=graph.stages,
@@ -44,8 +44,8 @@ rule export_model:
         "results/_logs/{variant}/export.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=10,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(10),
     params:
         code=graph.code("export_model"),
     run:
@@ -63,8 +63,8 @@ rule render:
         "results/_logs/{variant}/render.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=30,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(30),
     params:
         video=lambda wildcards: graph.video(wildcards.variant),
         code=graph.code("render"),
@@ -82,8 +82,8 @@ rule render_comparison:
         "results/_comparisons/{page}/{kind}.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=30,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(30),
     params:
         names=graph.compared,
         video=lambda wildcards: graph.video(graph.compared(wildcards)[-1]),
@@ -103,8 +103,8 @@ rule compare:
         "results/_logs/_report/{table}-table.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(800),
-        runtime=10,
+        mem_mb=graph.growing(800),
+        runtime=graph.growing(10),
     params:
         outline=lambda wildcards: graph.outline(PAGE_OF[wildcards.table]),
         code=graph.code("compare"),
@@ -124,8 +124,8 @@ rule report:
         "results/_logs/_report/{page}.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=20,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(20),
     params:
         outline=lambda wildcards: graph.outline(wildcards.page),
         code=graph.code("report"),

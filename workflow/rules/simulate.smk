@@ -29,8 +29,8 @@ rule save_checkpoint:
         "results/_checkpoint/{key}/log.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(800),
-        runtime=10,
+        mem_mb=graph.growing(800),
+        runtime=graph.growing(10),
     params:
         settings=graph.settings("checkpoint"),
         code=graph.code("stage"),

@@ -32,8 +32,8 @@ rule vbd_run_mujoco:
         "results/_logs/_vbd/mujoco.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=10,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(10),
     params:
         settings=vbd_plan.SETTINGS,
         code=graph.code("vbd_mujoco"),
@@ -53,8 +53,8 @@ rule vbd_run_newton:
         refinement="|".join(refinement.name for refinement in vbd_plan.REFINEMENTS),
     threads: 1
     resources:
-        mem_mb=graph.memory(2500),
-        runtime=60,
+        mem_mb=graph.growing(2500),
+        runtime=graph.growing(60),
     params:
         settings=vbd_plan.SETTINGS,
         code=graph.code("vbd_newton"),
@@ -73,8 +73,8 @@ rule vbd_compare:
         "results/_logs/_vbd/compare.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(800),
-        runtime=10,
+        mem_mb=graph.growing(800),
+        runtime=graph.growing(10),
     params:
         code=graph.code("vbd_compare"),
     run:
@@ -92,8 +92,8 @@ rule vbd_render:
         "results/_logs/_vbd/render.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(1000),
-        runtime=20,
+        mem_mb=graph.growing(1000),
+        runtime=graph.growing(20),
     params:
         code=graph.code("vbd_render"),
     run:
@@ -113,8 +113,8 @@ rule vbd_report:
         "results/_logs/_vbd/report.txt",
     threads: 1
     resources:
-        mem_mb=graph.memory(800),
-        runtime=10,
+        mem_mb=graph.growing(800),
+        runtime=graph.growing(10),
     params:
         code=graph.code("vbd_report"),
     run:

@@ -1,5 +1,6 @@
 """Pictures of a scene. Unlike `mujoco.Renderer`, this needs no screen and no variable to be set."""
 
+import atexit
 import os
 import sys
 import weakref
@@ -110,6 +111,7 @@ class _Canvas:
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         # Left to the collector, it would be freed in whichever other context is current.
         self.close = weakref.finalize(self, _free, self._gl, self._context)
+        atexit.register(self.close)  # which then comes before MuJoCo closes the display
         self._scene, self._view = mujoco.MjvScene(model, 1000 + model.ngeom), mujoco.MjvCamera()
         self._view.type = mujoco.mjtCamera.mjCAMERA_FIXED
 

@@ -1,6 +1,8 @@
 """The arguments of `foldpress demos` and `foldpress eval`."""
 
 import os
+import signal
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from functools import partial
 from pathlib import Path
@@ -35,7 +37,16 @@ def run(command: str, arguments: list[str]) -> str:
     )
     if command == "demos":
         parser.add_argument("--out", type=Path, required=True)
+        parser.add_argument(
+            "--state",
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="NAME",
+            help="what observation.state holds, such as: hands forces_n.left",
+        )
     given = parser.parse_args(arguments)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to tidy up
     seeds = range(given.first_seed, given.first_seed + given.episodes)
     if command == "eval":
         from foldpress.envs.scoring import score
@@ -45,4 +56,4 @@ def run(command: str, arguments: list[str]) -> str:
 
     own = any(entry.startswith(("cameras", "image_px")) for entry in given.set)
     setup = Setup(given.environment, (*[CAMERAS] * (not own), *given.set), given.policy)
-    return record(setup, seeds, given.jobs, given.out)
+    return record(setup, seeds, given.jobs, given.out, given.state)

@@ -95,6 +95,7 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         )
         self.moves = moves_of(task, *size.sheet.extent_mm) if moves is None else moves
         """The target, as `foldpress.judge` takes it."""
+        self.task = task if moves is None else None
         values = {
             "sheet": size.sheet,
             "folds": self.moves,
@@ -190,6 +191,7 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         return self._observe(), info
 
     def step(self, action: np.ndarray) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
+        """A fault terminates the episode, so that a learner values it at its cost and no more."""
         earned, action = self._earned, numbers("action", action)
         if action.shape != self.action_space.shape:
             raise SettingsError(
@@ -207,7 +209,7 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
         )
         self._score, info = self._judge()
         reward = float(self._earned - earned)
-        return self._observe(), reward, info["is_success"], bool(self._fault), info
+        return self._observe(), reward, info["is_success"] or bool(self._fault), False, info
 
     def get_state(self) -> dict[str, Any]:
         """All of the episode, for `set_state` of this environment or of one that is made alike."""

@@ -23,6 +23,8 @@ from foldpress.sheet.sheet import Sheet
 from foldpress.viz import style
 
 Scene: TypeAlias = str | Path | mujoco.MjSpec | Source
+_KEYFRAME = {name: f"key_{name}" for name in ("qpos", "qvel", "act", "ctrl")}
+_KEYFRAME |= {"mocap_pos": "key_mpos", "mocap_quat": "key_mquat"}
 
 
 class OwnCell:
@@ -43,7 +45,9 @@ class OwnCell:
         except ValueError as error:
             raise SettingsError(f"scene: {error}") from None
         self._ranges, self._sizes = _ranges(model), (model.nq, model.nv)
-        self._home = (model.key_qpos[0], model.key_ctrl[0]) if model.nkey else None
+        self._home = {
+            name: getattr(model, key)[0].copy() for name, key in _KEYFRAME.items() if model.nkey
+        }
         support, self._place, self._turn = _table(model)
         layout, option = Layout(motions), spec.option
         self._middle = layout.middle
@@ -84,7 +88,8 @@ class OwnCell:
         paper.setdefault("seed", seed)
         simulation.reset(**self._pose(shift, turn), **paper)
         if self._home:
-            simulation.data.qpos[: self._sizes[0]], simulation.data.ctrl[:] = self._home
+            for name, values in self._home.items():
+                getattr(simulation.data, name).flat[: len(values)] = values
             simulation.catch_up()
             mujoco.mj_camlight(simulation.model, simulation.data)
 
@@ -114,9 +119,21 @@ def _ranges(model: mujoco.MjModel) -> Floats:
     if not model.nu:
         raise SettingsError("scene: has no actuators to take the actions")
     for index in np.flatnonzero(np.ptp(model.actuator_ctrlrange, axis=1) <= 0):
-        name = model.actuator(index).name or index
-        raise SettingsError(f"scene: actuator {name!r} needs a ctrlrange, to scale its actions to")
+        raise SettingsError(
+            f"scene: actuator {control_names(model)[index]!r} needs a ctrlrange, or a range for "
+            "that input, to scale its actions to"
+        )
     return np.array(model.actuator_ctrlrange)
+
+
+def control_names(model: mujoco.MjModel) -> list[str]:
+    """One for each number of `ctrl`. An actuator may take several, or none."""
+    names = []
+    for actuator, count in enumerate(model.actuator_ctrlnum):
+        name = mujoco.mj_id2name(model, mujoco.mjtObj.mjOBJ_ACTUATOR, actuator) or str(actuator)
+        inputs = [mujoco.mj_actuatorInputName(model, actuator, k) or k for k in range(count)]
+        names += [f"{name}.{one}" if count > 1 else name for one in inputs]
+    return names
 
 
 def _table(model: mujoco.MjModel) -> tuple[str, Floats, Rotation]:

@@ -1,25 +1,18 @@
-"""Episodes of a policy on fixed seeds, in several processes."""
+"""Episodes of a policy on fixed seeds."""
 
-import multiprocessing
-import os
-import pkgutil
-import runpy
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import gymnasium
-from tqdm import tqdm
+import numpy as np
 
 from foldpress.arrays import Arrays
 from foldpress.config.reading import merge, read_entry
+from foldpress.envs.folding import FoldingEnv
+from foldpress.envs.policies import PolicySource, policy_source
 from foldpress.errors import SettingsError
-
-Outcome = TypeVar("Outcome")
-Policy = Callable[[Arrays], Any]
 
 
 @dataclass(frozen=True)
@@ -31,55 +24,53 @@ class Setup:
     """Arguments of `gymnasium.make`, each as key=value."""
     policy: str = "expert"
 
+    @property
+    def options(self) -> dict[str, Any]:
+        return reduce(merge, map(read_entry, self.entries), dict[str, Any]())
+
     def env(self) -> Any:
         return _env(self)
 
+    def source(self) -> PolicySource:
+        return policy_source(self.policy)
+
     def episode(self, seed: int) -> Iterator[tuple[Arrays, Any, float, bool, dict[str, Any]]]:
-        """Each observation, the action on it, its reward, whether it is the last, and the info."""
-        env = self.env()
-        seen, ended = env.reset(seed=seed)[0], False
-        policy = factory(self.policy)(env)
+        """Each observation, the action on it, its reward, whether it is the last, and the info.
+
+        The policy gets copies and gives up its own, so nothing that it does later changes these.
+        """
+        env, source = self.env(), self.source()
+        seen, ended, step = env.reset(seed=seed)[0], False, 0
+        policy = source.begin(env, f"at the start of seed {seed}")
         while not ended:
-            after, reward, won, cut, info = env.step(action := policy(seen))
-            yield seen, action, reward, (ended := won or cut), info
-            seen = after
+            when = f"at step {step} of seed {seed}"
+            with source.running(when):
+                given = policy({key: values.copy() for key, values in seen.items()})
+            action = _action(given, env.action_space, source, when)
+            after, reward, terminated, truncated, info = env.step(action)
+            yield seen, action, reward, (ended := terminated or truncated), info
+            seen, step = after, step + 1
+
+
+def _action(given: Any, space: Any, source: PolicySource, when: str) -> np.ndarray:
+    """As the environment carries it out."""
+    try:
+        action = np.array(given, dtype=float)
+    except (TypeError, ValueError, RuntimeError):
+        raise source.error(when, f"gave {given!r:.60}, which is no array of numbers") from None
+    if action.shape != space.shape:
+        raise source.error(when, f"gave an action of the shape {action.shape}, not {space.shape}")
+    for index in np.flatnonzero(~np.isfinite(action)):
+        raise source.error(when, f"gave {action[index]} as number {index} of its action")
+    return np.asarray(action.clip(space.low, space.high), dtype=space.dtype)
 
 
 @cache
 def _env(setup: Setup) -> Any:
-    options = reduce(merge, map(read_entry, setup.entries), dict[str, Any]())
     try:
-        return gymnasium.make(setup.name, **options)
+        env = gymnasium.make(setup.name, **setup.options)
     except (gymnasium.error.Error, TypeError) as error:
         raise SettingsError(f"{setup.name}: {str(error).split(' was raised from')[0]}") from None
-
-
-@cache
-def factory(name: str) -> Callable[[Any], Policy]:
-    """A function that is given the environment at the start of each episode, and gives a policy."""
-    if name == "expert":
-        return lambda env: env.unwrapped.expert()
-    place, _, function = name.rpartition(":")
-    try:
-        found = (
-            runpy.run_path(place)[function] if Path(place).is_file() else pkgutil.resolve_name(name)
-        )
-    except (ImportError, LookupError, AttributeError, ValueError) as error:
-        raise SettingsError(
-            f"--policy {name}: needs expert, FILE.py:FUNCTION or MODULE:FUNCTION ({error!r})"
-        ) from None
-    return found  # type: ignore[no-any-return]
-
-
-def in_parallel(work: Callable[[int], Outcome], seeds: Sequence[int], jobs: int) -> list[Outcome]:
-    """Workers are spawned, since one that is forked cannot draw. Each has one thread."""
-    for library in ("OPENBLAS_NUM", "OMP_NUM", "LP_NUM"):
-        os.environ.setdefault(f"{library}_THREADS", "0" if library == "LP_NUM" else "1")
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
-    try:
-        futures = [pool.submit(work, seed) for seed in seeds]
-        for future in tqdm(as_completed(futures), total=len(futures), unit="episode"):
-            future.result()
-        return [future.result() for future in futures]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    if not isinstance(env.unwrapped, FoldingEnv):
+        raise SettingsError(f"{setup.name}: is not one of foldpress's, such as foldpress/Corner-v1")
+    return env

@@ -7,7 +7,8 @@ from typing import Any
 
 from scipy.stats import binomtest
 
-from foldpress.envs.running import Setup, factory, in_parallel
+from foldpress.envs.running import Setup
+from foldpress.pipeline.pool import in_parallel
 
 
 def _last_info(setup: Setup, seed: int) -> dict[str, Any]:
@@ -15,7 +16,7 @@ def _last_info(setup: Setup, seed: int) -> dict[str, Any]:
 
 
 def score(setup: Setup, seeds: Sequence[int], jobs: int) -> str:
-    factory(setup.policy)
+    setup.source()
     moves = len(setup.env().unwrapped.moves)
     ends = in_parallel(partial(_last_info, setup), seeds, jobs)
 
@@ -24,7 +25,7 @@ def score(setup: Setup, seeds: Sequence[int], jobs: int) -> str:
         interval = f"95% interval {low:.0%} to {high:.0%}"
         return f"{count} of {len(ends)}, {count / len(ends):.0%} ({interval})"
 
-    lines = [f"{setup.name}, seeds {seeds[0]} to {seeds[-1]}"]
+    lines = [f"{' '.join([setup.name, *setup.entries])}, seeds {seeds[0]} to {seeds[-1]}"]
     lines.append(f"Success: {share(sum(end['is_success'] for end in ends))}")
     lines += [
         f"Move {k + 1}: {share(sum(end['moves_done'] > k for end in ends))}" for k in range(moves)

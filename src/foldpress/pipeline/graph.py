@@ -130,14 +130,15 @@ class Graph:
                 return attempt * round(
                     BASE_MB + (settings.engine.memory_mb or MB_PER_VERTEX * vertices)
                 )
-            return int(BASE_MINUTES + MINUTES_PER_RATE * vertices**1.5 / settings.stage.step_s)
+            minutes = BASE_MINUTES + MINUTES_PER_RATE * vertices**1.5 / settings.stage.step_s
+            return attempt * int(minutes)
 
         return estimate
 
     @staticmethod
-    def memory(first_mb: int) -> Any:
-        """A job that a scheduler has killed asks for that much more with each attempt."""
-        return lambda wildcards, attempt: first_mb * attempt
+    def growing(first: int) -> Any:
+        """A job that a scheduler has killed asks for that much more memory or time each attempt."""
+        return lambda wildcards, attempt: first * attempt
 
     def stages(self, wildcards: Any) -> list[str]:
         """The folders of a variant's stages."""

@@ -42,10 +42,10 @@ def write_fold(
 
 
 def write_made(path: Path, sheet: Sheet) -> None:
-    """The creases that a sheet remembers. One beyond 90 degrees is a flat fold that sprang back."""
+    """The creases that a sheet remembers, each with the angle that it remembers."""
     mesh, wanted = sheet.mesh, np.full(len(sheet.mesh.sharp.hinges), np.nan)
     for crease in sheet.made_creases:
-        size = 180 if crease.remembered_deg > 90 else round(crease.remembered_deg, 1)
+        size = min(180, round(crease.remembered_deg, 4))
         wanted[crease.segments] = size if crease.sense == "valley" else -size
     shape = (sheet.positions, sheet.angles) if sheet.state else (mesh.flat, np.zeros(len(wanted)))
     _write(path, mesh, wanted, *shape, {})

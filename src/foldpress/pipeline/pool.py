@@ -1,0 +1,76 @@
+"""Worker processes that never outlive the one that started them.
+
+This imports little, so that a new worker is soon watching its parent.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from typing import TypeVar
+
+import psutil
+from tqdm import tqdm
+
+from foldpress.errors import SimulationError
+
+Outcome = TypeVar("Outcome")
+
+
+def in_parallel(work: Callable[[int], Outcome], seeds: Sequence[int], jobs: int) -> list[Outcome]:
+    """What `work` gives for each of the `seeds`, from `jobs` processes of one thread each.
+
+    They are spawned, since one that is forked cannot draw. An error or Ctrl-C ends them all.
+    """
+    for library in ("OPENBLAS_NUM", "OMP_NUM", "LP_NUM"):
+        os.environ.setdefault(f"{library}_THREADS", "0" if library == "LP_NUM" else "1")
+    others = set(multiprocessing.active_children())
+    pool, finished = (
+        ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent),
+        False,
+    )
+    try:
+        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # which the workers inherit
+        futures = [pool.submit(work, seed) for seed in seeds[:jobs]]
+        signal.signal(signal.SIGINT, interrupt)
+        futures += [pool.submit(work, seed) for seed in seeds[jobs:]]
+        with tqdm(as_completed(futures), total=len(futures), unit="episode") as progress:
+            for future in progress:
+                future.result()
+        finished = True
+        return [future.result() for future in futures]
+    except BrokenProcessPool:
+        raise SimulationError("a worker has died, as happens when memory runs out") from None
+    finally:
+        workers = set(multiprocessing.active_children()) - others
+        started = [process for worker in workers for process in _family(worker.pid)]
+        if finished:
+            pool.shutdown()
+        _kill(started)
+        pool.shutdown()
+
+
+def _follow_parent() -> None:
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            _kill(_family(os.getpid()))
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _family(pid: int | None) -> list[psutil.Process]:
+    """All that a process has started, such as a video's encoder, and then itself."""
+    with suppress(psutil.NoSuchProcess):
+        return [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]
+    return []
+
+
+def _kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
