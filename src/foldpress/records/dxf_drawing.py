@@ -83,6 +83,8 @@ def read_dxf(content: bytes) -> Drawing:
 
 def _loaded(content: bytes) -> Any:
     """Without ezdxf's audit, which would drop a line type that the file does not define."""
+    if not content.strip():
+        raise SettingsError("is empty")
     if content.startswith(_BINARY):
         return document.Drawing.load(binary_tags_loader(content))
     text = _DECIMAL_COMMA.sub(rb"\1.\2", b"\n".join(map(bytes.rstrip, content.splitlines())))
