@@ -83,3 +83,11 @@ def test_a_tuck_goes_inside_its_carton_and_the_glue_keeps_the_sleeve_closed():
     folds = [*settings.folds[:3], {"creases_mm": [[64, 95]], "to_deg": 45}]
     with pytest.raises(SettingsError, match="would tear the glue"):
         planned(settings.sheet, folds)
+
+
+def test_a_slit_across_a_panel_leaves_its_linkage_whole():
+    slits = [[[40, 30], [80, 30]], [[40, 26], [40, 34]], [[80, 26], [80, 34]]]
+    sheet = {"width_mm": 100, "height_mm": 60, "scores_mm": [[20, 0, 20, 60, 0]], "cuts_mm": slits}
+    settings = Settings(sheet=sheet, folds=[{"to_deg": 90}])
+    step = motions(settings.sheet, settings.folds)[0].step
+    assert np.ptp(step.linkage.shape(step.ends[1])[..., 2]) == pytest.approx(0.02, abs=1e-4)

@@ -49,6 +49,7 @@ def pieces(pairs, dash, gap, phase=0):
 
 CUT, CREASE = group("cut", "black", outline()), group("crease", "green", lines())
 THREE = group("crease", "green", lines(SCORES[1:]))
+FRAME = '<rect x="-9" y="-9" width="140" height="110" stroke="black"/>'
 DASHED = 'stroke-dasharray="3 2"'
 
 
@@ -120,7 +121,24 @@ SAME_TRAY = {
     "artwork": CUT + CREASE + WINDOW.replace("/>", ' fill="navy"/>'),
     "outlined text": CUT + CREASE + f'<path fill="#000" d="{"M30 30q1-2 2 0t-2 0z" * 300}"/>',
     "a bar code": CUT + CREASE + '<path fill="#000" d="M30 30h.1v12h-.1zM31 30h.2v12h-.2z"/>',
-    "a frame": CUT + CREASE + '<rect x="-9" y="-9" width="140" height="110" stroke="black"/>',
+    "a frame": CUT + CREASE + FRAME,
+    "a frame around colours": FRAME + group("a", "red", outline()) + group("b", "blue", lines()),
+    "a bleed": group("a", "black", outline()) + CREASE + FRAME.replace("black", "lime"),
+    "a legend": CUT + CREASE + group("Legend", "green", '<path id="fold" d="M2 5h9"/>'),
+    "engraving": CUT + CREASE + group("Engrave", "black", WINDOW),
+    "yellow creases": group("a", "black", outline()) + group("b", "yellow", lines()),
+    "a red perforation": CUT
+    + group("Crease", "blue", lines(SCORES[1:]))
+    + group("Perf", "red", lines(SCORES[:1])),
+    "nicks": CREASE
+    + group(
+        "cut",
+        "black",
+        lines(pieces(list(zip(CORNERS, np.roll(CORNERS, -1, 0), strict=True)), 22, 0.3)),
+    ),
+    "a tight clip": '<clipPath id="c"><rect x=".1" width="119.8" height="90"/></clipPath>'
+    + f'<g clip-path="url(#c)">{CUT}{CREASE}</g>',
+    "wide colours": group("a", "#000 icc-color(cmyk, 0, 0, 0, 1)", outline()) + CREASE,
     "dimensions": CUT + CREASE + '<path d="M0 2H15M0 0V4" stroke="orange"/>',
     "a copy beside the page": CUT + CREASE + f'<g transform="translate(300)">{CUT}{CREASE}</g>',
     "half beyond the page": f'<g transform="translate(70)">{CUT}{CREASE}</g>',
@@ -231,7 +249,6 @@ def test_slots_in_a_row_stay_cuts(tmp_path):
 
 
 SHORT = THREE + group("score", "green", lines([((21.5, 20), (98.5, 20))]))
-FRAME = '<rect x="-9" y="-9" width="140" height="110" stroke="black"/>'
 OPEN = group("cut", "black", outline().replace("polygon", "polyline").replace('" /', ' 20,2" /'))
 
 
@@ -252,14 +269,14 @@ OPEN = group("cut", "black", outline().replace("polygon", "polyline").replace('"
             None,
         ),
         (
-            FRAME + group("a", "red", outline()) + group("b", "blue", lines()),
-            "turns a corner at",
-            {"lines": {"ignore": "black"}},
+            CUT + CREASE + group("Spot_UV", "black", WINDOW),
+            "has a name that does not say what it is",
+            {"lines": {"ignore": "Spot_UV"}},
         ),
         (
-            CUT + CREASE + group("inset", "gray", WINDOW.replace("/>", f" {DASHED}/>")),
+            CUT + CREASE + group("inner", "gray", WINDOW.replace("/>", f" {DASHED}/>")),
             r"turns a corner at \(40.0, ",
-            {"lines": {"ignore": "inset"}},
+            {"lines": {"ignore": "inner"}},
         ),
         (
             group("cut", "red", outline()) + CREASE + group("0", "black", WINDOW),
@@ -349,6 +366,11 @@ def test_a_size_that_is_given_is_that_of_the_blank(tmp_path, side):
     assert read(dxf(tmp_path, unit=6), **given)[0]["size"] == wanted
     for page in ('viewBox="0 0 120 90"', PAGE):
         assert read(svg(tmp_path, CUT + CREASE + FRAME, page), **given)[0]["size"] == wanted
+
+
+def test_dashes_are_joined_at_the_size_that_is_given(tmp_path):
+    content = group("a", "black", outline(), lines(pieces(SCORES, 3, 2)))
+    assert read(svg(tmp_path, content, PAGE.replace("mm", "cm")), width_mm=120)[0] == TRAY
 
 
 def test_a_config_scales_a_pattern_only_if_it_gives_a_size(tmp_path):

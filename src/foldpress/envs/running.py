@@ -41,6 +41,7 @@ class Setup:
         """
         env, source = self.env(), self.source()
         seen, ended, step = env.reset(seed=seed)[0], False, 0
+        env.action_space.seed(seed)
         policy = source.begin(env, f"at the start of seed {seed}")
         while not ended:
             when = f"at step {step} of seed {seed}"

@@ -13,7 +13,8 @@ from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats, Ints
 from foldpress.compiled import kernel
-from foldpress.origami.line import TOLERANCE
+from foldpress.errors import SettingsError
+from foldpress.origami.line import TOLERANCE, place
 from foldpress.origami.state import FoldedSheet
 from foldpress.origami.triangles import triangulate
 
@@ -38,7 +39,9 @@ class Linkage:
         sides = np.stack([self.corners, np.roll(self.corners, -1, axis=1)], 2).reshape(-1, 2, 2)
         middles = shapely.points(sides.mean(axis=1))
         one, other = shapely.STRtree(middles).query(middles, "dwithin", 2 * TOLERANCE)
-        hinged = (one // 3 < other // 3) & ~pattern.on_slit(sides[one].mean(axis=1))
+        # A slit within a facet parts nothing, though a side of its triangles may pass over it.
+        between = self.facets[one // 3] != self.facets[other // 3]
+        hinged = (one // 3 < other // 3) & ~(between & pattern.on_slit(sides[one].mean(axis=1)))
         self.ends: Floats = sides[one[hinged]]
         """Each hinge's. The first of its two `triangles` is on its left."""
         self.triangles: Ints = np.column_stack([one[hinged], other[hinged]]) // 3
@@ -47,6 +50,8 @@ class Linkage:
         self.root = int(own[shapely.area(self._tree.geometries[own]).argmax()])
         graph = sparse.coo_array((self.creases + 0.01, self.triangles.T), shape=(count, count))
         depths, parents = dijkstra(graph, False, self.root, return_predecessors=True)
+        for corners in self.corners[np.isinf(depths)][:1]:
+            raise SettingsError(f"finds the panel at {place(corners.mean(axis=0))} on no hinge")
         self.depths: Floats = np.floor(depths[self.triangles].max(axis=1))
         """How many creases each hinge is from the root."""
         self._grow(parents, pattern.bonds)

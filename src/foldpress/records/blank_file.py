@@ -73,6 +73,7 @@ def blank_settings(pattern: Pattern, given: SheetSize) -> Blank:
             stray
         )
     more = [*pattern.guesses, *size_notice(pattern.unit, scale, size * scale, given)]
+    more += ["has no creases"] * (not blank.creases)
     return Blank(
         _settings(blank, _patches([*map(placed, pattern.glue)]), given),
         np.vstack([stray[:0], *left_out.values()]),

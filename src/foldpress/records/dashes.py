@@ -17,6 +17,8 @@ LONGEST_GAP_MM = 13
 """The coarsest usual perforation has gaps of half an inch."""
 ASIDE_MM = 0.1
 """By which a piece may be off the line, and within which an end meets another line."""
+NICK = 0.05
+"""A gap under this share of the pieces beside it is a nick, which holds a cut part in the sheet."""
 UNEVEN = 2.0
 """No gap or dash of a line is more than this many times as long as its usual one."""
 _NEIGHBOURS = 32
@@ -60,7 +62,9 @@ def _rows(edges: Floats, pens: Ints, mm: float) -> Iterator[tuple[Ints, float]]:
     lengths, even = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1), np.ones(len(gaps), bool)
     for links in _chains(pairs, len(edges)):
         gap = float(np.quantile(gaps[links], 0.5, method="lower"))
-        dash = np.quantile(lengths[pairs[links]], 0.75, method="lower")
+        dash = np.quantile(
+            lengths[pairs[links]], 0.75, method="lower" if len(links) > 1 else "higher"
+        )
         even[links] = np.maximum(gaps[links] / gap, lengths[pairs[links]].max(1) / dash) <= UNEVEN
     pairs, gaps = pairs[even], gaps[even]
     chains = _chains(pairs, len(edges))
@@ -93,7 +97,8 @@ def _gaps(edges: Floats, pens: Ints, mm: float) -> tuple[Ints, Floats]:
     ahead &= np.abs(way.imag) < ASIDE_MM * mm + 0.01 * way.real
     one, first = np.unique(one[ahead], return_index=True)  # the nearest comes first
     other, gaps = other[ahead][first], way.real[ahead][first]
-    apart = (one < other) & (gaps > ASIDE_MM * mm)
+    longer = np.maximum(lengths[owners[one]], lengths[owners[other]])
+    apart = (one < other) & (gaps > np.maximum(ASIDE_MM * mm, NICK * longer))
     return owners[np.column_stack([one, other])[apart]], gaps[apart]
 
 

@@ -39,6 +39,8 @@ _MM = {
     24: _SURVEY_FOOT_MM * 5280,
 }
 """In each value of $INSUNITS that ezdxf cannot convert: microinches, mils and US survey units."""
+_STOCK_LINETYPES = ("BORDER", "CENTER", "DASH", "DIVIDE", "DOT", "HIDDEN", "PHANTOM", "ACAD_")
+"""How AutoCAD's own begin, whose names say what they look like and not what they are for."""
 _BINARY = b"AutoCAD Binary DXF"
 _DECIMAL_COMMA = re.compile(rb"(?m)^( *[-+]?\d*),(\d+([eE][-+]?\d+)?)$")
 
@@ -157,7 +159,8 @@ def _strokes(entity: Any, style: _Style, drawn: Any) -> list[Stroke]:
     known = style.linetype in drawn.linetypes
     gaps = not known or drawn.linetypes.get(style.linetype).simplified_line_pattern()[1::2]
     plotted = _layer(drawn, style.layer).dxf.plot and style.layer.lower() != "defpoints"
-    names = style.layer, *[style.linetype] * (not plain), *style.blocks
+    stock = plain or style.linetype.upper().startswith(_STOCK_LINETYPES)
+    names = style.layer, *[style.linetype] * (not stock), *style.blocks
     return [
         Stroke(
             edges,

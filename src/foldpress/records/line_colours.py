@@ -51,24 +51,30 @@ def is_colour(word: str, colour: Colour) -> bool:
 def outline_shade(
     strokes: Sequence[Stroke], cuts: Sequence[Stroke], free: Sequence[Stroke]
 ) -> tuple[str | None, Any]:
-    """The shade that the `cuts` need to go around most other `strokes`, and what they then enclose.
+    """The shade that the `cuts` need to close around the `strokes` that end on them, and the paper.
 
     It is that of some of the `free` strokes: none if that will do, else black, else the one that
-    reaches furthest. If none closes, it is black, and encloses None.
+    reaches furthest. A frame, which no line meets, comes last. If none closes, there is no paper.
     """
     pens, gap = defaultdict(list), OUTLINE_GAP * size_of(strokes)
     for stroke in free:
         pens[shade(stroke.colour)].append(stroke)
     others = sorted(pens.keys() - {"black"}, key=lambda name: (-size_of(pens[name]), name))
+    frames = []
     for name in (None, "black", *others[:_MOST_TRIED]):
         around = dict.fromkeys([*cuts, *pens.get(name or "", ())])
         paper = _enclosed(edges_of(around), gap)
-        rest = edges_of(stroke for stroke in strokes if stroke not in around)
-        lengths = np.linalg.norm(rest[:, 1] - rest[:, 0], axis=1)
-        within = lengths @ shapely.contains_xy(paper, *rest.mean(axis=1).T)
-        if not paper.is_empty and within >= lengths.sum() / 2:
-            return name, paper
-    return "black", None
+        rest = shapely.linestrings(edges_of(one for one in strokes if one not in around))
+        on = rest[shapely.intersects(paper, rest)]
+        if (
+            not paper.is_empty
+            and shapely.length(shapely.intersection(on, paper)).sum()
+            >= shapely.length(on).sum() / 2
+        ):
+            if shapely.dwithin(paper.boundary, on, 2 * gap).any():
+                return name, paper
+            frames.append((name, paper))
+    return max(frames, key=lambda frame: frame[1].area, default=("black", None))
 
 
 def _enclosed(edges: np.ndarray, gap: float) -> Any:

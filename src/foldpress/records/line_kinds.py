@@ -6,6 +6,7 @@
 4. The colour. That of the outline cuts, and those of Origami Simulator mean what they do there.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -18,7 +19,7 @@ from foldpress.errors import SettingsError
 from foldpress.records.dashes import with_dashes_joined
 from foldpress.records.drawing import Drawing, Stroke, edges_of, size_of
 from foldpress.records.line_colours import is_colour, outline_shade, shade
-from foldpress.records.line_names import kind_in
+from foldpress.records.line_names import is_foreign, kind_in
 from foldpress.records.pattern import (
     CUT,
     FLAT,
@@ -31,7 +32,7 @@ from foldpress.records.pattern import (
     Pattern,
     place,
 )
-from foldpress.records.pattern_size import LONGEST_SIDE, SHORTEST_SIDE
+from foldpress.records.pattern_size import scale_of
 
 _KEYS = {
     "cut": CUT,
@@ -63,7 +64,8 @@ class _Words:
         lined = [stroke for stroke in strokes if not stroke.filled]
         styles = {(stroke.colour, stroke.dashed) for stroke in lined}
         shared = set.intersection(*map(set, map(_names, lined))) if len(styles) > 1 else set()
-        self._silent = {name for name in shared if kind_in(name) != CUT}
+        self._silent = shared
+        self.cuts_are_lines = any(self.kind(stroke) == CUT for stroke in lined)
 
     def asked(self, stroke: Stroke) -> str | None:
         ranks = {word: rank for word in self._listed if (rank := _rank(word, stroke)) is not None}
@@ -77,12 +79,12 @@ class _Words:
         return self.asked(stroke) or kind_in(self.name(stroke))
 
 
-def pattern_of(drawing: Drawing, lines: Lines, *, blank: bool) -> Pattern:
-    """The lines of a `drawing`, with what the user's `lines` say of them.
+def pattern_of(drawing: Drawing, given: SheetSize, *, blank: bool) -> Pattern:
+    """The lines of a `drawing`, with what is `given` of them and of its size.
 
     Only a `blank` may have curved cuts and glue.
     """
-    words = _Words(drawing.strokes, lines)
+    words = _Words(drawing.strokes, given.lines)
     drawn, left_out = list[Stroke](), defaultdict[str, list[Stroke]](list)
     for stroke in drawing.strokes:
         why = _why_left_out(stroke, words, blank=blank)
@@ -93,8 +95,8 @@ def pattern_of(drawing: Drawing, lines: Lines, *, blank: bool) -> Pattern:
     size = size_of(drawn)
     for stroke in left_out.get(_AREAS, ()):
         _check_area(stroke, words, size)
-    real = drawing.unit != "px" and SHORTEST_SIDE < size * drawing.scale[0] / 1000 < LONGEST_SIDE
-    mm = 1 / drawing.scale[0] if real else size / SheetSize().height_mm
+    sides = np.ptp(edges_of(drawn), axis=(0, 1)).clip(1e-9 * size) * np.abs(drawing.scale)
+    mm = 1e-3 / (drawing.scale[0] * scale_of(drawing.unit, sides, given))
     drawn = with_dashes_joined(drawn, [_pen(stroke, words) for stroke in drawn], mm)
     kinds, guesses = _kinds(drawn, words, blank=blank)
     for stroke in drawn:
@@ -121,9 +123,12 @@ def _why_left_out(stroke: Stroke, words: _Words, *, blank: bool) -> str | None:
         return ""
     if stroke.unplotted or words.kind(stroke) == NO_LINE:
         return stroke.unplotted or repr(words.name(stroke))
-    if stroke.filled and words.kind(stroke) not in ((GLUE, CUT) if blank else (GLUE,)):
-        return _AREAS
-    return None
+    cut_out = words.asked(stroke) == CUT or (words.kind(stroke) == CUT and not words.cuts_are_lines)
+    return (
+        _AREAS
+        if stroke.filled and not (words.kind(stroke) == GLUE or (blank and cut_out))
+        else None
+    )
 
 
 def _pen(stroke: Stroke, words: _Words) -> object:
@@ -151,25 +156,55 @@ def _kinds(strokes: Sequence[Stroke], words: _Words, *, blank: bool) -> tuple[Ki
     guesses = [f"took the {outline} lines for cuts"] * (outline not in (None, "black"))
     usual = {name: kind for name, kind in _USUAL.items() if not (guesses or name in cutting)}
 
-    # Dielines draw their scores in any one colour, so it takes red and blue to tell senses.
-    scores = [one for one in named if kinds[one] == SCORE]
-    if not blank or {shade(one.colour) for one in scores} >= {"red", "blue"}:
-        kinds |= {one: usual.get(shade(one.colour), SCORE) for one in scores}
-    usual = {shade(one.colour): SCORE for one, kind in kinds.items() if kind in SENSES} | usual
-    for one in (one for one in strokes if one not in kinds):
-        if shade(one.colour) in cutting and not one.dashed:
+    kinds |= _senses([one for one in named if kinds[one] == SCORE], words, usual, blank=blank)
+    usual |= {shade(one.colour): kind for one, kind in kinds.items() if kind in SENSES}
+    by_name = outline is None and not set(cuts).isdisjoint(named)
+    theirs, unnamed = {name for one in cuts for name in _names(one)}, list[Stroke]()
+    for one in strokes:
+        off = paper is not None and not paper.intersects(one.lines)
+        if off and NO_LINE in map(kind_in, _names(one)) and not words.asked(one):
+            kinds[one] = NO_LINE  # a sample in a legend
+        elif one in kinds:
+            continue
+        elif off and any(kinds[other] in SENSES for other in named):
+            kinds[one] = NO_LINE  # since this drawing names its scores
+        elif shade(one.colour) in cutting and not one.dashed:
             kinds[one] = CUT
         elif shade(one.colour) in usual or one.dashed:
             kinds[one] = usual.get(shade(one.colour), SCORE)
-        elif paper and not paper.intersects(one.lines):
+        elif off:
             kinds[one] = NO_LINE
+        if one in kinds and not off and by_name:
+            unnamed.append(one)
+    # Where names tell the cuts, a layer with a name of its own is hardly just more of the same.
+    for one in unnamed:
+        for name in (name for name in _names(one) if is_foreign(name) and name not in theirs):
+            raise _refusal(one, "has a name that does not say what it is", [*_KEYS][::-1], name)
+        guesses.append(_guess(one, kinds[one]))
     if unknown := [one for one in strokes if one not in kinds]:
-        shades = {shade(one.colour) for one in unknown}
-        if len(shades) > 1 or SENSES.keys() & kinds.values():
+        if len({shade(one.colour) for one in unknown}) > 1 or SENSES.keys() & kinds.values():
             raise _unknown(unknown[0], blank=blank)
-        kinds |= dict.fromkeys(unknown, SCORE)
-        guesses.append(f"took the {shades.pop()} lines for creases")
-    return kinds, guesses
+    elif not SENSES.keys() & kinds.values():
+        unknown = [one for one in strokes if kinds[one] == FLAT]
+    guesses += [_guess(one, SCORE) for one in unknown]
+    return kinds | dict.fromkeys(unknown, SCORE), list(dict.fromkeys(guesses))
+
+
+def _senses(scores: list[Stroke], words: _Words, usual: dict[str, str], *, blank: bool) -> Kinds:
+    """Dielines draw each kind of score in any one colour, so there it takes both red and blue."""
+    shades = defaultdict(set)
+    for one in scores:
+        shades[re.sub(r"\d", "", words.name(one))].add(shade(one.colour))
+    return {
+        one: usual.get(shade(one.colour), SCORE)
+        for one in scores
+        if not blank or shades[re.sub(r"\d", "", words.name(one))] >= {"red", "blue"}
+    }
+
+
+def _guess(stroke: Stroke, kind: str) -> str:
+    look = f"{'dashed ' * stroke.dashed}{shade(stroke.colour)}"
+    return f"took the {look} lines for {'cuts' if kind == CUT else 'creases'}"
 
 
 def _names(stroke: Stroke) -> list[str]:
@@ -215,8 +250,8 @@ def _unknown(stroke: Stroke, *, blank: bool) -> SettingsError:
     return _refusal(stroke, "has no usual colour", [*keys[1:], keys[0]])
 
 
-def _refusal(stroke: Stroke, fault: str, keys: Sequence[str]) -> SettingsError:
-    """`keys` are those of `sheet.lines` that would do, with the likeliest first."""
+def _refusal(stroke: Stroke, fault: str, keys: Sequence[str], word: str = "") -> SettingsError:
+    """`keys` are those of `sheet.lines` that would do, with the likeliest first, for a `word`."""
     colour, start, end = to_hex(stroke.colour), *map(place, stroke.edges[0])
     names = _names(stroke)
     known = f" Its names and classes are: {', '.join(names[:4]):.100}." if names else ""
@@ -224,5 +259,5 @@ def _refusal(stroke: Stroke, fault: str, keys: Sequence[str]) -> SettingsError:
     choices = " or ".join(filter(None, [", ".join(keys[:-1]), keys[-1]]))
     return SettingsError(
         f"the {named} line from {start} to {end} {fault}. List its colour or a name under "
-        f'{choices} in sheet.lines, as in lines: {{{keys[0]}: ["{colour}"]}}.{known}'
+        f'{choices} in sheet.lines, as in lines: {{{keys[0]}: ["{word or colour}"]}}.{known}'
     )

@@ -93,12 +93,12 @@ def _read(path: Path, fit: SheetSize, *, blank: bool) -> Pattern:
     if suffix == ".dxf":
         from foldpress.records.dxf_drawing import read_dxf
 
-        return pattern_of(read_dxf(read_bytes(path, MAX_DXF_BYTES)), fit.lines, blank=blank)
+        return pattern_of(read_dxf(read_bytes(path, MAX_DXF_BYTES)), fit, blank=blank)
     limit = MAX_DRAWING_BYTES if suffix in (".svg", ".cp") else MAX_FOLD_BYTES
     if not (text := read_text(path, limit)).strip():
         raise SettingsError("is empty")
     if suffix == ".svg":
         from foldpress.records.svg_drawing import read_svg
 
-        return pattern_of(read_svg(text), fit.lines, blank=blank)
+        return pattern_of(read_svg(text), fit, blank=blank)
     return read_cp(text) if suffix == ".cp" else read_fold(text)

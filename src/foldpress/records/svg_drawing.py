@@ -25,6 +25,8 @@ _REAL_UNITS = ("mm", "cm", "q", "in", "pt", "pc")
 """A pixel is not among them, since programs have 72, 90 or 96 to the inch."""
 _SIDES = ("width", "height")
 _PLACES = ("x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r")
+_WIDE_COLOUR = re.compile(r"(stroke|fill):\s*color\([^()]*\);?|\s(icc-color|device-cmyk)\([^()]*\)")
+"""A colour beyond sRGB, which comes after one in sRGB for programs such as svglib."""
 _OTHERS = {"text": "text", "flowRoot": "text", "image": "pictures"}
 
 
@@ -85,7 +87,7 @@ def read_svg(text: str) -> Drawing:
 def _parsed(text: str) -> Any:
     try:
         parser = etree.XMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-        root = etree.fromstring(text.strip().encode(), parser)
+        root = etree.fromstring(_WIDE_COLOUR.sub("", text).strip().encode(), parser)
     except etree.XMLSyntaxError as error:
         raise SettingsError(f"cannot be read as SVG: {error.msg}") from None
     if etree.QName(root).localname != "svg":
@@ -214,7 +216,8 @@ def _stroke(shape: Any, matrix: Floats, shown: Any, names: Names) -> list[Stroke
         return []
     edges, curved = outline(shape, matrix)
     if shown is not None and len(edges):
-        clipped = shapely.intersection(shapely.linestrings(edges), shown.buffer(1e-6))
+        width = (not filled) * shape.strokeWidth * np.sqrt(abs(np.linalg.det(matrix)))
+        clipped = shapely.intersection(shapely.linestrings(edges), shown.buffer(width / 2 + 1e-6))
         pieces = [piece for piece in shapely.get_parts(clipped) if piece.length > 1e-5]
         edges = np.array([shapely.get_coordinates(piece)[[0, -1]] for piece in pieces])
     dashes = shape.strokeDashArray or []
