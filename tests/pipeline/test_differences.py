@@ -98,7 +98,7 @@ def test_a_change_in_any_file_of_an_arm_reruns_it(tmp_path):
 
 
 def test_a_retry_asks_for_more_memory_as_the_manual_and_the_profile_both_have_it():
-    assert [Graph.memory(800)(None, attempt) for attempt in (1, 2, 3)] == [800, 1600, 2400]
+    assert [Graph.growing(800)(None, attempt) for attempt in (1, 2, 3)] == [800, 1600, 2400]
     flags = " ".join(
         f"--{k} {v}" for k, v in read_config(ROOT / "profiles/slurm/profile.yaml").items()
     )
