@@ -24,6 +24,9 @@ folds:
 # sphere | roller | folder. The load `auto` suits the paper, and rises until the crease closes.
 tool: {shape: sphere, radius_mm: 6, load_n: auto}
 
+# shell | flex (MuJoCo's own step, as published) | auto (flex for the reference paper, else shell)
+engine: {solver: auto}
+
 # default | ipc_retry | ipc, for press and release
 contact: {mode: ipc_retry}
 
@@ -50,6 +53,10 @@ variants:
   ipc:
     memory: *published
     contact: {mode: ipc}
+  shell:  # the solver of everything else presses from the same checkpoint
+    memory: *published
+    engine: {solver: shell}
+    stages: {fold: {solver: flex}}
   early_release:  # elastic paper, let go on a timer
     control: true
     memory: {deep_press: false}
@@ -81,6 +88,7 @@ build:
   - ipc_retry
   - default_contact
   - ipc
+  - shell
   - early_release
   - distributed_plasticity
   - external_material

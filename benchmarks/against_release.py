@@ -1,4 +1,4 @@
-"""Whole commands, beside the same commands of the released commit."""
+"""Stepping and whole commands, beside those of the released commit."""
 
 import json
 import os
@@ -6,22 +6,26 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import psutil  # Snakemake brings it
 import yaml
-from running import ROOT, WARM_UP, Bench, print_table
+from running import ROOT, WARM_UP, Bench, example, print_table
 
-RELEASE = "189a8c4"
+RELEASE = "95b259c"
 GRADED = {"variants": {"one": {"mesh": {"kind": "graded"}}}}
 SUMMARY = "results/one/summary.json"
-NO_LOGGER = """from snakemake_interface_logger_plugins.base import LogHandlerBase
-class LogHandler(LogHandlerBase): ...
+STEPPING = """import json, sys, pathlib
+from foldpress.pipeline.direct import run_variant
+for number, values in enumerate(json.loads(sys.argv[2])):
+    summary = run_variant(pathlib.Path(sys.argv[1], str(number)), "run", values).summary
+print(json.dumps(summary))
 """
-"""Snakemake loads every logger that is installed, and ours needs our package. This hides it."""
 
 
+@cache
 def install_release(folder: Path) -> Path:
     """It shares our libraries, and is found before our own package."""
     source, target = folder / "source", folder / "package"
@@ -29,8 +33,6 @@ def install_release(folder: Path) -> Path:
     subprocess.run(["git", "-C", source, "checkout", "-q", RELEASE], check=True)
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target"]
     subprocess.run([*pip, target, source], check=True, capture_output=True)
-    (target / "snakemake_logger_plugin_foldpress").mkdir()
-    (target / "snakemake_logger_plugin_foldpress/__init__.py").write_text(NO_LOGGER)
     return target
 
 
@@ -54,6 +56,28 @@ def command(package: Path, folder: Path, settings: Any, *targets: str) -> tuple[
             return time.perf_counter() - started, peak / 2**20
         with suppress(psutil.NoSuchProcess):
             peak = max([peak, *(one.memory_info().rss for one in process.children(recursive=True))])
+
+
+def stepping(bench: Bench) -> None:
+    """On one core, with the control and the checks of every step, once the kernels are loaded."""
+    rows, packages = [], {"release": install_release(bench.root), "ours": ROOT / "src"}
+    for name in ("plane", "dart", "crane"):
+        values, cells, seconds = example(name), [], []
+        works = json.dumps([WARM_UP | {"paper": values["paper"]}, example("tray"), values])
+        for side, package in packages.items():
+            done = subprocess.run(
+                [sys.executable, "-c", STEPPING, bench.root / side / f"stepping-{name}", works],
+                env=os.environ | {"PYTHONPATH": str(package)},
+                capture_output=True,
+                check=True,
+            )
+            summary = json.loads(done.stdout)
+            seconds.append(sum(summary["wall_s"].values()))
+            cells += [f"{seconds[-1]:.1f}", f"{summary['simulated_s']:.0f}", f"{summary['passed']}"]
+        rows.append([name, f"{seconds[0] / seconds[1]:.1f}", *cells])
+    columns = ("stepping, s", "simulated, s", "passed")
+    heads = [f"{side.title()}: {column}" for side in packages for column in columns]
+    print_table(f"Stepping against the release {RELEASE}", ["Model", "× as fast", *heads], rows)
 
 
 def report(bench: Bench) -> None:

@@ -8,29 +8,31 @@ from running import Bench, example, print_table, settings
 
 from foldpress.collision import kernels
 from foldpress.collision.proximity import box_tree
-from foldpress.config.sections import Contact, Engine
-from foldpress.hands.table import set_table
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.tables import Log
 
-_TITLES = ("Engine, ms per step", "Our code, ms per step", "The engine's arena, MB")
+_TITLES = ("A whole step, ms", "The solver's part, ms", "Our control and checks, ms")
+SIDES_MM = (320, 1000, 1980)
 
 
 def square(side: float) -> dict[str, Any]:
     """The same corner of any sheet, so that the fold and the load stay the same."""
     return settings("grid", spacing_mm=20) | {
+        "engine": {"solver": "shell"},
         "sheet": {"width_mm": side, "height_mm": side},
         "folds": [{"line_mm": [[0, side - 160], [160, side]], "move_mm": [0, side]}],
     }
 
 
 def report(bench: Bench) -> None:
-    runs = [bench.run(square(side)) for side in (320, 1000)]
+    runs = [bench.run(square(side)) for side in SIDES_MM]
     sheets = [
         [run.summary["vertices"], *_costs(run.summary["stage_folders"]), run.peak_mb]
         for run in runs
     ]
-    _show("Squares of 0.32 m and 1 m", ["Vertices", *_TITLES, "The process, MB"], sheets)
+    for side, sheet in zip(SIDES_MM[1:], sheets[1:], strict=True):
+        names = ["Vertices", *_TITLES, "The process, MB"]
+        _show(f"Squares of {SIDES_MM[0]} mm and {side} mm", names, [sheets[0], sheet])
     runs.append(bench.run(example("sixteenth")))
     folders = runs[-1].summary["stage_folders"]
     stacks = [[_contacts(one[-1]), *_costs(one)] for one in (folders[2:4], folders[-2:])]
@@ -48,15 +50,11 @@ def _show(title: str, names: list[str], both: list[list[float]]) -> None:
 
 
 def _costs(folders: list[str]) -> list[float]:
-    """Over some stages. The arena is that of a step of the sheet that they leave."""
+    """Over some stages."""
     logs = [Log.read(p, "steps") for f in folders if (p := Path(f, "steps.parquet")).exists()]
     wall, engine = (sum(log.header[key] for log in logs) for key in ("wall_s", "engine_s"))
     steps = sum(map(len, logs))
-    sheet = Checkpoint.read(Path(folders[-1], "state.npz")).sheet
-    simulation = set_table(sheet, 1 / 30, Contact(mode="ipc"), Engine())
-    simulation.step()
-    arena = simulation.data.maxuse_arena / 2**20
-    return [1000 * engine / steps, 1000 * (wall - engine) / steps, arena]
+    return [1000 * seconds / steps for seconds in (wall, engine, wall - engine)]
 
 
 def _contacts(folder: str) -> int:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PARTS = ("release", "models", "scaling", "environments", "press", "convergence", "vbd")
+PARTS = ("release", "models", "scaling", "environments", "press", "stepping", "convergence", "vbd")
 
 
 def main() -> None:
@@ -29,6 +29,8 @@ def main() -> None:
         for name, part in zip(PARTS, parts, strict=False):
             if name in arguments.only:
                 part.report(bench)
+        if "stepping" in arguments.only:
+            against_release.stepping(bench)
         if "convergence" in arguments.only:
             convergence.report(bench, arguments.plot)
         if "vbd" in arguments.only:

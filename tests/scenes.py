@@ -52,8 +52,12 @@ def colliding_sheets(contact, paper="kami", **options):
     lower = foldpress.add_sheet(spec, sheet, support="table", name="lower")
     upper = foldpress.add_sheet(spec, sheet, support="table", name="upper", pos=(3e-3, 4e-3, 1e-3))
     simulation = foldpress.Simulation(spec, lower, upper, contact=contact, **options)
-    simulation.data.qvel[simulation.papers["upper"].layout.dofs[:, 2]] = -0.3
+    throw(simulation.papers["upper"], (0, 0, -0.3))
     return simulation
+
+
+def throw(paper, velocity):
+    paper.place(paper.positions_m, 0 * paper.positions_m + velocity)
 
 
 def same_state(first, second):

@@ -29,12 +29,13 @@ from foldpress.origami.line import TOLERANCE, FoldLine
 from foldpress.physics.export import beyond_mjcf, standalone
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.hooks import compiling
-from foldpress.physics.layout import state_parts
+from foldpress.physics.resuming import resume
 from foldpress.physics.simulation import Simulation
+from foldpress.physics.solids import find_solids
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.exchange import write_made
-from foldpress.records.files import FORMAT, write_text, writing
-from foldpress.records.migrations import upgrade_scene, upgraded_run
+from foldpress.records.files import write_text, writing
+from foldpress.records.migrations import upgrade_scene
 from foldpress.sheet.bands import band_width, bevelled
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.meshing import SCORED, build_mesh, check_size
@@ -176,20 +177,14 @@ def load_run(simulation: Simulation, path: str | Path) -> None:
     """Put a scene back in a state from `save_run`. It continues bit for bit."""
     stored = Checkpoint.read(as_path("path", path), "run")
     now = _identity(simulation)
-    kept = upgrade_scene(stored.header, now)
+    kept = upgrade_scene(stored.header, now, [p.sheet.mesh for p in simulation.papers.values()])
     for key, what in _DIFFERENCES.items():
         if stored.header["scene"].get(key, now[key]) != now[key]:
             raise RecordError(f"{path}: was saved from another {what}")
     for name, paper in simulation.papers.items():  # all that a run with no `blanks` can tell
         if len(stored.arrays.get(f"papers/{name}/glue/partners", ())) != len(paper.sheet.glue):
             raise RecordError(f"{path}: was saved from another {_DIFFERENCES['blanks']}")
-    if stored.header["format"] == FORMAT:
-        simulation.set_state(stored.arrays)
-        return
-    simulation.reset()
-    parts = state_parts(simulation.model)
-    simulation.set_state(upgraded_run(stored.arrays, simulation.get_state(), parts, kept))
-    simulation.catch_up(sensors="sensors" not in stored.arrays)
+    resume(simulation, stored.arrays, stored.header["format"], kept)
     for name in kept:
         message = f"{path}: has the reference's crease law, which {name!r} follows until a reset"
         warnings.warn(message, stacklevel=2)
@@ -209,10 +204,11 @@ _DIFFERENCES = {
 def _identity(simulation: Simulation) -> dict[str, Any]:
     """What a run's state does not hold, and so must be the same wherever it is loaded."""
     expect("simulation", simulation, Simulation, "a Simulation")
-    placed, model = [paper.placement for paper in simulation.papers.values()], simulation.bare
+    placed, model = [paper.placement for paper in simulation.papers.values()], simulation.model
+    vertices = np.concatenate([paper.bodies for paper in simulation.papers.values()])
     return {
-        "joints": model.njnt,
-        "state": mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION),
+        "joints": int(np.isin(model.jnt_bodyid, vertices, invert=True).sum()),
+        "state": sum(int(part.own.sum()) for part in simulation.parts),
         "meshes": {
             p.name: hashlib.sha256(p.sheet.mesh.points.round(9).tobytes()).hexdigest()
             for p in placed
@@ -238,8 +234,8 @@ def export_scene(simulation: Simulation, path: str | Path) -> Path:
         target = target.with_suffix(".mjb")
         message = f"MJCF cannot carry your change of {lost[0]}, so this is MJB: {target}"
         warnings.warn(message, stacklevel=2)
-    if simulation.model.neq > simulation.bare.neq:
-        message = "Stock MuJoCo has no sleeves, so geoms that move can pass through the paper"
+    if any(solid.geom >= 0 and not solid.fixed for solid in find_solids(simulation.model)):
+        message = "Stock MuJoCo's IPC ignores geoms that move, so they can pass through the paper"
         warnings.warn(message, stacklevel=2)
     for name, paper in simulation.papers.items():
         if (what := beyond_mjcf(paper)) and target.suffix != ".mjb":

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Indices = NDArray[np.uint32]
+"""Numba need not check these for a count from the end."""
+Records = NDArray[np.void]
 Arrays = dict[str, NDArray[Any]]
 
 

@@ -49,7 +49,7 @@ def test_they_fold_unfold_and_turn_over_and_each_move_is_paid_once():
     env = make("Corner", moves=moves, paper="kami")
     (seen, info), expert, paid = env.reset(seed=0), env.unwrapped.expert(), {}
     cell, won, cut = env.unwrapped.cell, False, False
-    assert not cell.simulation.model.nmocap and info["moves_done"] == 0
+    assert cell.simulation.spec.geom("clamp") is None and info["moves_done"] == 0
     while not (won or cut or expert.trouble):
         before = info["moves_done"]
         seen, reward, won, cut, info = env.step(expert(seen))

@@ -20,10 +20,10 @@ LINE = FoldLine.through(np.array([0, 0.047]), np.array([0.08, 0.066]))
 ADAPTIVE = {"mesh": {"kind": "adaptive"}}
 
 
-def scene(**looks):
+def scene(solver="shell", **looks):
     spec, sheet = table(step=1 / 30), foldpress.make_sheet(80, 110, mesh="adaptive")
     simulation = foldpress.Simulation(
-        spec, foldpress.add_sheet(spec, sheet, support="table", **looks)
+        spec, foldpress.add_sheet(spec, sheet, support="table", **looks), solver=solver
     )
     return simulation, simulation.papers["paper"]
 
@@ -71,20 +71,20 @@ def test_a_change_of_mesh_is_not_visible_and_a_loop_leaves_no_crease():
     simulation, paper = scene()
     model, first, changes = simulation.model, paper.sheet.mesh, 0
     mass, probes = (
-        model.body_mass.sum(),
+        paper.masses.sum(),
         np.random.default_rng(0).uniform(0, (0.08, 0.11), (1500, 2)),
     )
     for turn in [*np.linspace(0, np.pi, 60), *[np.pi] * 15]:
         carry(paper, turn)
         mesh, before = paper.sheet.mesh, paper.positions_m
-        simulation._guard.adapt()
+        simulation._stepper._adapt()
         changes += paper.sheet.mesh is not mesh
         moved = surface(paper.sheet.mesh, paper.positions_m, probes) - surface(mesh, before, probes)
         assert np.linalg.norm(moved, axis=1).max() < 2e-4
         assert not any(step.fault for step in simulation.step())
     mesh, held = paper.sheet.mesh, paper.grips.held
     assert changes > 3 and model is simulation.model and len(mesh.points) == len(first.points)
-    assert model.body_mass.sum() == pytest.approx(mass, rel=1e-9)
+    assert paper.masses.sum() == pytest.approx(mass, rel=1e-9)
     assert np.array_equal(mesh.points[held], first.points[held])
     (track,) = paper.sheet.creases
     assert np.abs(LINE.offset(mesh.points[mesh.hinges[track, :2]])).max() < 1e-3
@@ -97,10 +97,11 @@ def test_a_change_of_mesh_is_not_visible_and_a_loop_leaves_no_crease():
 
 
 def test_a_changed_mesh_is_the_sheet_that_the_compiler_would_make():
-    simulation, paper = scene()
+    simulation, paper = scene("flex")
     fold(simulation, paper, np.linspace(0, 2, 30))
     spec = table(step=1 / 30)
-    fresh = foldpress.Simulation(spec, foldpress.add_sheet(spec, paper.as_sheet(), support="table"))
+    placed = foldpress.add_sheet(spec, paper.as_sheet(), support="table")
+    fresh = foldpress.Simulation(spec, placed, solver="flex")
     compiled = spec.compile()
     assert not np.array_equal(paper.sheet.mesh.points, paper.placement.sheet.mesh.points)
     for name in (

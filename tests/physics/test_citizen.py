@@ -201,7 +201,7 @@ def test_a_reset_with_changes_is_the_same_as_compiling_them(tmp_path):
 def test_the_renderer_is_given_the_paper_of_the_present_step():
     simulation, paper = scene(FLOOR, pos=(0, 0, 1))
     simulation.step(0.1)
-    assert simulation.data.flexvert_xpos == pytest.approx(paper.positions_m)
+    assert simulation.data.xpos[paper.bodies] == pytest.approx(paper.positions_m)
 
 
 DRAW = """

@@ -96,13 +96,15 @@ def test_a_band_is_remembered_as_one_angle_however_its_hinges_share_it():
 
 def test_only_a_bands_membrane_is_softened(tmp_path):
     spec, sheet = table(), strip(band_layers=1)
-    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
+    placed = foldpress.add_sheet(spec, sheet, support="table")
+    simulation = foldpress.Simulation(spec, placed)
     with pytest.warns(UserWarning, match="MJCF cannot carry the soft bands"):
         path = foldpress.export_scene(simulation, tmp_path / "scene.xml")
+    foldpress.Simulation(spec, placed, solver="flex")
     with hooks.compiling():
         stock = spec.compile()
     ours = mujoco.MjModel.from_binary_path(str(path))
     shares = ours.flex_stiffness[::21] / stock.flex_stiffness[::21]
-    assert (shares[~sheet.mesh.in_band] == 1).all()
+    assert shares[~sheet.mesh.in_band] == pytest.approx(1)
     assert (shares[sheet.mesh.in_band] < 0.02).all()
-    assert np.array_equal(ours.flex_bending, stock.flex_bending)
+    assert ours.flex_bending == pytest.approx(stock.flex_bending, abs=1e-12)

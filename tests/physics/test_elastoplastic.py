@@ -8,6 +8,7 @@ import yaml
 from scenes import ROOT, STAYS_SHUT, foldpress_in, run_variant, same_state, table
 
 import foldpress
+from foldpress.physics import hooks
 from foldpress.physics.laws import law_of
 from foldpress.records.tables import Log, to_columns
 from foldpress.sheet.mesh import Mesh
@@ -153,11 +154,11 @@ def test_the_grain_works_under_both_laws_and_on_any_mesh(law, mesh):
 def test_without_grain_our_plate_is_the_engines_own():
     spec = table()
     sheet = foldpress.make_sheet(60, 50, creases_mm=[[(0, 20), (60, 31)]], band_layers=2)
-    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
-    ours = simulation.papers["paper"].layout.plate_bending(
-        replace(sheet.material, grain=(1.0, 1.0))
-    )
-    assert ours.ravel() == pytest.approx(simulation.model.flex_bending[-ours.size :], abs=1e-12)
+    sheet = replace(sheet, material=replace(sheet.material, grain=(1.0, 1.0)))
+    placed = foldpress.add_sheet(spec, sheet, support="table")
+    ours = foldpress.Simulation(spec, placed, solver="flex").model.flex_bending
+    with hooks.compiling():
+        assert ours == pytest.approx(spec.compile().flex_bending, abs=1e-12)
 
 
 def test_a_simulated_strip_has_the_gravito_bending_length_of_its_preset():

@@ -59,7 +59,7 @@ def test_damping_spares_rigid_motion_and_opposes_all_other():
 
 
 def test_small_strains_give_the_engines_own_forces():
-    simulation, paper = flat_scene(EXTERNAL)
+    simulation, paper = flat_scene(EXTERNAL, solver="flex")
     data, rng = simulation.data, np.random.default_rng(2)
     data.qpos[:] = rng.normal(size=len(data.qpos)) * np.resize([1e-7, 1e-7, 1e-5], len(data.qpos))
     data.qvel[:] = 100 * data.qpos
@@ -69,20 +69,32 @@ def test_small_strains_give_the_engines_own_forces():
     assert ours == pytest.approx(theirs, abs=1e-3 * np.abs(theirs).max())
 
 
-def test_a_force_law_replaces_the_engines_forces_in_its_own_model_alone():
-    heights = []
+@pytest.mark.parametrize("solver", ["shell", "flex"])
+def test_a_force_law_replaces_the_built_in_forces_in_its_own_model_alone(solver):
+    strains = []
     for law in (None, lambda x, v, rest: np.zeros_like(x)):
-        simulation, paper = flat_scene("card")
+        simulation, paper = flat_scene("card", solver=solver)
         paper.force_law = law
         paper.grips.hold([0], [0, 0, 0.02])
         simulation.step(0.3)
-        mujoco.mj_forward(simulation.model, simulation.data)
-        heights.append(np.abs(simulation.data.qfrc_spring[paper.layout.dofs[1:]]).max())
-    assert heights[1] > 3 * heights[0]  # with no force to restore it, the paper stays strained
+        strains.append(paper.sheet.mesh.strain(paper.positions_m))
+    assert strains[1] > 3 * strains[0]  # with no force to restore it, the paper stays strained
+
+
+def test_the_shell_solver_bends_alike_under_the_same_law_from_outside():
+    shapes = []
+    for forces in ("external", "engine"):
+        simulation, paper = flat_scene(
+            EXTERNAL | ({"forces": forces, "poisson": 0} if forces == "engine" else {})
+        )
+        paper.grips.hold([0], [0.002, 0.002, 0.02])
+        simulation.step(0.5)
+        shapes.append(paper.positions_m)
+    assert shapes[0] == pytest.approx(shapes[1], abs=1e-4) and shapes[0][:, 2].max() > 0.019
 
 
 def test_a_users_callback_keeps_working_and_is_put_back():
-    simulation, paper = flat_scene(EXTERNAL)
+    simulation, paper = flat_scene(EXTERNAL, solver="flex")
 
     def updraught(model, data):
         data.qfrc_passive[paper.layout.dofs[:, 2]] += 20 * model.body_mass[paper.layout.bodies]

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import mujoco
 import numpy as np
 import pytest
 from scenes import same_state, table
@@ -44,7 +45,7 @@ def test_glue_holds_its_strength_and_comes_apart_beyond_it(glued):
     shares = np.bincount(vertices.ravel(), weights.ravel(), len(start)) / len(triangles)
     base = glued.mesh.points[:, 0] < 0.045
     paper.grips.hold(base, start[base], stiffness_n_m=1e6, force_n=100)
-    bodies, up = paper.layout.bodies, paper.episode.rotation[:, 2]
+    bodies, up = paper.bodies, paper.episode.rotation[:, 2]
     for load in np.arange(0.3, 2, 0.05):
         simulation.data.xfrc_applied[bodies, :3] = np.outer(
             shares, load * AREA * STRENGTH_KPA * 1e3 * up
@@ -66,6 +67,20 @@ def test_bonds_are_restored_with_the_state(glued, tmp_path):
     other.step(0.05)
     assert twin.bonded == paper.bonded == [1.0]
     assert same_state(simulation.get_state(), other.get_state())
+
+
+def test_stock_mujoco_keeps_the_bonds_of_an_export(glued, tmp_path):
+    spec = table(step=1 / 200)
+    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, glued, support="table"))
+    simulation.step(0.1)
+    with pytest.warns(UserWarning) as caught:
+        path = foldpress.export_scene(simulation, tmp_path / "scene.xml")
+    assert any("glue of 'paper' never lets go" in str(one.message) for one in caught)
+    model = mujoco.MjModel.from_binary_path(str(path))
+    data = mujoco.MjData(model)
+    mujoco.mj_resetDataKeyframe(model, data, model.key("foldpress").id)
+    mujoco.mj_step(model, data, 200)
+    assert data.flexvert_xpos == pytest.approx(simulation.papers["paper"].positions_m, abs=2e-3)
 
 
 def test_a_run_of_a_blank_with_other_glue_is_refused(glued, tmp_path):

@@ -1,14 +1,21 @@
+"""The flex solver's guarded step."""
+
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
-from scenes import ROOT, colliding_sheets, flat_scene, same_state, table
+import scenes
+from scenes import ROOT, same_state, table
 
 import foldpress
-from foldpress.physics.guard import Guard
+from foldpress.physics.flex.guard import Guard
 from foldpress.physics.simulation import Simulation
+
+colliding_sheets = partial(scenes.colliding_sheets, solver="flex")
+flat_scene = partial(scenes.flat_scene, solver="flex")
 
 
 def reject(monkeypatch, rule, **fault):
@@ -80,8 +87,7 @@ def test_free_paper_goes_back_to_default_contact(monkeypatch):
 
 @pytest.mark.parametrize("fault", [{}, {"crossings": 1}])
 def test_a_failed_ipc_step_is_halved_from_the_whole_restored_state(monkeypatch, fault):
-    linear = {"preset": "kami", "membrane_stiffness_n_m": 15000}  # which halving does not brace
-    halved, direct = (colliding_sheets("ipc", linear) for _ in range(2))
+    halved, direct = (colliding_sheets("ipc") for _ in range(2))
     for simulation in (halved, direct):
         simulation.step(0.02)
     assert halved.data.flexvert_lambda.any()
@@ -98,7 +104,7 @@ def test_the_retry_limit_commits_neither_progress_nor_memory(monkeypatch):
     spec = table()
     sheet = foldpress.make_sheet(60, 60, memory={"yield_curvature_per_m": 1})
     placed = foldpress.add_sheet(spec, sheet, support="table")
-    simulation = Simulation(spec, placed, contact="ipc", max_halvings=3)
+    simulation = Simulation(spec, placed, solver="flex", contact="ipc", max_halvings=3)
     simulation.papers["paper"].grips.hold([0], [0, 0, 0.002])
     before = simulation.get_state()
     attempts = reject(monkeypatch, lambda number, step, ipc: number > 2)
@@ -119,7 +125,7 @@ def test_a_run_restored_in_a_new_process_continues_bit_for_bit(tmp_path, contact
     simulation.step(0.1)
     script = f"""
 import sys, foldpress, scenes
-simulation = scenes.colliding_sheets({contact!r})
+simulation = scenes.colliding_sheets({contact!r}, solver="flex")
 foldpress.load_run(simulation, sys.argv[1] + "/middle.npz")
 simulation.step(0.1)
 foldpress.save_run(simulation, sys.argv[1] + "/end.npz")"""
@@ -147,3 +153,28 @@ def test_grips_pull_with_their_stiffness_up_to_their_limit():
     for depth, force in ((2e-4, 0.16), (0.01, 0.45)):
         paper.grips.hold([corner], start[corner] - [0, 0, depth])
         assert simulation.step(0.3)[-1].grip_force_n == pytest.approx(force, rel=0.02)
+
+
+def test_it_refuses_a_moving_geom_unless_contact_is_default():
+    spec = table('<body pos=".03 .03 .006"><freejoint/><geom name="ball" size=".005"/></body>')
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(60, 60), support="table", press="ball")
+    with pytest.raises(foldpress.SettingsError, match=r"'ball' would pass through.*'shell'"):
+        Simulation(spec, placed, solver="flex")
+    simulation = Simulation(spec, placed, contact="default")
+    simulation.step(0.5)
+    weight = 9.81 * simulation.model.body_mass[1]
+    assert simulation.solver == "flex"
+    assert simulation.papers["paper"].touches[0].force_n[2] == pytest.approx(weight, rel=0.05)
+
+
+def test_a_state_and_a_spec_go_from_one_solver_to_the_other():
+    spec = table()
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), support="table", pos=(0, 0, 1))
+    state = None
+    for solver in ("flex", "shell", "flex"):
+        simulation = Simulation(spec, placed, solver=solver)
+        if state:
+            simulation.set_state(state)
+        simulation.step(0.1)
+        state = simulation.get_state()
+    assert simulation.papers["paper"].velocities_m_s[:, 2] == pytest.approx(-0.3 * 9.81)

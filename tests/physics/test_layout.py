@@ -1,4 +1,4 @@
-"""If one of these fails after an upgrade of MuJoCo, physics/layout.py needs the change."""
+"""If one of these fails after an upgrade of MuJoCo, physics/flex/layout.py needs the change."""
 
 import mujoco
 import numpy as np
@@ -14,7 +14,9 @@ def bent(paper):
     """A graded sheet, whose hinges are stored in every order, folded rigidly by 120 degrees."""
     sheet = foldpress.make_sheet(60, 60, paper, creases_mm=[[(0, 17), (60, 41)]])
     spec = table()
-    simulation = foldpress.Simulation(spec, foldpress.add_sheet(spec, sheet, support="table"))
+    simulation = foldpress.Simulation(
+        spec, foldpress.add_sheet(spec, sheet, support="table"), solver="flex"
+    )
     outward = np.array([-24, 60, 0]) / np.hypot(24, 60)
     reach = np.maximum((sheet.mesh.flat - [0, 0.017, 0]) @ outward, 0)
     turn = (np.cos(np.radians(120)) - 1) * outward + [0, 0, np.sin(np.radians(120))]
@@ -29,7 +31,7 @@ def spring_forces(simulation, paper):
 
 
 def test_flex_bending_holds_an_angle_per_edge_then_six_numbers_per_triangle():
-    model = flat_scene()[0].model
+    model = flat_scene(solver="flex")[0].model
     assert model.nflexbending == model.nflexedge + 6 * model.nflexelem
     assert model.nplastic == model.nflexedge
 
@@ -54,7 +56,7 @@ def test_the_diagonal_of_flex_bending_gives_the_printed_hinge_law():
 
 
 def test_vertex_masses_go_by_area():
-    simulation, paper = flat_scene("reference")
+    simulation, paper = flat_scene("reference", solver="flex")
     masses = simulation.model.body_mass[paper.layout.bodies]
     assert masses.sum() == pytest.approx(0.16 * 0.06**2)
     assert masses[paper.vertex_at(30, 30)] == pytest.approx(16e-6)

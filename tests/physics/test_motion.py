@@ -3,10 +3,10 @@
 import mujoco
 import numpy as np
 import pytest
-from scenes import flat_scene, table
+from scenes import flat_scene, table, throw
 
 import foldpress
-from foldpress.physics.air import fill_with_air
+from foldpress.physics.scene import fill_with_air
 from foldpress.sheet import elastica
 from foldpress.studies.physics import motions, strips
 
@@ -47,7 +47,7 @@ def test_air_resists_the_face_and_hardly_the_edge_however_the_sheet_is_turned(sp
     lost = []
     for direction in paper.placement.rotation.T[[2, 0]]:
         simulation.reset()
-        simulation.data.qvel[paper.layout.dofs] = direction
+        throw(paper, direction)
         simulation.step(0.1)
         lost.append(1 - (paper.velocities_m_s @ direction).mean())
     assert 1 - lost[0] == pytest.approx(1 / (1 + 0.6 / 0.08 * 0.1), rel=0.02)
@@ -77,7 +77,7 @@ def test_a_sheet_that_is_jerked_with_20_newtons_hardly_stretches(preset, mesh):
         pulled, start[pulled] + [0.05, 0, 0], stiffness_n_m=1e4, force_n=20 / pulled.sum()
     )
     steps = simulation.step(0.3)
-    assert paper.grips.forces(paper.positions_m)[pulled, 0].sum() == pytest.approx(20, rel=0.01)
+    assert paper.grips.forces[pulled, 0].sum() == pytest.approx(20, rel=0.01)
     assert max(step.positions_m[pulled, 0].mean() for step in steps) < 0.15 * 1.005
 
 
@@ -88,7 +88,7 @@ def test_a_membrane_that_is_given_is_linear():
     ends = (x == 0) | (x == x.max())
     paper.grips.hold(ends, start[ends] * [1.002, 1, 1], stiffness_n_m=1e7, force_n=100)
     simulation.step(0.2)
-    pull = paper.grips.forces(paper.positions_m)[x == x.max(), 0].sum()
+    pull = paper.grips.forces[x == x.max(), 0].sum()
     assert pull == pytest.approx(5000 * 0.04 * 0.002, rel=0.01)
 
 
@@ -123,23 +123,19 @@ def test_layers_keep_their_thickness_under_a_fingertip_of_16_newtons(preset):
     assert all(gap >= 0.9 and not fault for gap, fault in squeezed_pile(preset, 16))
 
 
-def test_a_gap_that_cannot_be_held_is_a_fault():
-    steps = squeezed_pile({"preset": "copy", "membrane_stiffness_n_m": 4000}, 16, max_halvings=0)
-    assert all(bool(fault) == (gap < 0.9) for gap, fault in steps)
-    assert steps[-1][1] == "layers of paper are squeezed"
-    with pytest.raises(foldpress.SimulationError, match="squeezed to 2"):
-        squeezed_pile({"preset": "kami", "membrane_stiffness_n_m": 300}, 24, max_halvings=0)
+def test_even_a_soft_paper_keeps_its_thickness_under_200_newtons():
+    steps = squeezed_pile({"preset": "kami", "membrane_stiffness_n_m": 300}, 200)
+    assert all(gap >= 0.9 and not fault for gap, fault in steps)
 
 
-@pytest.mark.parametrize("contact", ["ipc", "ipc_retry"])
-def test_friction_holds_at_half_its_limit_and_gives_way_beyond_it(contact):
-    simulation, paper = flat_scene(contact=contact)
+def test_friction_holds_at_half_its_limit_and_gives_way_beyond_it():
+    simulation, paper = flat_scene()
     simulation.step(0.1)
     simulation.model.opt.gravity[0] = 0.5 * 0.4 * 9.81
     simulation.step(0.1)
     start = paper.positions_m
     simulation.step(1)
-    assert np.abs(paper.positions_m - start).max() < 0.05e-3
+    assert np.abs(paper.positions_m - start).max() < 1e-6
     simulation.model.opt.gravity[0] = 2 * 0.4 * 9.81
     simulation.step(0.3)
     speed = paper.velocities_m_s[:, 0].mean()
@@ -147,10 +143,7 @@ def test_friction_holds_at_half_its_limit_and_gives_way_beyond_it(contact):
     assert paper.velocities_m_s[:, 0].mean() - speed == pytest.approx(0.1 * 0.4 * 9.81, rel=0.1)
 
 
-BETWEEN = pytest.mark.xfail(strict=True, reason="there the engine lets it creep at 0.1 mm/s")
-
-
-@pytest.mark.parametrize("spot", [(0.03, 0.03), pytest.param((0.033, 0.034), marks=BETWEEN)])
+@pytest.mark.parametrize("spot", [(0.03, 0.03), (0.033, 0.034)])
 def test_paper_does_not_creep_from_under_a_fingertip(spot):
     spec = table(TIP, '<actuator><motor joint="down"/></actuator>', step=1 / 60)
     spec.geom("tip").friction[0], spec.geom("tip").parent.pos[:2] = 0.4, spot
@@ -163,4 +156,4 @@ def test_paper_does_not_creep_from_under_a_fingertip(spot):
     simulation.step(0.5)
     start = paper.positions_m
     simulation.step(1)
-    assert np.abs(paper.positions_m - start)[paper.vertex_at(30, 30)].max() < 0.05e-3
+    assert np.abs(paper.positions_m - start)[paper.vertex_at(30, 30)].max() < 1e-6

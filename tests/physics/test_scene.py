@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import mujoco
 import numpy as np
 import pytest
-from scenes import flat_scene, same_state, table
+from scenes import flat_scene, same_state, table, throw
 
 import foldpress
+from foldpress.physics import implicit
 
 ROBOT = """
 <body name="ball" pos=".3 0 .2"><freejoint/><geom size=".02"/></body>
@@ -30,7 +31,7 @@ def creased(stages):
     return foldpress.load_sheet(stages[3] / "state.npz")
 
 
-def busy_scene(contact, *, paper=True):
+def busy_scene(*, paper=True):
     """A sheet is thrown at the table beside a robot, with a body added after the paper."""
     spec = table(ROBOT, PARTS)
     if paper:
@@ -41,9 +42,9 @@ def busy_scene(contact, *, paper=True):
     late.add_freejoint()
     late.add_geom(size=[0.02, 0, 0])
     if paper:
-        simulation = foldpress.Simulation(spec, placed, contact=contact)
+        simulation = foldpress.Simulation(spec, placed)
         data = simulation.data
-        data.qvel[simulation.papers["paper"].layout.dofs[:, 2]] = -0.5
+        throw(simulation.papers["paper"], (0, 0, -0.5))
     else:
         simulation = spec.compile()
         data = mujoco.MjData(simulation)
@@ -51,18 +52,28 @@ def busy_scene(contact, *, paper=True):
     return simulation, data
 
 
-def test_a_retry_restores_the_robot_too():
-    (retried, _), (direct, _) = busy_scene("ipc_retry"), busy_scene("ipc")
-    (step,) = retried.step(0.0025)
-    direct.step(0.0025)
-    assert step.ipc_retries == 1
-    assert retried.data.act[0] > 0
-    assert same_state(retried.get_state(), direct.get_state())
+def test_a_step_that_does_not_converge_is_taken_in_parts_from_the_restored_scene(monkeypatch):
+    (retried, _), (direct, _), genuine = busy_scene(), busy_scene(), implicit.solve
+    direct.step(0.0005), direct.step(0.0005)
+
+    def solve(start, guess, step, *rest):
+        solution = genuine(start, guess, step, *rest)
+        return solution._replace(converged=solution.converged and step < 0.0006)
+
+    monkeypatch.setattr(implicit, "solve", solve)
+    steps = retried.step(0.001)
+    assert [(step.step_s, step.halvings) for step in steps] == [(0.0005, 1), (0.0005, 0)]
+    assert retried.data.act[0] > 0 and all(step.iterations > 0 for step in steps)
+    assert np.array_equal(retried.get_state()["scene"], direct.get_state()["scene"])
     assert np.array_equal(retried.data.sensordata, direct.data.sensordata)
+    before, retried.max_halvings = retried.get_state(), 1
+    with pytest.raises(foldpress.SimulationError, match=r"does not converge.*halved 1 times"):
+        retried.step(0.002)
+    assert same_state(retried.get_state(), before)
 
 
 def test_the_robot_moves_as_it_does_without_paper():
-    (simulation, data), (model, alone) = busy_scene("ipc_retry"), busy_scene("", paper=False)
+    (simulation, data), (model, alone) = busy_scene(), busy_scene(paper=False)
     steps = simulation.step(0.1)
     assert any(step.ipc for step in steps)
     for step in steps:
@@ -75,7 +86,7 @@ def test_the_robot_moves_as_it_does_without_paper():
 
 
 def test_the_users_control_callback_drives_the_robot():
-    simulation, data = busy_scene("ipc_retry")
+    simulation, data = busy_scene()
     mujoco.set_mjcb_control(lambda model, data: data.ctrl.fill(-0.02))
     try:
         simulation.step(0.1)
@@ -86,7 +97,7 @@ def test_the_users_control_callback_drives_the_robot():
 
 @pytest.mark.parametrize("duration", [0.0007, 0.005, 0.0123])
 def test_one_call_advances_exactly_the_requested_time(duration):
-    simulation, data = busy_scene("ipc_retry")
+    simulation, data = busy_scene()
     steps = simulation.step(duration)
     assert data.time == duration
     assert sum(step.step_s for step in steps) == pytest.approx(duration, rel=1e-12)
@@ -114,7 +125,15 @@ def test_options_that_cannot_work_are_named_at_set_up(setting, words):
     spec = table(rest=setting)
     placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), support="table")
     with pytest.raises(foldpress.SettingsError, match=words):
-        foldpress.Simulation(spec, placed)
+        foldpress.Simulation(spec, placed, solver="flex")
+    if words in ("integrator", "timestep", "sleep", "contact flag", "constraint flag"):
+        with pytest.raises(foldpress.SettingsError, match=words):
+            foldpress.Simulation(spec, placed)
+    else:
+        simulation, (usual, paper) = foldpress.Simulation(spec, placed), flat_scene()
+        simulation.step(0.1), usual.step(0.1)
+        heights = simulation.papers["paper"].positions_m[:, 2]
+        assert heights == pytest.approx(paper.positions_m[:, 2].mean(), abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -249,7 +268,7 @@ def test_an_episode_repeats_after_a_reset():
 def test_a_run_from_another_scene_is_refused(tmp_path):
     foldpress.save_run(flat_scene()[0], tmp_path / "run.npz")
     with pytest.raises(foldpress.RecordError, match=r"run\.npz: was saved from another scene"):
-        foldpress.load_run(busy_scene("ipc")[0], tmp_path / "run.npz")
+        foldpress.load_run(busy_scene()[0], tmp_path / "run.npz")
 
 
 def test_the_users_keyframe_still_poses_the_robot(tmp_path):
@@ -262,3 +281,76 @@ def test_the_users_keyframe_still_poses_the_robot(tmp_path):
     assert simulation.data.joint("elbow").qpos == pytest.approx(0.7)
     exported = foldpress.export_scene(simulation, tmp_path / "scene.xml")
     assert mujoco.MjModel.from_xml_path(str(exported)).key("home").qpos[0] == 0.7
+
+
+PRESSER = """<body name="finger" pos=".03 .03 .006" gravcomp="1"><joint type="slide" damping="20"/>
+  <geom name="tip" size=".005" mass=".05"/><site name="tip"/></body>"""
+
+
+def pressed(rest=""):
+    spec = table(PRESSER, rest)
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(60, 60), support="table", press="tip")
+    simulation = foldpress.Simulation(spec, placed)
+    return simulation, simulation.papers["paper"]
+
+
+def test_a_callback_may_write_the_force_on_a_presser():
+    simulation, paper = pressed()
+    mujoco.set_mjcb_control(lambda model, data: data.xfrc_applied[1].put(2, -1))
+    try:
+        simulation.step(0.3)
+    finally:
+        mujoco.set_mjcb_control(None)
+    assert paper.touches[0].force_n[2] == pytest.approx(1, rel=0.01)
+
+
+def test_a_force_that_the_user_takes_off_stays_off_beside_a_force_sensor():
+    simulation, paper = pressed('<sensor><force site="tip"/></sensor>')
+    simulation.data.xfrc_applied[1, 2] = -1
+    simulation.step(1)
+    assert paper.touches[0].force_n[2] == pytest.approx(1, rel=0.01)
+    simulation.data.xfrc_applied[:] = 0
+    simulation.step(0.3)
+    assert paper.touches[0].force_n[2] < 0.01
+
+
+def test_a_mocap_body_that_is_added_after_the_paper_keeps_its_number_and_its_keyframe():
+    spec = table()
+    placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), support="table")
+    spec.worldbody.add_body(name="late", mocap=True, pos=(0.3, 0, 0.3))
+    spec.add_key(mpos=[0.2, 0, 0.1])
+    simulation = foldpress.Simulation(spec, placed)
+    model, data, paper = simulation.model, simulation.data, simulation.papers["paper"]
+    data.mocap_pos[0, 1] = 0.05
+    paper.grips.hold([0], [0, 0, 0.02])
+    simulation.step(0.1)
+    assert data.body("late").xpos == pytest.approx([0.3, 0.05, 0.3])
+    mujoco.mj_resetDataKeyframe(model, data, 0)
+    simulation.step()
+    assert data.body("late").xpos == pytest.approx([0.2, 0, 0.1])
+    assert paper.positions_m[:, 2].max() < 2e-4 and not len(paper.grips.held)
+
+
+def test_a_copy_of_the_data_brings_the_papers_shape_back():
+    simulation, paper = flat_scene()
+    paper.grips.hold([0], [0, 0, 0.02])
+    simulation.step(0.05)
+    shape, copy = paper.positions_m, mujoco.MjData(simulation.model)
+    mujoco.mj_copyData(copy, simulation.model, simulation.data)
+    paper.grips.release()
+    simulation.step(0.3)
+    mujoco.mj_copyData(simulation.data, simulation.model, copy)
+    assert np.array_equal(paper.positions_m, shape)
+
+
+def test_what_the_shell_solver_cannot_act_on_is_refused_by_name():
+    cloth = """<flexcomp name="cloth" count="3 3 1" dim="2" pos="1 0 1">
+    <edge equality="true"/></flexcomp>"""
+    tied, soft = table(), table(cloth)
+    for spec, words in ((tied, "equality 'tape' names a vertex"), (soft, "flex 'cloth' can touch")):
+        placed = foldpress.add_sheet(spec, foldpress.make_sheet(40, 40), support="table")
+        if spec is tied:
+            kinds = {"type": mujoco.mjtEq.mjEQ_CONNECT, "objtype": mujoco.mjtObj.mjOBJ_BODY}
+            spec.add_equality(name="tape", name1="paper/0", **kinds)
+        with pytest.raises(foldpress.SettingsError, match=words):
+            foldpress.Simulation(spec, placed)

@@ -12,12 +12,12 @@ FINGER = """<body pos=".02 .02 .008"><joint name="z" type="slide" damping="20"/>
 AWAY = {"pos": (1, 0, 0)}
 
 
-def scene(rest="", bodies=FINGER, **placing):
+def scene(rest="", bodies=FINGER, contact="ipc_retry", **placing):
     spec, press = table(bodies, rest, step=0.02), ["tip"] * (bodies == FINGER)
     placed = foldpress.add_sheet(
         spec, foldpress.make_sheet(40, 40), support="table", press=press, **placing
     )
-    return foldpress.Simulation(spec, placed)
+    return foldpress.Simulation(spec, placed, contact=contact)
 
 
 @pytest.mark.parametrize(
@@ -28,8 +28,11 @@ def scene(rest="", bodies=FINGER, **placing):
         '<edge damping="1"/>',
     ],
 )
-def test_the_scenes_flex_defaults_reach_neither_paper_nor_sleeves(default):
-    theirs, plain = scene(f"<default><flex>{default}</flex></default>"), scene()
+def test_the_scenes_flex_defaults_do_not_reach_the_papers_flex(default):
+    theirs, plain = (
+        scene(rest, contact="default")
+        for rest in (f"<default><flex>{default}</flex></default>", "")
+    )
     for simulation in (theirs, plain):
         simulation.step(0.3)
     assert np.array_equal(theirs.model.flex_selfcollide, plain.model.flex_selfcollide)
@@ -92,11 +95,28 @@ def test_rangefinders_see_paper_as_they_see_a_thin_box(lens):
     assert paper.data.sensordata[0] > 0.15
 
 
-def test_a_fixed_tactile_sensor_is_refused_by_name():
-    sensor = """<asset><mesh name="m" builtin="sphere" params="1"/></asset>
-    <sensor><tactile geom="table" mesh="m"/></sensor>"""
-    with pytest.raises(foldpress.SettingsError, match="tactile sensor on 'table'"):
-        scene(sensor)
+@pytest.mark.parametrize("criteria", ['geom1="tip"', 'geom2="tip"', 'site="skin" geom2="tip"'])
+@pytest.mark.parametrize("reduction", ["netforce", "maxforce"])
+def test_a_contact_sensor_reads_on_paper_as_on_the_bare_table(criteria, reduction):
+    sensor = f"""<sensor><contact {criteria} reduce="{reduction}"
+    data="force torque pos normal"/></sensor>"""
+    model = table(FINGER, sensor, step=0.02).compile()
+    mujoco.mj_step(model, stock := mujoco.MjData(model), 30)
+    assert np.abs(stock.sensordata[:3]).max() == pytest.approx(0.981, rel=0.01)
+    for pos in ((0.003, 0.004, 0), (1, 0, 0)):  # under the finger, and elsewhere on the table
+        simulation = scene(sensor, pos=pos)
+        simulation.step(0.6)
+        assert simulation.data.sensordata == pytest.approx(stock.sensordata, abs=0.01)
+
+
+def test_a_fixed_scale_weighs_the_paper_with_its_load():
+    scale = """<body><geom type="box" pos=".02 .02 .001" size=".03 .03 .001" mass="0.1"/>
+    <site name="top" type="box" pos=".02 .02 .001" size=".03 .03 .002"/></body>"""
+    sensors = '<sensor><touch site="top"/><force site="top"/></sensor>'
+    simulation = scene(sensors, FINGER + scale, pos=(0, 0, 0.002))
+    simulation.step(0.5)
+    load = 9.81 * (0.1 + 0.08 * 0.04**2)
+    assert simulation.data.sensordata[[0, 3]] == pytest.approx([load, load + 0.981], rel=1e-3)
 
 
 def test_an_export_keeps_what_was_changed_in_the_model(tmp_path):
@@ -105,7 +125,7 @@ def test_an_export_keeps_what_was_changed_in_the_model(tmp_path):
     model.opt.gravity[2], model.geom("table").friction[0], model.dof_damping[0] = -1.62, 0.2, 3
     model.actuator_gainprm[0, 0], model.site("skin").size[0] = 40, 0.01
     simulation.step()
-    with pytest.warns(UserWarning, match="no sleeves"):
+    with pytest.warns(UserWarning, match="ignores geoms that move"):
         path = foldpress.export_scene(simulation, tmp_path / "scene.xml")
     out = mujoco.MjModel.from_xml_path(str(path))
     assert (out.opt.gravity[2], out.geom("table").friction[0], out.dof_damping[0]) == (

@@ -132,7 +132,7 @@ def test_a_stage_that_cannot_go_on_leaves_its_last_good_states(
 
 
 def test_a_full_arena_fails_the_job_and_leaves_nothing_that_looks_finished(tmp_path):
-    write_config(tmp_path, variants={"mine": {"engine": {"memory_mb": 1}}})
+    write_config(tmp_path, variants={"mine": {"engine": {"memory_mb": 1, "solver": "flex"}}})
     output = foldpress_in(tmp_path, SUMMARY, expect=1)
     assert "arena full" in output
     assert "engine.memory_mb" in output

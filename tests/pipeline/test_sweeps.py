@@ -33,7 +33,7 @@ def test_a_thousand_variants_are_planned_from_one_fold(tmp_path):
 
 def test_a_failed_point_leaves_the_others_and_is_in_the_table(tmp_path):
     vary = {"tool.load_n": [0.02, 1.2], "engine.memory_mb": [1, 100]}
-    write_config(tmp_path, sweeps={"s": {"vary": vary}})
+    write_config(tmp_path, engine={"solver": "flex"}, sweeps={"s": {"vary": vary}})
     assert "lists what finished and what did not" in foldpress_in(tmp_path, "-c1", expect=1)
     report = tmp_path / "results/report"
     rows = pq.read_table(report / "variants.parquet").to_pylist()

@@ -1,6 +1,7 @@
 """Stored files: old ones keep opening, and damaged or foreign ones are refused by name."""
 
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def test_a_sample_of_every_format_opens(version):
     assert paper.crease_angles_deg[0] > 170
 
 
-def test_a_run_from_before_real_creases_keeps_its_law_until_a_reset(tmp_path, monkeypatch):
+def test_a_run_from_before_real_creases_keeps_its_law_until_a_reset(tmp_path):
     def scene(**memory):
         spec, sheet = (
             table(),
@@ -67,18 +68,28 @@ def test_a_run_from_before_real_creases_keeps_its_law_until_a_reset(tmp_path, mo
     old, new = scene(law="reference"), scene()
     old.step(0.02)
     foldpress.save_run(old, tmp_path / "today.npz")
-    with monkeypatch.context() as patch:
-        patch.setattr(files, "FORMAT", 2)
-        foldpress.save_run(old, tmp_path / "then.npz")
     with pytest.raises(RecordError, match="another paper"):
         foldpress.load_run(new, tmp_path / "today.npz")
     with pytest.warns(UserWarning, match="until a reset"):
-        foldpress.load_run(new, tmp_path / "then.npz")
+        foldpress.load_run(new, SAMPLES / "format-2/banded_run.npz")
+    old.set_state(new.get_state())
     old.step(0.02), new.step(0.02)
     assert same_state(*(one.papers["paper"].as_sheet().state for one in (old, new)))
     assert new.papers["paper"].sheet.material.crease is None
     new.reset()
     assert same_state(new.get_state(), scene().get_state())
+
+
+def test_a_run_of_format_3_goes_on_with_its_robot():
+    fingertip = runpy.run_path(SAMPLES / "fingertip_scene.py")
+    simulation = fingertip["build"]()
+    foldpress.load_run(simulation, SAMPLES / "format-3/fingertip_run.npz")
+    paper = simulation.papers["paper"]
+    assert simulation.data.qpos == pytest.approx([0.034397, 0], abs=1e-6)
+    assert paper.positions_m[:, 2].max() == pytest.approx(0.016852, abs=1e-6)
+    assert not any(step.fault for step in simulation.step(0.8))
+    assert paper.touches[0].force_n[2] == pytest.approx(1.2, rel=0.05)
+    assert paper.touches[0].supported
 
 
 def test_a_stored_adaptive_sheet_keeps_its_crease_and_goes_on_ageing():

@@ -32,7 +32,8 @@ def test_the_plane_is_folded_and_its_wings_are_opened(plane):
 def test_a_sheet_is_carried_over_through_the_air(plane):
     turning = plane.positions_m[plane.motion_indices == 2]
     assert turning[:, :, 2].min(axis=1).max() > 0.005
-    assert np.abs(np.diff(plane.positions_m, axis=0)).max() < 0.02
+    jumps = np.abs(np.diff(plane.positions_m, axis=0)).max(axis=(1, 2))
+    assert jumps[plane.frames["phase"][1:] != "free"].max() < 0.02  # a freed flap springs faster
     assert turning[-1, :, 0] == pytest.approx(0.15 - turning[12, :, 0], abs=0.004)
 
 

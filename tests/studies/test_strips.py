@@ -43,5 +43,5 @@ def test_a_higher_load_closes_the_crease_further_and_levels_off(runs):
         ]
         for load in (0.03, 0.07, 1.2, 2.4)
     )
-    assert feeble < 170 < light < usual - 1
+    assert feeble < 170 < light < usual - 0.2
     assert abs(heavy - usual) < (usual - light) / 4

@@ -52,6 +52,8 @@ def _in_contact(motion: _Figures, limits: RunLimits, thickness: float) -> Iterat
     for key, fault in _CONTACT_FAULTS.items():
         if count := motion.get(key):
             yield f"in {count} of {motion.values['steps']} steps {fault}"
+    if motion.values.get("steps_layered") == 0:  # no layers have met, so there was no gap
+        return
     if (gap := motion.get("min_gap_mm", thickness)) < limits.min_gap_share * thickness:
         yield (
             f"layers came within {gap:.3f} mm, under {limits.min_gap_share:g} of the paper's "

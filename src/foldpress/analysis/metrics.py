@@ -35,6 +35,7 @@ def contact_metrics(steps: Log, thickness: float) -> dict[str, Any]:
         "ipc_retries": int(steps["ipc_retries"].sum()),
         "halvings": int(steps["halvings"].sum()),
         "first_intersection_s": float(steps["time_s"][crossed][0]) if crossed.any() else None,
+        "steps_layered": int((steps["gap_m"] != np.inf).sum()),
         "min_gap_mm": _finite(1000 * steps["gap_m"].min()),
         "tool_depth_mm": depth(steps["tool_clearance_m"]),
         "table_depth_mm": depth(steps["table_clearance_m"]),

@@ -1,18 +1,18 @@
-"""Numba kernels for distances, intersections and crossings.
+"""Numba kernels that check a finished step or a shape: intersections, gaps, hulls and rays.
 
-They share a file because Numba's cache does not notice a change to a callee in another file.
-`proximity.py` is their interface. Vectors are tuples, which Numba keeps off the heap. Plain loops
-stand in for operations on whole arrays, which take many times as long to compile.
+`proximity.py` is their interface. Plain loops stand in for operations on whole arrays, which take
+many times as long to compile.
 """
 
 import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
+from foldpress.collision.distance import blend, triangle_weights
+from foldpress.collision.pairs import Quad, nearest_corners
 from foldpress.compiled import inner, kernel
+from foldpress.vectors import Vector, at, cross, dot, norm, plus, sub
 
-Vector = tuple[float, float, float]
 Triangle = tuple[Vector, Vector, Vector]
-Quad = tuple[Vector, Vector, Vector, Vector]
 
 TOUCHING = 1e-9
 """Metres. Moving primitives that come this close are taken to have crossed."""
@@ -21,102 +21,25 @@ GRAZING = 1e-6
 
 
 @inner
-def _at(points: Floats, i: int) -> Vector:
-    return points[i, 0], points[i, 1], points[i, 2]
-
-
-@inner
-def _corners(points: Floats, triangles: Ints, t: int) -> Triangle:
-    return _at(points, triangles[t, 0]), _at(points, triangles[t, 1]), _at(points, triangles[t, 2])
-
-
-@inner
-def _sub(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@inner
-def _move(a: Vector, direction: Vector, share: float) -> Vector:
-    return a[0] + share * direction[0], a[1] + share * direction[1], a[2] + share * direction[2]
-
-
-@inner
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inner
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+def corners_of(points: Floats, triangles: Ints, t: int) -> Triangle:
+    return at(points, triangles[t, 0]), at(points, triangles[t, 1]), at(points, triangles[t, 2])
 
 
 @inner
 def _distance(a: Vector, b: Vector) -> float:
-    between = _sub(a, b)
-    return float(np.sqrt(_dot(between, between)))
-
-
-@inner
-def _segment_share(p: Vector, a: Vector, b: Vector) -> float:
-    """Where the point of segment ab that is nearest to p lies, from 0 at a to 1 at b."""
-    span = _sub(b, a)
-    squared = _dot(span, span)
-    return min(1.0, max(0.0, _dot(_sub(p, a), span) / squared)) if squared > 0 else 0.0
-
-
-@inner
-def _segment_distance(p: Vector, a: Vector, b: Vector) -> float:
-    return _distance(p, _move(a, _sub(b, a), _segment_share(p, a, b)))
-
-
-@inner
-def _blend(corners: Triangle, weights: Vector) -> Vector:
-    a, b, c = corners
-    return _move(_move(a, _sub(b, a), weights[1]), _sub(c, a), weights[2])
-
-
-@inner
-def _nearest_weights(p: Vector, corners: Triangle) -> Vector:
-    """Barycentric weights of the point of a triangle that is nearest to p."""
-    a, b, c = corners
-    ab, ac, ap = _sub(b, a), _sub(c, a), _sub(p, a)
-    normal = _cross(ab, ac)
-    squared = _dot(normal, normal)
-    if squared > 1e-18 * _dot(ab, ab) * _dot(ac, ac):
-        u, v = _dot(_cross(ap, ac), normal) / squared, _dot(_cross(ab, ap), normal) / squared
-        if u >= 0 and v >= 0 and u + v <= 1:
-            return 1 - u - v, u, v
-    r, s, t = _segment_share(p, a, b), _segment_share(p, b, c), _segment_share(p, c, a)
-    best, least = (1.0, 0.0, 0.0), np.inf
-    for weights in ((1 - r, r, 0.0), (0.0, 1 - s, s), (t, 0.0, 1 - t)):
-        distance = _distance(p, _blend(corners, weights))
-        if distance < least:
-            best, least = weights, distance
-    return best
+    return norm(sub(a, b))
 
 
 @inner
 def _pair_distance(quad: Quad, edges: bool) -> float:
-    """Distance between edges ab and cd, or else between vertex a and triangle bcd."""
-    a, b, c, d = quad
-    if not edges:
-        return _distance(a, _blend((b, c, d), _nearest_weights(a, (b, c, d))))
-    ab, cd, ac = _sub(b, a), _sub(d, c), _sub(c, a)
-    normal = _cross(ab, cd)
-    squared = _dot(normal, normal)
-    if squared > 1e-18 * _dot(ab, ab) * _dot(cd, cd):
-        s, t = _dot(_cross(ac, cd), normal) / squared, _dot(_cross(ac, ab), normal) / squared
-        if 0 <= s <= 1 and 0 <= t <= 1:
-            return _distance(_move(a, ab, s), _move(c, cd, t))
-    first = min(_segment_distance(a, c, d), _segment_distance(b, c, d))
-    return min(first, _segment_distance(c, a, b), _segment_distance(d, a, b))
+    return norm(nearest_corners(quad, edges)[0])
 
 
 @inner
 def _separates(axis: Vector, p: Triangle, q: Triangle) -> bool:
-    p1, p2 = _dot(axis, _sub(p[1], p[0])), _dot(axis, _sub(p[2], p[0]))
-    q0, q1 = _dot(axis, _sub(q[0], p[0])), _dot(axis, _sub(q[1], p[0]))
-    q2 = _dot(axis, _sub(q[2], p[0]))
+    p1, p2 = dot(axis, sub(p[1], p[0])), dot(axis, sub(p[2], p[0]))
+    q0, q1 = dot(axis, sub(q[0], p[0])), dot(axis, sub(q[1], p[0]))
+    q2 = dot(axis, sub(q[2], p[0]))
     return max(0.0, p1, p2) < min(q0, q1, q2) or max(q0, q1, q2) < min(0.0, p1, p2)
 
 
@@ -127,16 +50,16 @@ def triangles_intersect(p: Triangle, q: Triangle) -> bool:
     Any axis that separates them proves that they do not, so unlike a test on orientation signs
     this is not misled by the rounding noise between the nearly coplanar triangles of a flat sheet.
     """
-    p_normal = _cross(_sub(p[1], p[0]), _sub(p[2], p[0]))
-    q_normal = _cross(_sub(q[1], q[0]), _sub(q[2], q[0]))
+    p_normal = cross(sub(p[1], p[0]), sub(p[2], p[0]))
+    q_normal = cross(sub(q[1], q[0]), sub(q[2], q[0]))
     if _separates(p_normal, p, q) or _separates(q_normal, p, q):
         return False
     for i in range(3):
-        p_side, q_side = _sub(p[(i + 1) % 3], p[i]), _sub(q[(i + 1) % 3], q[i])
-        if _separates(_cross(p_normal, p_side), p, q) or _separates(_cross(q_normal, q_side), p, q):
+        p_side, q_side = sub(p[(i + 1) % 3], p[i]), sub(q[(i + 1) % 3], q[i])
+        if _separates(cross(p_normal, p_side), p, q) or _separates(cross(q_normal, q_side), p, q):
             return False
         for j in range(3):
-            if _separates(_cross(p_side, _sub(q[(j + 1) % 3], q[j])), p, q):
+            if _separates(cross(p_side, sub(q[(j + 1) % 3], q[j])), p, q):
                 return False
     return True
 
@@ -145,10 +68,10 @@ def triangles_intersect(p: Triangle, q: Triangle) -> bool:
 def _crosses(start: Quad, end: Quad, edges: bool, end_distance: float) -> bool:
     """Whether a pair touches on its straight way from start to end, by conservative advancement."""
     moves = (
-        _sub(end[0], start[0]),
-        _sub(end[1], start[1]),
-        _sub(end[2], start[2]),
-        _sub(end[3], start[3]),
+        sub(end[0], start[0]),
+        sub(end[1], start[1]),
+        sub(end[2], start[2]),
+        sub(end[3], start[3]),
     )
     split = 2 if edges else 1
     speed = 0.0
@@ -163,10 +86,10 @@ def _crosses(start: Quad, end: Quad, edges: bool, end_distance: float) -> bool:
             return False
         time -= distance / speed
         quad = (
-            _move(start[0], moves[0], time),
-            _move(start[1], moves[1], time),
-            _move(start[2], moves[2], time),
-            _move(start[3], moves[3], time),
+            plus(start[0], time, moves[0]),
+            plus(start[1], time, moves[1]),
+            plus(start[2], time, moves[2]),
+            plus(start[3], time, moves[3]),
         )
         distance = _pair_distance(quad, edges)
     return True
@@ -232,7 +155,7 @@ def count_intersections(pairs: Ints, triangles: Ints, positions: Floats) -> int:
             for j in range(3):
                 shared |= triangles[p, i] == triangles[q, j]
         if not shared:
-            first, second = _corners(positions, triangles, p), _corners(positions, triangles, q)
+            first, second = corners_of(positions, triangles, p), corners_of(positions, triangles, q)
             count += triangles_intersect(first, second)
     return count
 
@@ -277,7 +200,7 @@ def gap_and_crossings(
     """
     moved = np.empty(len(end))
     for v in range(len(end)):
-        moved[v] = _distance(_at(start, v), _at(end, v))
+        moved[v] = _distance(at(start, v), at(end, v))
     crossings = 0
     for n in range(len(rows)):
         a, b, c, d, edges = rows[n, 0], rows[n, 1], rows[n, 2], rows[n, 3], rows[n, 4] == 1
@@ -288,7 +211,7 @@ def gap_and_crossings(
         if bounds[n] > gap:
             continue
         may_cross = bounds[n] <= TOUCHING
-        quad = _at(end, a), _at(end, b), _at(end, c), _at(end, d)
+        quad = at(end, a), at(end, b), at(end, c), at(end, d)
         bounds[n] = distance = _pair_distance(quad, edges)
         same_crease = 0
         for word in range(creases.shape[1]):
@@ -301,7 +224,7 @@ def gap_and_crossings(
         if not same_crease:
             gap = min(gap, distance)
         if may_cross:
-            before = _at(start, a), _at(start, b), _at(start, c), _at(start, d)
+            before = at(start, a), at(start, b), at(start, c), at(start, d)
             crossings += _crosses(before, quad, edges, distance)
     return gap, crossings
 
@@ -314,35 +237,35 @@ def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector, V
     """
     zero = (0.0, 0.0, 0.0)
     spot = corners[0]
-    nearest = _sub(spot, _at(hull, 0))
+    nearest = sub(spot, at(hull, 0))
     simplex, spots = (nearest, nearest, nearest), (spot, spot, spot)
     for _ in range(64):
-        far, corner = _at(hull, 0), corners[0]
+        far, corner = at(hull, 0), corners[0]
         for i in range(1, len(hull)):
-            if _dot(_at(hull, i), nearest) > _dot(far, nearest):
-                far = _at(hull, i)
+            if dot(at(hull, i), nearest) > dot(far, nearest):
+                far = at(hull, i)
         for other in corners:
-            if _dot(other, nearest) < _dot(corner, nearest):
+            if dot(other, nearest) < dot(corner, nearest):
                 corner = other
-        new, least = _sub(corner, far), _dot(nearest, nearest)
-        if least - _dot(new, nearest) <= 1e-10 * least:
+        new, least = sub(corner, far), dot(nearest, nearest)
+        if least - dot(new, nearest) <= 1e-10 * least:
             break
         a, b, c = simplex
-        turns = _dot(new, _cross(a, b)), _dot(new, _cross(b, c)), _dot(new, _cross(c, a))
-        facing = _dot(a, _cross(b, c))
+        turns = dot(new, cross(a, b)), dot(new, cross(b, c)), dot(new, cross(c, a))
+        facing = dot(a, cross(b, c))
         if max(turns[0] * facing, turns[1] * facing, turns[2] * facing) < 0:
-            solid = abs(_dot(_sub(a, new), _cross(_sub(b, new), _sub(c, new))))
+            solid = abs(dot(sub(a, new), cross(sub(b, new), sub(c, new))))
             if solid > 1e-9 * _distance(a, new) * _distance(b, new) * _distance(c, new):
                 return 0.0, spot, nearest
         old, old_spots, before = simplex, spots, least
         for i in range(3):
             face = old[i], old[(i + 1) % 3], new
-            weights = _nearest_weights(zero, face)
-            point = _blend(face, weights)
-            if _dot(point, point) < least:
-                nearest, least, simplex = point, _dot(point, point), face
+            weights = triangle_weights(zero, *face)
+            point = blend(weights, *face)
+            if dot(point, point) < least:
+                nearest, least, simplex = point, dot(point, point), face
                 spots = old_spots[i], old_spots[(i + 1) % 3], corner
-                spot = _blend(spots, weights)
+                spot = blend(weights, *spots)
         if least == before:
             break
     distance = _distance(nearest, zero)
@@ -351,9 +274,9 @@ def _hull_to_triangle(hull: Floats, corners: Triangle) -> tuple[float, Vector, V
 
 @inner
 def _box(some: Floats, others: Floats, margin: float) -> tuple[Vector, Vector]:
-    low = high = _at(some, 0)
+    low = high = at(some, 0)
     for i in range(len(some)):
-        for x, y, z in (_at(some, i), _at(others, i)):
+        for x, y, z in (at(some, i), at(others, i)):
             low = min(low[0], x - margin), min(low[1], y - margin), min(low[2], z - margin)
             high = max(high[0], x + margin), max(high[1], y + margin), max(high[2], z + margin)
     return low, high
@@ -368,7 +291,7 @@ def hull_distances(
     low, high = _box(hull, hull, reach)
     for t in range(len(triangles)):
         distances[t], spots[t, 0], spots[t, 1], spots[t, 2] = np.inf, 0.0, 0.0, 0.0
-        a, b, c = corners = _corners(positions, triangles, t)
+        a, b, c = corners = corners_of(positions, triangles, t)
         near = True
         for k in range(3):
             near &= min(a[k], b[k], c[k]) <= high[k] and max(a[k], b[k], c[k]) >= low[k]
@@ -391,14 +314,14 @@ def hull_crossings(
     met, hull = np.empty(len(triangles), dtype=np.bool_), np.empty((len(before), 3))
     low, high = _box(before, after, radius)
     for t in range(len(triangles)):
-        (a, b, c), (d, e, f) = _corners(start, triangles, t), _corners(end, triangles, t)
+        (a, b, c), (d, e, f) = corners_of(start, triangles, t), corners_of(end, triangles, t)
         near, time, met[t] = True, 0.0, False
         for k in range(3):
             values = a[k], b[k], c[k], d[k], e[k], f[k]
             near &= min(values) <= high[k] and max(values) >= low[k]
-        paths = _sub(d, a), _sub(e, b), _sub(f, c)
+        paths = sub(d, a), sub(e, b), sub(f, c)
         for _ in range(1000 if near else 0):
-            now = _move(a, paths[0], time), _move(b, paths[1], time), _move(c, paths[2], time)
+            now = plus(a, time, paths[0]), plus(b, time, paths[1]), plus(c, time, paths[2])
             for i in range(len(hull)):
                 for k in range(3):
                     hull[i, k] = before[i, k] + time * (after[i, k] - before[i, k])
@@ -408,8 +331,8 @@ def hull_crossings(
                 break
             ahead = -np.inf
             for i in range(len(hull)):
-                ahead = max(ahead, _dot(_sub(_at(after, i), _at(before, i)), way))
-            closing = ahead - min(_dot(paths[0], way), _dot(paths[1], way), _dot(paths[2], way))
+                ahead = max(ahead, dot(sub(at(after, i), at(before, i)), way))
+            closing = ahead - min(dot(paths[0], way), dot(paths[1], way), dot(paths[2], way))
             if closing * (1 - time) <= (distance - radius) * distance:
                 break
             time += (distance - radius) * distance / closing
@@ -419,13 +342,13 @@ def hull_crossings(
 @inner
 def _ray_length(origin: Vector, direction: Vector, corners: Triangle) -> float:
     """Where a line meets a triangle, in lengths of `direction`. Infinite if it does not."""
-    a, b, c = _sub(corners[0], origin), _sub(corners[1], origin), _sub(corners[2], origin)
-    u, v = _dot(direction, _cross(b, c)), _dot(direction, _cross(c, a))
-    w = _dot(direction, _cross(a, b))
+    a, b, c = sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin)
+    u, v = dot(direction, cross(b, c)), dot(direction, cross(c, a))
+    w = dot(direction, cross(a, b))
     total = u + v + w
     if total == 0 or min(u / total, v / total, w / total) < -1e-9:
         return np.inf
-    return _dot(a, _cross(b, c)) / total
+    return dot(a, cross(b, c)) / total
 
 
 @kernel
@@ -434,7 +357,7 @@ def ray_lengths(origin: Floats, direction: Floats, triangles: Ints, positions: F
     start, way = (origin[0], origin[1], origin[2]), (direction[0], direction[1], direction[2])
     lengths = np.empty(len(triangles))
     for t in range(len(triangles)):
-        lengths[t] = _ray_length(start, way, _corners(positions, triangles, t))
+        lengths[t] = _ray_length(start, way, corners_of(positions, triangles, t))
     return lengths
 
 
@@ -469,7 +392,7 @@ def farthest(a: Floats, b: Floats) -> float:
     """The largest distance between two places of the same vertex."""
     found = 0.0
     for v in range(len(a)):
-        found = max(found, _distance(_at(a, v), _at(b, v)))
+        found = max(found, _distance(at(a, v), at(b, v)))
     return found
 
 
@@ -482,7 +405,7 @@ def lines_meeting(
     stack = np.empty(256, dtype=np.int64)
     lines, met, lengths = [0][:0], [0][:0], [0.0][:0]
     for i in range(len(points)):
-        point, direction = _at(points, i), _at(directions, i)
+        point, direction = at(points, i), at(directions, i)
         stack[0], depth = len(boxes) - 1, 1
         while depth:
             depth -= 1
@@ -499,7 +422,7 @@ def lines_meeting(
                 stack[depth + 1] = children[n - len(triangles), 1]
                 depth += 2
                 continue
-            length = _ray_length(point, direction, _corners(positions, triangles, n))
+            length = _ray_length(point, direction, corners_of(positions, triangles, n))
             if length < np.inf:
                 lines.append(i)
                 met.append(n)
@@ -516,12 +439,12 @@ def box_gaps(
     for g in range(len(boxes)):
         gaps[g] = np.inf
         for v in range(len(positions)):
-            x, y, z = _sub(_at(positions, v), _at(places, g))
+            x, y, z = sub(at(positions, v), at(places, g))
             for k in range(3):
                 local[v, k] = x * turns[g, k] + y * turns[g, 3 + k] + z * turns[g, 6 + k]
                 local[v, k] -= boxes[g, k]
         for t in range(len(triangles)):
-            (a, b, c), gap = _corners(local, triangles, t), 0.0
+            (a, b, c), gap = corners_of(local, triangles, t), 0.0
             for k in range(3):
                 beyond = max(min(a[k], b[k], c[k]), -max(a[k], b[k], c[k]))
                 gap = max(gap, beyond - boxes[g, 3 + k])

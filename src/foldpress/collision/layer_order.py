@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foldpress.arrays import Floats, Ints
+from foldpress.arrays import Bools, Floats, Ints
 from foldpress.collision import kernels
+from foldpress.collision.distance import blend
 from foldpress.collision.proximity import box_tree
+from foldpress.compiled import loop
 from foldpress.origami.opening import Opening
 from foldpress.origami.state import FoldedSheet, overlaps
 from foldpress.sheet.mesh import Mesh
+from foldpress.vectors import at, cross, dot, plus, put, sub, times, unit
 
 INSET = 0.1
 """A vertex is looked from this share of the way into its triangle, clear of the facet's edge."""
@@ -35,7 +38,7 @@ class LayerOrder:
         self._triangles, self._facets = mesh.triangles[paper], triangle_facets[paper]
         self._sharp = mesh.sharp_vertices[self._triangles]
         self._children = box_tree(mesh.flat[self._triangles].mean(axis=1))
-        self._fronts = np.array([1.0 if facet.face_up else -1.0 for facet in facets])
+        self._sides = np.array([1.0 if facet.face_up else -1.0 for facet in facets])[self._facets]
         lower, upper = overlaps(facets)
         self._above = np.zeros((len(facets), len(facets)), dtype=np.int8)
         self._above[lower, upper], self._above[upper, lower] = 1, -1
@@ -45,21 +48,62 @@ class LayerOrder:
         if state.bends:  # and so can any that a step has turned apart
             self._above[state.parts[:, None] != state.parts] = 0
         corners = np.column_stack([self._triangles.ravel(), self._facets.repeat(3)])
-        self._corners = np.unique(corners, axis=0, return_index=True)[1]
+        self._corners: Ints = np.unique(corners, axis=0, return_index=True)[1].astype(np.int64)
 
     def reversed(self, positions: Floats) -> Ints:
         """The vertices that have a layer on their wrong side."""
-        corners = positions[self._triangles]
-        ups = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        ups *= (self._fronts[self._facets] / np.linalg.norm(ups, axis=1).clip(1e-30))[:, None]
-        own = self._corners // 3
-        eyes = corners.reshape(-1, 3)[self._corners] * (1 - INSET) + INSET * corners[own].mean(1)
+        eyes, ways = np.empty((2, len(self._corners), 3))
+        ups = np.empty((len(self._triangles), 3))
+        _look(eyes, ways, ups, positions, self._triangles, self._sides, self._corners)
         rays, met, lengths = kernels.lines_meeting(
-            self._children, self._triangles, positions, eyes, ups[own]
+            self._children, self._triangles, positions, eyes, ways
         )
-        own = own[rays]
-        wrong = self._above[self._facets[own], self._facets[met]] * lengths < 0
-        wrong &= (ups[own] * ups[met]).sum(axis=1) > ALIKE
+        wrong = np.zeros(len(positions), dtype=bool)
+        pile = self._triangles, self._corners, self._facets, self._above, self._sharp
+        _mark(wrong, rays, met, lengths, ups, *pile)
+        return wrong.nonzero()[0]
+
+
+@loop
+def _look(
+    eyes: Floats,
+    ways: Floats,
+    ups: Floats,
+    positions: Floats,
+    triangles: Ints,
+    sides: Floats,
+    corners: Ints,
+) -> None:
+    """Each triangle's upward normal, and the ray from each of some `corners` of them."""
+    for t in range(len(triangles)):
+        a, b, c = kernels.corners_of(positions, triangles, t)
+        put(ups, t, times(sides[t], unit(cross(sub(b, a), sub(c, a)))))
+    for ray, corner in enumerate(corners):
+        own = kernels.corners_of(positions, triangles, corner // 3)
+        middle = blend((1 / 3, 1 / 3, 1 / 3), *own)
+        put(eyes, ray, plus(own[corner % 3], INSET, sub(middle, own[corner % 3])))
+        put(ways, ray, at(ups, corner // 3))
+
+
+@loop
+def _mark(
+    wrong: Bools,
+    rays: Ints,
+    met: Ints,
+    lengths: Floats,
+    ups: Floats,
+    triangles: Ints,
+    corners: Ints,
+    facets: Ints,
+    above: np.ndarray,
+    sharp: Ints,
+) -> None:
+    for hit in range(len(rays)):
+        (own, corner), other = divmod(corners[rays[hit]], 3), met[hit]
+        found = above[facets[own], facets[other]] * lengths[hit] < 0
+        found &= dot(at(ups, own), at(ups, other)) > ALIKE
         # The two sides of a crease meet at its vertices, where a squeeze leaves them no order.
-        wrong &= ~(self._sharp[own][:, :, None] == self._sharp[met][:, None]).any(axis=(1, 2))
-        return np.unique(self._triangles.ravel()[self._corners[rays[wrong]]])
+        for i in range(3):
+            for j in range(3):
+                found &= sharp[own, i] != sharp[other, j]
+        wrong[triangles[own, corner]] |= found

@@ -34,6 +34,7 @@ NEEDS_REAL_CREASES = (
     "paper: scores and steps need creases that yield, which the reference's law does not have. "
     "Choose a preset such as kami or carton, or set memory.law: elastoplastic."
 )
+Solver = Annotated[Literal["auto", "shell", "flex"], AnyCase]
 Mode = Annotated[Literal["default", "ipc_retry", "ipc"], AnyCase]
 Coordinate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
@@ -399,6 +400,7 @@ class Stepping(Section):
 class CarryStage(Stepping):
     step_s: Number = Field(1 / 30, ge=1e-5, le=1 / 30)
     contact_mode: Mode = "ipc"
+    solver: Solver = "auto"
 
 
 class PressStage(Stepping):
@@ -420,6 +422,7 @@ class Stages(Section):
 
 
 class Engine(Section):
+    solver: Solver = "auto"
     max_halvings: Count = Field(10, ge=0, le=16)
     memory_mb: Auto = Field(None, ge=1, le=64_000)
 

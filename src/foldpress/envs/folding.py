@@ -266,4 +266,5 @@ class FoldingEnv(gymnasium.Env[Arrays, np.ndarray]):
 
 
 def _shapes(physics: Arrays) -> dict[str, tuple[int, ...]]:
-    return {key: values.shape for key, values in physics.items()}
+    """The solver's own arrays grow and shrink with the contacts."""
+    return {key: values.shape for key, values in physics.items() if not key.startswith("shell/")}

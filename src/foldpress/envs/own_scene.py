@@ -15,8 +15,8 @@ from foldpress.errors import expect
 from foldpress.hands.cell import add_front_camera
 from foldpress.hands.layout import Layout
 from foldpress.origami.sequence import Motion
-from foldpress.physics.air import fill_with_air
 from foldpress.physics.hooks import compiling
+from foldpress.physics.scene import fill_with_air
 from foldpress.physics.shapes import GEOM, is_fixed, touches_paper
 from foldpress.physics.source import Source
 from foldpress.sheet.sheet import Sheet
@@ -51,10 +51,7 @@ class OwnCell:
         support, self._place, self._turn = _table(model)
         layout, option = Layout(motions), spec.option
         self._middle = layout.middle
-        option.integrator, option.solver = (
-            mujoco.mjtIntegrator.mjINT_DISCRETE,
-            mujoco.mjtSolver.mjSOL_NEWTON,
-        )
+        option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
         spec.memory = max(spec.memory, int(Engine().arena_mb(len(sheet.mesh.points)) * 2**20))
         if not (option.density or option.viscosity):
             fill_with_air(spec)

@@ -95,8 +95,10 @@ class Cell:
         paper.setdefault("seed", seed)
         self.simulation.reset(pos=pos.tolist(), quat=quat.tolist(), **paper)
         if self.clamp:
-            data.mocap_pos[-1] = pos + rotation.apply(self._mount[0][-1])
-            mujoco.mju_mulQuat(data.mocap_quat[-1], quat, self._mount[1][-1])
+            model = self.simulation.model
+            clamp = model.body_mocapid[model.body_rootid[model.geom("clamp").bodyid[0]]]
+            data.mocap_pos[clamp] = pos + rotation.apply(self._mount[0][clamp])
+            mujoco.mju_mulQuat(data.mocap_quat[clamp], quat, self._mount[1][clamp])
         for number, (hand, arm) in enumerate(zip(self.hands, self._arms, strict=True)):
             (start, axes), (place, wanted) = hand.pose(hand.home), self.layout.waiting(number)
             way = place + random.uniform(-SCATTER, SCATTER, 3) - start

@@ -67,8 +67,6 @@ class Hands(Protocol):
     """The longest that they wait for a flap that they have carried to rest."""
     tool_radius: float
     tool_speed: float
-    chatter_s: float
-    """The time over which the force on the tool must be averaged to be steady."""
     least_load: float
     """The least that they can hold steady, at which a load of their own choice starts."""
 

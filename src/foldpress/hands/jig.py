@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Bools, Floats
 from foldpress.config.presets import GRAVITY
 from foldpress.config.sections import Gripping, Tool
 from foldpress.hands.holds import INNER_FIRMNESS, Choice, Hold, Holds, all_over, beside_crease, ease
@@ -61,7 +61,7 @@ class Jig:
     """With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
     settle_s = 15.0
     holding, pinch, anchors = True, None, None
-    chatter_s, least_load, presser = 0.0, 0.0, 0
+    least_load, presser = 0.0, 0
 
     def __init__(
         self, simulation: Simulation, grips: Gripping, tool: Tool, choice: Choice, load: float
@@ -84,7 +84,7 @@ class Jig:
             paper.positions_m,
             float(np.linalg.norm(paper.velocities_m_s, axis=1).max()),
             tool.tip if tool else np.array(PARKED),
-            tool.reaction if tool and touch.point_m is None else float(touch.force_n[2]),
+            tool.reaction if tool else 0.0,
             touch,
             step.breach if step else None,
         )
@@ -197,6 +197,11 @@ class Jig:
             force_n=firmness * self._force + np.abs(forces).max(axis=1),
         )
         self._paper.grips.squeezing = pinches is not None
+
+    def steady(self, vertices: Bools, targets: Floats) -> None:
+        """Let go of all but some `vertices`, which stay at their `targets`."""
+        self.guide(targets)
+        self._paper.grips.release(~vertices)
 
     def onto_glue(self) -> Floats:
         """The forces that pinch fresh glue onto the paper that it faces."""

@@ -42,7 +42,7 @@ PLACE_S = 0.2
 """The time for that, beyond what its way takes."""
 RAISED = 0.25
 """The share of its way that a flap is unfolded before the pin goes in under it."""
-LETTING_GO = ((0.025, 0.04), (0.55, 0.0))
+LETTING_GO = ((0.025, 0.04), (0.3, 0.0))
 """For a pinch so many metres from the line, the strength at which it is gone. A near one that is
 held for longer buckles the rest of the flap."""
 STEADY_N = 2.0
@@ -85,7 +85,7 @@ class RobotState:
 
 class Robots:
     settle_s, lag = 0.3, 0.0
-    tool_radius, tool_speed, chatter_s = PAD_RADIUS, 0.06, 0.12
+    tool_radius, tool_speed = PAD_RADIUS, 0.06
 
     def __init__(self, cell: Cell) -> None:
         self.cell, self.state, self._sheet = cell, RobotState(), cell.paper.placement.sheet
@@ -223,6 +223,7 @@ class Robots:
         loose = state.part == "pin" and state.spent < FLATTEN_S and self.seen.reaction < 1
         pinch, helper = self._both(finding=loose or state.part in ("rise", "reach"))
         under, peels = self._stance.under, self._stance.peels
+        shut, on_top = self._stance.shut, Helper(hands, replace(self._stance, under=False))
         match state.part:
             case "rise":
                 nows = [hands.now(hand) for hand in range(2)]
@@ -240,8 +241,10 @@ class Robots:
                     steeper = max(STEEPER[-1], self._stance.pin_lean - STEEPER[-1] / 2)
                     state.stance, state.spent = replace(self._stance, pin_lean=steeper), STUCK_S / 2
             case "lower":
-                self._go_on(pinch.lower(), "peel")
+                self._go_on(pinch.lower() & (not shut or on_top.pin()), "peel")
             case "peel":
+                if shut:
+                    helper.stay()
                 self._go_on(pinch.scoop(), "scoop" if under else "pin")
             case _:
                 ready = pinch.scoop() if peels else pinch.lower()
@@ -256,6 +259,8 @@ class Robots:
         pinch, helper = self._both(finding=state.part == "scoop" and self._fresh)
         if not (self.cell.clamp or self._stance.under):
             helper.stay()
+        elif self._stance.shut:  # it has held the sheet by the flap, which is now to be raised
+            self._hands.move(helper.hand, helper.at_pin(self._high, SLIDE))
         if state.part == "scoop":
             state.start = tuple(pinch.nail)
             self._go_on(pinch.scoop(), "pinch")

@@ -29,6 +29,8 @@ BEHIND = 0.015
 """Those from the line at which the pin holds best."""
 SLIDE = 0.028
 """Those that it slides in or out under a flap."""
+AJAR = 0.001
+"""The least gap that a nail gets into while nothing holds the sheet."""
 JAW = 0.025
 """The height of a pile that the open fingers take in."""
 CLEARANCE = 0.008
@@ -78,6 +80,8 @@ class Stance:
     """The angle by which the sheet is to turn, if it is only to be slid on the table."""
     careful: bool = False
     """Whether the nail has missed before."""
+    shut: bool = False
+    """Whether the flap's edge lies on the paper beneath, so that the nail would shove both away."""
     awkward: bool = False
     """Whether an arm would have to cross the other, or to turn further than it can."""
 
@@ -161,15 +165,16 @@ def _grasps(chart: Chart, heading: float | None, seen: Sight) -> Iterator[tuple[
         gripped = spans[:, 1] - np.maximum(spans[:, 0], free)
         cost += 3 * (2 * INSIDE - gripped[chart.inner].clip(0, 2 * INSIDE)).sum()
         heights = laid.paper_at(np.array([station, reach - 0.002]), laid.moving, seen.points)[:, 2]
+        gap = np.inf
         if peels := chart.base.intersects(shapely.LineString([tip, (station, reach)])):
-            floor = laid.paper_at(tip, laid.staying, seen.points)[-1, 2]
-            cost += 3 * max(0.0, 2 * INSIDE - (heights[0] - floor))
+            gap = heights[0] - laid.paper_at(tip, laid.staying, seen.points)[-1, 2]
+            cost += 3 * max(0.0, 2 * INSIDE - gap)
         cost += max(0.0, heights[-1] - (heights[0] if peels else 0) - JAW)
         if chart.kind == "turn":  # it hangs straight, and needs little height
             cost += np.linalg.norm(corners - tip, axis=1).max() / 2 + abs(station) + heights[-1]
         else:
             cost += 0.35 * abs(station - middle) - min(free, LONG_ENOUGH)
-        yield cost, Stance(heading, float(station), reach, free, bool(peels))
+        yield cost, Stance(heading, float(station), reach, free, bool(peels), shut=bool(gap < AJAR))
 
 
 class _Pins:

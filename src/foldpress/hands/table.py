@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 import mujoco
 
 from foldpress.config.sections import Contact, Engine
-from foldpress.physics.air import fill_with_air
-from foldpress.physics.scene import add_sheet
+from foldpress.physics.scene import add_sheet, fill_with_air
 from foldpress.physics.simulation import Simulation
 from foldpress.sheet.sheet import Sheet
 
@@ -30,6 +29,7 @@ def set_table(
     return Simulation(
         spec,
         add_sheet(spec, sheet, support="table", press=pressers, back="#3f86c6"),
+        solver=engine.solver,
         contact=contact.mode,
         max_halvings=engine.max_halvings,
         stiffened=contact.stiffened,

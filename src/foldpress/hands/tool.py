@@ -6,7 +6,7 @@ from scipy.spatial import ConvexHull
 
 from foldpress.arrays import Floats
 from foldpress.config.sections import Tool
-from foldpress.physics.scene import SOLIMP, SOLREF
+from foldpress.physics.flex.particles import SOLIMP, SOLREF
 from foldpress.physics.simulation import Simulation
 from foldpress.sheet.tools import tool_core
 

@@ -1,7 +1,7 @@
 """How a sheet looks in the user's own renderer: two sides, sharp creases and a visible edge.
 
-MuJoCo draws a flex alike from both sides, and rounds the light over a crease. So the flex is
-hidden, and two one-sided skins ride on its vertices, with separate corners for each triangle.
+MuJoCo draws a flex alike from both sides, and rounds the light over a crease. So two one-sided
+skins ride on the vertices' bodies, with separate corners for each triangle.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,6 @@ from scipy.spatial import KDTree
 from foldpress.arrays import Floats, Ints
 from foldpress.errors import SettingsError
 from foldpress.origami.triangles import small_triangles
-from foldpress.physics.layout import SheetLayout
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.sheet import Sheet
 
@@ -105,7 +104,7 @@ class Canvas:
         }
         self._reach = float(first.hinge_lengths.mean()) / CANVAS_CUTS / 2
 
-    def draw(self, layout: SheetLayout, mesh: Mesh, creases: Sequence[Ints]) -> None:
+    def draw(self, model: mujoco.MjModel, mesh: Mesh, creases: Sequence[Ints]) -> None:
         hinges = mesh.hinges[np.concatenate([[], *creases]).astype(int), :2]
         for skin in self._skins:
             places, where = np.unique(self._corners[skin].round(6), axis=0, return_inverse=True)
@@ -118,7 +117,19 @@ class Canvas:
             places[near] = shapely.get_coordinates(shapely.shortest_line(points[near], lines))[1::2]
             nearest = KDTree(mesh.points).query(places, k=3)[1]
             vertices, weights = mesh.locate(places, mesh.stars[nearest].reshape(len(places), -1))
-            layout.bind_skin(skin, vertices[where.ravel()], weights[where.ravel()])
+            _bind_skin(model, skin, vertices[where.ravel()], weights[where.ravel()])
+
+
+def _bind_skin(model: mujoco.MjModel, skin: int, vertices: Ints, weights: Floats) -> None:
+    """Make each corner of a skin a blend of three vertices. It has one bone for each vertex."""
+    order, count = np.argsort(vertices.ravel(), kind="stable"), model.skin_bonenum[skin]
+    bones = model.skin_boneadr[skin] + np.arange(count)
+    first, counts = model.skin_bonevertadr[bones[0]], np.bincount(vertices.ravel(), None, count)
+    model.skin_bonevertadr[bones] = first + np.cumsum(counts) - counts
+    model.skin_bonevertnum[bones] = counts
+    model.skin_bonevertid[first:][: len(order)] = order // 3
+    model.skin_bonevertweight[first:][: len(order)] = weights.ravel()[order]
+    model.skin_bonebindpos[bones] = model.skin_vert[model.skin_vertadr[skin] :][: len(vertices)] = 0
 
 
 def _edge_ribbon(mesh: Mesh) -> tuple[Ints, Floats]:

@@ -1,16 +1,12 @@
 """Glue. Each spot of it bonds to the paper that it is pressed against, and lets go if overloaded.
 
-A bond joins points inside two triangles. Along each axis, such a point is a weighted sum of slide
-joints, which is what a fixed tendon measures. So a spot is three tendon springs, whose
-joints and weights are written when it bonds. An equality would be too stiff to share a load.
+A bond is a spring between points inside two triangles.
 """
 
-import mujoco
 import numpy as np
 
-from foldpress.arrays import Arrays, Floats, Ints
+from foldpress.arrays import Arrays, Floats, Indices, Ints
 from foldpress.collision import kernels
-from foldpress.physics.layout import SheetLayout
 from foldpress.sheet.sheet import Sheet
 
 TACK_N = 1.0
@@ -25,36 +21,9 @@ FRESH, SPENT = -1, -2
 """In place of the triangle that a spot holds. One that has let go never bonds again."""
 
 
-def add_glue(
-    spec: mujoco.MjSpec,
-    stock: mujoco.MjsDefault,
-    name: str,
-    sheet: Sheet,
-    bodies: list[mujoco.MjsBody],
-) -> None:
-    for spot, axis in np.ndindex(len(sheet.glue), 3):
-        title = f"{name}/glue/{spot}/{axis}"
-        tendon = spec.add_tendon(stock, name=title)
-        for vertex in np.arange(6) % len(bodies):
-            joint = bodies[vertex].joints[axis]
-            joint.name = f"{bodies[vertex].name}/{axis}"
-            tendon.wrap_joint(joint.name, 1.0)
-
-
 class Glue:
-    def __init__(
-        self,
-        model: mujoco.MjModel,
-        data: mujoco.MjData,
-        layout: SheetLayout,
-        name: str,
-        sheet: Sheet,
-    ) -> None:
-        self._model, self._data, self._layout = model, data, layout
+    def __init__(self, sheet: Sheet) -> None:
         self._mesh, self._spots, self._strength = sheet.mesh, sheet.glue, sheet.material.glue
-        self._damping = sheet.material.damping * STIFFNESS
-        names = [f"{name}/glue/{spot}/{axis}" for spot, axis in np.ndindex(len(sheet.glue), 3)]
-        self._ties = np.array([model.tendon(one).id for one in names], np.int64).reshape(-1, 3)
         self._own, self._shares = sheet.mesh.holding(sheet.glue[:, :2])
         self.partners: Ints = np.full(len(sheet.glue), FRESH)
         self._theirs: Floats = np.zeros((len(sheet.glue), 4))
@@ -74,7 +43,6 @@ class Glue:
         if len(self._spots):
             self.partners, self._theirs = state["partners"].copy(), state["weights"].copy()
             self._dwelt = state["dwelt"].copy()
-            self.engage()
 
     def _facing(self, positions: Floats) -> tuple[Floats, Floats]:
         """Each spot's place, and its normal on the glued side."""
@@ -108,11 +76,11 @@ class Glue:
         )
         return np.asarray(np.linalg.lstsq(matrix, np.append(place, 1))[0])
 
-    def accept(self, positions: Floats, step: float) -> None:
-        """After a step."""
+    def accept(self, positions: Floats, loads: Floats, radius: float, step: float) -> None:
+        """After a `step`, which has left the `loads` of all contacts on each vertex."""
         if not len(self._spots):
             return
-        data, triangles = self._data, self._mesh.triangles
+        triangles = self._mesh.triangles
         places, normals = self._facing(positions)
         theirs = np.einsum(
             "sc,scx->sx", self._theirs[:, :3], positions[triangles[self.partners.clip(0)]]
@@ -124,30 +92,28 @@ class Glue:
         )
         pushes = np.maximum(0, (forces * normals).sum(axis=1))
         self._theirs[:, 3] -= pushes / STIFFNESS  # glue is squeezed thin, and is not broken so
-        loads = np.linalg.norm(forces - pushes[:, None] * normals, axis=1)
-        self.partners[loads > self._strength * self._spots[:, 2]] = SPENT
-        pressed = self._layout.squeezes(data)[triangles].sum(axis=1) >= TACK_N
+        pulls = np.linalg.norm(forces - pushes[:, None] * normals, axis=1)
+        self.partners[pulls > self._strength * self._spots[:, 2]] = SPENT
+        pressed = loads[triangles].sum(axis=1) >= TACK_N
         dwelt, self._dwelt = self._dwelt + step, np.zeros_like(self._dwelt)
         if (pressed[self._own] & (self.partners == FRESH)).any():
-            reach = REACH * self._model.flex_radius[self._layout.flex]
-            for spot, own, other, normal in self.opposite(positions, reach):
+            for spot, own, other, normal in self.opposite(positions, REACH * radius):
                 self._dwelt[spot] = dwelt[spot] * (pressed[own] and pressed[other])
                 if self._dwelt[spot] >= DWELL_S:
                     self.partners[spot] = other
                     self._theirs[spot] = self._met(positions, places[spot], normal, other)
 
-    def engage(self) -> None:
-        """Write the bonds for a step. The gap between their layers turns with the paper."""
-        if not len(self._spots):
-            return
-        model, layout, bonded = self._model, self._layout, self.partners >= 0
-        model.tendon_stiffness[self._ties] = STIFFNESS * bonded[:, None]
-        model.tendon_damping[self._ties] = self._damping * bonded[:, None]
-        gaps = self._theirs[:, 3:] * self._facing(layout.positions(self._data))[1]
-        for spot in np.flatnonzero(bonded):
-            vertices = self._mesh.triangles[[self._own[spot], self.partners[spot]]].ravel()
-            weights = np.append(-self._shares[spot], self._theirs[spot, :3])
-            lengths = gaps[spot] - weights @ layout.origins[vertices]
-            for axis, tie in enumerate(self._ties[spot]):
-                layout.set_tendon(tie, vertices, axis, weights)
-                model.tendon_lengthspring[tie] = lengths[axis]
+    def bonds(self, positions: Floats) -> tuple[Indices, Floats, Floats]:
+        """Each one's six vertices, their weights, and the sum that it holds them at.
+
+        That is the gap between its layers, which turns with the paper. A vertex that both triangles
+        have gets its whole weight in its first place.
+        """
+        bonded = np.flatnonzero(self.partners >= 0)
+        triangles = np.column_stack([self._own, self.partners])[bonded]
+        vertices = self._mesh.triangles[triangles].reshape(-1, 6)
+        weights = np.hstack([-self._shares, self._theirs[:, :3]])[bonded]
+        firsts = (vertices[:, :, None] == vertices[:, None]).argmax(axis=2)
+        merged = np.einsum("bi,bij->bj", weights, np.eye(6)[firsts])
+        gaps = self._theirs[:, 3:] * self._facing(positions)[1]
+        return vertices.astype(np.uint32), merged, gaps[bonded]

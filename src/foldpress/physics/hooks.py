@@ -110,9 +110,7 @@ def compiling() -> Iterator[None]:
     The compiler steps a model that Python has not seen yet, so no callback can be given it.
     """
     # A band's triangles are slivers by design, which matters only in single precision.
-    # A sleeve has no elasticity of its own, since its ties give it its shape.
     warnings.filterwarnings("ignore", "flex .* has sliver triangles", module="foldpress")
-    warnings.filterwarnings("ignore", "flex 'foldpress/sleeve/.* is not rigid", module="foldpress")
     with _passive.absent():
         try:
             yield

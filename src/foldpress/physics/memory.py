@@ -39,9 +39,12 @@ class Memory:
     def segment_angles(self) -> Floats:
         return self._mesh.by_segment(self.angles)
 
+    def unwrapped(self, angles: Floats) -> Floats:
+        """Near the present ones, so that a hinge squeezed past 180 degrees keeps its sign."""
+        return self.angles + wrap(angles - self.angles)
+
     def follow(self, angles: Floats) -> None:
-        """Take new angles, unwrapped so that a hinge squeezed past 180 degrees keeps its sign."""
-        self.angles = self.angles + wrap(angles - self.angles)
+        self.angles = self.unwrapped(angles)
 
     def update(self, squeeze: Floats, step: float) -> int:
         """Apply the law, given each segment's squeeze in N/m. Count the rest angles that move.

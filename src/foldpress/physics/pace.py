@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from foldpress.arrays import Floats
+from foldpress.arrays import Floats, Ints
+from foldpress.compiled import loop
 from foldpress.sheet.mesh import Mesh
+from foldpress.vectors import at, dot, norm, sub
 
 TOLERANCE = 2e-3
 """The error that a step aims at, as a share of the side of a square with the sheet's area."""
@@ -22,25 +22,31 @@ SHORTEST = 1 / 4000
 def step_error(mesh: Mesh, before: Floats, after: Floats, step: float) -> float:
     """In tolerances, from the vertices' velocities before and after the step.
 
-    The engine moves a vertex at its new velocity, and a step of the second order would move it at
+    A step moves a vertex at its new velocity, and a step of the second order would move it at
     the mean of the old and the new. Their distance is averaged over the paper, so a press on one
     spot hardly counts. A small flap that turns fast does, by the stretch that its straight way
     leaves in its edges.
     """
-    areas, changes = mesh.vertex_areas, after - before
-    a, b, rest = mesh.paper_edges
-    stretch = float((np.linalg.norm(after[a] - after[b], axis=1) * step / rest).max() ** 2 / 2)
-    whole = areas.sum()
-    change = math.sqrt(areas @ np.einsum("ij,ij->i", changes, changes) / whole)
-    return max(step * change / 2 / (TOLERANCE * math.sqrt(whole)), stretch / STRETCH)
+    return _error(mesh.vertex_areas, *mesh.paper_edges, before, after, step)
+
+
+@loop
+def _error(
+    areas: Floats, a: Ints, b: Ints, rest: Floats, before: Floats, after: Floats, step: float
+) -> float:
+    whole = squares = turn = 0.0
+    for v in range(len(areas)):
+        change = sub(at(after, v), at(before, v))
+        whole, squares = whole + areas[v], squares + areas[v] * dot(change, change)
+    for edge in range(len(rest)):
+        turn = max(turn, norm(sub(at(after, a[edge]), at(after, b[edge]))) * step / rest[edge])
+    return max(step * math.sqrt(squares) / (2 * TOLERANCE * whole), turn**2 / (2 * STRETCH))
 
 
 @dataclass
 class Pace:
     wanted: float = math.inf
     """The longest that the next step should be."""
-    last: float = 0.0
-    """The length of the last one that was accepted."""
 
     def part_of(self, span: float, longest: float) -> float:
         """The next step, which divides a span evenly."""

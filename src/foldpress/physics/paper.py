@@ -1,5 +1,6 @@
 """One sheet inside a running simulation."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,10 +19,9 @@ from foldpress.physics.external import ExternalForces
 from foldpress.physics.glue import Glue
 from foldpress.physics.grips import Grips
 from foldpress.physics.laws import law_of
-from foldpress.physics.layout import SheetLayout
-from foldpress.physics.membrane import Membrane
 from foldpress.physics.memory import Memory
 from foldpress.physics.scene import Placement
+from foldpress.physics.stiffness import Stiffness
 from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.hinges import hinge_angles
 from foldpress.sheet.made import MadeCrease, made_creases
@@ -46,7 +46,7 @@ class Episode:
     """Whether it follows the reference's rule in place of its own law."""
 
 
-class Paper:
+class Paper(ABC):
     """A sheet in a `Simulation`. Arrays follow `sheet.mesh`: its `points` and its `hinges`."""
 
     def __init__(
@@ -60,15 +60,16 @@ class Paper:
         self.name, self.sheet, self.placement = placement.name, placement.sheet, placement
         self._model, self._data, self._reconcile = model, data, reconcile
         mesh, material = self.sheet.mesh, self.sheet.material
-        self.layout = SheetLayout(model, self.name, mesh)
-        self.layout.set_material(material)
+        self.bodies = model.body(f"{self.name}/0").id + np.arange(len(mesh.points))
+        """MuJoCo's number for the body at each vertex."""
+        self.stiffness = Stiffness(mesh, material)
         self.memory = Memory(mesh, material, law_of(material, mesh.sharp, self.sheet.scores))
-        self.glue = Glue(model, data, self.layout, self.name, self.sheet)
-        self.grips, self.membrane = Grips(self.layout), Membrane(self.layout)
+        self.glue = Glue(self.sheet)
+        self.grips, self._radius = Grips(len(mesh.points)), material.collision_radius
         self.touches = self._untouched()
         """What each presser did in the last accepted step."""
         self.force_law: ForceLaw | None = None
-        """If set, replaces the engine's forces: (positions, velocities, rest angles) -> forces."""
+        """If set, replaces the built-in forces: (positions, velocities, rest angles) -> forces."""
         if material.forces == "external":
             self.force_law = ExternalForces(self.sheet)
         self.adapter = Adapter(mesh) if self.sheet.adaptive else None
@@ -79,21 +80,17 @@ class Paper:
             placement.pos, placement.rotation, 1, 1, material.friction, self.sheet.seed
         )
         self._episode: Episode | None = None
-        if self.adapter:  # so that going back to this mesh gives the very same numbers
-            self.layout.reshape(
-                mesh, material, placement.pos + self.sheet.lying @ placement.rotation.T
-            )
-        self.begin(self.first)
 
     @property
     def positions_m(self) -> Floats:
         """The vertices in the world frame (N x 3)."""
         self._reconcile()
-        return self.layout.positions(self._data)
+        return self.positions.copy()
 
     @property
     def velocities_m_s(self) -> Floats:
-        return np.asarray(self._data.qvel[self.layout.dofs])
+        self._reconcile()
+        return self.velocities.copy()
 
     @property
     def angles_deg(self) -> Floats:
@@ -130,11 +127,11 @@ class Paper:
 
     @property
     def collision_radius_m(self) -> float:
-        return float(self._model.flex_radius[self.layout.flex])
+        return self._radius
 
     @collision_radius_m.setter
     def collision_radius_m(self, radius: float) -> None:
-        self._model.flex_radius[self.layout.flex] = radius
+        self._radius = float(radius)
 
     @property
     def episode(self) -> Episode:
@@ -157,33 +154,83 @@ class Paper:
         state = {
             "positions": (positions - place.pos) @ place.rotation,
             "velocities": self.velocities_m_s @ place.rotation,
-            **self.layout.get_contact_state(self._data),
+            **self._contact_state(),
             **self._own_state(),
             **nest("grips", grips),
         }
         return replace(self.sheet, state=state)
 
+    # Each solver keeps the vertices in its own way.
+
+    @property
+    @abstractmethod
+    def positions(self) -> Floats:
+        """As they are within a step. They are not to be written to."""
+
+    @property
+    @abstractmethod
+    def velocities(self) -> Floats: ...
+
+    @abstractmethod
+    def place(self, positions: Floats, velocities: Floats) -> None: ...
+
+    @abstractmethod
+    def is_at_origins(self) -> bool:
+        """Whether MuJoCo's data has the vertices' bodies where `mj_resetData` puts them."""
+
+    def shown_shape(self) -> Floats | None:
+        """What MuJoCo's data has in place of `positions`, if that is anything else."""
+        return None
+
+    @abstractmethod
+    def note(self) -> None:
+        """Bring MuJoCo's data up to date, and remember it."""
+
+    @abstractmethod
+    def recall(self) -> None:
+        """Put back what `note` has remembered."""
+
+    @abstractmethod
+    def _take_material(self) -> None:
+        """After a change of the mesh, or of the episode."""
+
+    def _take_memory(self) -> None:  # noqa: B027
+        """After a change of what the crease law says."""
+
+    def _contact_state(self) -> Arrays:
+        """What the solver would like a sheet to bring along to another scene."""
+        return {}
+
     # What follows is for the simulation.
+
+    @property
+    def membrane_shares(self) -> Floats:
+        """Each triangle's share of the paper's stiffness in its plane."""
+        if self.adapter:
+            crushed = self.adapter.crushed(self.sheet.mesh, self.memory.remembered != 0)
+            return np.where(crushed, self.placement.sheet.material.flank_share, 1.0)
+        return self.stiffness.shares(self.memory.creasing.made)
+
+    @property
+    def bending(self) -> Floats:
+        """Each triangle's moments on its sides per angle of each."""
+        return self.episode.stiffness_scale * self.stiffness.bending(self.memory.creasing.stiffness)
 
     def begin(self, episode: Episode) -> None:
         """Become the sheet that was added to the scene, with these changes."""
         self._vary(episode)
         self._reshape(self.placement.sheet.mesh.points)
-        data, layout, state = self._data, self.layout, self.placement.sheet.state
-        pos, rotation = episode.pos, episode.rotation
+        state, pos, rotation = self.placement.sheet.state, episode.pos, episode.rotation
         self.touches = self._untouched()
-        self.turns: Floats = np.zeros(len(layout.bodies))
-        """How often each vertex has turned back of late."""
+        self.collision_radius_m = self.sheet.material.collision_radius
         memory, grips = (unnest(part, state or self._fresh) for part in ("memory", "grips"))
         self._set_tracks(state or self._fresh)
         positions = state["positions"] if state else self.sheet.lying
-        data.qpos[layout.qpos] = pos + positions @ rotation.T - layout.origins
-        data.qvel[layout.dofs] = state["velocities"] @ rotation.T if state else 0
-        if state:
-            layout.set_contact_state(data, state)
+        velocities = state["velocities"] if state else np.zeros_like(positions)
+        self.place(pos + positions @ rotation.T, velocities @ rotation.T)
         self.grips.set_state({**grips, "targets": pos + grips["targets"] @ rotation.T})
         self.memory.set_state(memory)
-        self.write_memory()
+        self._take_memory()
 
     def _vary(self, episode: Episode) -> None:
         before, self._episode = self._episode, episode
@@ -202,7 +249,7 @@ class Paper:
         changed = material != self.sheet.material
         self.sheet = replace(self.sheet, material=material, seed=episode.seed)
         self.memory.curl = self.sheet.curl_angles
-        self.layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
+        self._take_material()
         if changed and isinstance(self.force_law, ExternalForces):
             self.force_law = ExternalForces(self.sheet)
 
@@ -222,19 +269,19 @@ class Paper:
             **nest("touches", pack_touches(self.touches, len(self.memory.angles))),
             **self._own_state(),
             "reached": self.grips.reached,
-            "turns": self.turns,
+            "positions": self.positions,
+            "velocities": self.velocities,
             **({"points": self.sheet.mesh.points} if self.adapter else {}),
         }
 
     def _own_state(self) -> Arrays:
         tracks = nest("adapter", self.adapter.get_state()) if self.adapter else {}
-        tracks |= {"stiffening": self.membrane.stiffening} | nest("glue", self.glue.get_state())
+        tracks |= nest("glue", self.glue.get_state())
         return (
             nest("memory", self.memory.get_state()) | nest("grips", self.grips.get_state()) | tracks
         )
 
     def _set_tracks(self, state: Arrays) -> None:
-        self.membrane.stiffening = state["stiffening"]
         self.glue.set_state(unnest("glue", state))
         if self.adapter:
             self.adapter.set_state(unnest("adapter", state))
@@ -243,7 +290,7 @@ class Paper:
     def changes(self) -> Iterator[Change]:
         """The changes of an adaptive mesh that are worth trying now, from the largest down."""
         if self.adapter:
-            memory, shape = self.memory, (self.layout.positions(self._data), self.velocities_m_s)
+            memory, shape = self.memory, (self.positions, self.velocities)
             remembers = memory.remembered != 0
             yield from self.adapter.changes(
                 self.sheet.mesh, *shape, memory.angles, remembers, self.grips.held
@@ -253,30 +300,27 @@ class Paper:
         """Make one of the `changes`, or none."""
         if change:
             self._reshape(change.mesh.points)
-            self._data.qpos[self.layout.qpos] = change.positions - self.layout.origins
-            self._data.qvel[self.layout.dofs] = change.velocities
-            self.memory.follow(hinge_angles(change.positions, change.mesh.hinges))
-            self.write_memory()
+            self.place(change.positions, change.velocities)
+            self.measure_angles()
+            self._take_memory()
         if self.adapter:
             self.sheet = replace(self.sheet, creases=self.adapter.hinges)
 
-    def show(self, layout: SheetLayout | None = None) -> None:
-        """Keep the pictures on an adaptive sheet in place, here or in a copy of the model."""
-        mesh, count = self.sheet.mesh, sum(map(len, self.sheet.creases))
-        if self._canvas and (layout or self._drawn != (mesh, count)):
-            self._canvas.draw(layout or self.layout, mesh, self.sheet.creases)
-            self._drawn = self._drawn if layout else (mesh, count)
+    def show(self, copy: mujoco.MjModel | None = None) -> None:
+        """Keep the pictures on an adaptive sheet in place, here or in a `copy` of the model."""
+        if self._canvas:
+            mesh, count = self.sheet.mesh, sum(map(len, self.sheet.creases))
+            if copy or self._drawn != (mesh, count):
+                self._canvas.draw(copy or self._model, mesh, self.sheet.creases)
+                self._drawn = self._drawn if copy else (mesh, count)
 
     def _reshape(self, points: Floats) -> None:
         if np.array_equal(points, self.sheet.mesh.points):
             return
         self.sheet = replace(self.sheet, mesh=self.sheet.mesh.moved(points))
-        mesh, place, episode = self.sheet.mesh, self.placement, self.episode
-        self.layout.reshape(
-            mesh, place.sheet.material, place.pos + self.sheet.lying @ place.rotation.T
-        )
-        self.layout.vary(episode.stiffness_scale, episode.mass_scale, episode.friction)
-        self.layout.stiffen_contacts()
+        mesh = self.sheet.mesh
+        self.stiffness = Stiffness(mesh, self.placement.sheet.material)
+        self._take_material()
         self.memory.reshape(mesh, self._given)
         self.memory.curl = self.sheet.curl_angles
         if isinstance(self.force_law, ExternalForces):
@@ -291,65 +335,29 @@ class Paper:
         self._reshape(state.get("points", self.sheet.mesh.points))
         self._set_tracks(state)
         self.memory.set_state(unnest("memory", state))
-        self.write_stiffness(self.layout)
+        self._take_memory()
+        self.place(state["positions"].copy(), state["velocities"].copy())
         self.grips.set_state(unnest("grips", state))
-        self.grips.reached, self.turns = state["reached"], state["turns"]
+        self.grips.reached = state["reached"]
         self.touches = unpack_touches(self.placement.press, unnest("touches", state))
 
-    def replace_forces(self) -> None:
-        """In the passive stage, put `force_law` in the place of the flex's springs and dampers."""
-        if self.force_law is not None:
-            data, dofs = self._data, self.layout.dofs
-            positions = self.layout.positions(data)
-            forces = self.force_law(positions, self.velocities_m_s, self.memory.rest_angles)
-            built_in = data.qfrc_spring[dofs] + data.qfrc_damper[dofs]
-            data.qfrc_passive[dofs] += forces + self.grips.forces(positions) - built_in
+    def measure_angles(self) -> None:
+        self.memory.follow(hinge_angles(self.positions, self.sheet.mesh.hinges))
 
-    def follow_stress(self, step: float) -> bool:
-        """Let the membrane take in an attempt at a step, and say whether that overshot."""
-        mesh, material = self.sheet.mesh, self.sheet.material
-        if not material.slack:
-            return False
-        bends = hinge_angles(self.layout.positions(self._data), mesh.hinges)
-        return self.membrane.follow(material, self._data, step, bends * ~self.memory.creased)
+    def accept(
+        self, touches: tuple[Touch, ...], squeeze: Floats, loads: Floats, step: float
+    ) -> int:
+        """Take in an accepted `step` whose angles are measured, and count the memory's changes.
 
-    def accept(self, positions: Floats, touches: tuple[Touch, ...], step: float) -> int:
-        """Take in an accepted step and update the memory. Count its changes."""
-        self.touches, self.membrane.stiffening = touches, self.membrane.trial
-        self.memory.follow(hinge_angles(positions, self.sheet.mesh.hinges))
-        changes = self.memory.update(self._squeeze(), step)
-        self.write_memory()
-        self.glue.accept(positions, step)
-        return changes
-
-    def _squeeze(self) -> Floats:
-        """On each segment, the pressers' load over the length that bears it, in N/m.
-
-        It is given for the paper as it was added, since a stiffer one needs more in proportion.
+        `squeeze` is the pressers' on each segment in N/m, and `loads` has all contacts' newtons
+        on each vertex. The law is that of the paper as it was added, and a stiffer one needs more.
         """
-        mesh, material = self.sheet.mesh, self.sheet.material
-        squeeze = np.zeros(len(mesh.sharp.hinges))
-        for touch in self.touches:
-            elsewhere = touch.backed if material.crease else touch.squeezing
-            if touch.supported or (material.creases_anywhere and elsewhere):
-                loaded = mesh.segments[touch.hinges]
-                squeeze[loaded[loaded >= 0]] += np.linalg.norm(touch.force_n) / max(
-                    SHORTEST_BEARING, touch.patch_m
-                )
+        self.touches, mesh = touches, self.sheet.mesh
         if self.grips.squeezing:  # each side of a crease bears its own weights, and those above
-            loads = self.layout.squeezes(self._data)[mesh.triangles[~mesh.in_band]].sum(axis=1)
-            borne = loads[mesh.sharp.hinge_triangles].min(axis=1) / 2
+            wings = loads[mesh.triangles[~mesh.in_band]].sum(axis=1)
+            borne = wings[mesh.sharp.hinge_triangles].min(axis=1) / 2
             lengths = np.maximum(SHORTEST_BEARING, mesh.sharp.hinge_lengths)
-            squeeze += self.memory.creasing.made * borne / lengths
-        return squeeze / self.episode.stiffness_scale
-
-    def write_memory(self) -> None:
-        """Give the engine what the law last said."""
-        self.layout.set_rest_angles(self._data, self.memory.rest_angles)
-        self.write_stiffness(self.layout)
-
-    def write_stiffness(self, layout: SheetLayout) -> None:
-        layout.set_creasing(self.memory.creasing)
-        if self.adapter:
-            crushed = self.adapter.crushed(self.sheet.mesh, self.memory.remembered != 0)
-            layout.scale_membranes(np.where(crushed, self.sheet.material.flank_share, 1.0))
+            squeeze = squeeze + self.memory.creasing.made * borne / lengths
+        changes = self.memory.update(squeeze / self.episode.stiffness_scale, step)
+        self._take_memory()
+        return changes

@@ -18,7 +18,7 @@ def see_paper(
     body, forward, origins, directions = _rays(model, data, sensor)
     lengths, normals = np.full(len(origins), np.inf), np.zeros_like(origins)
     for paper in papers:
-        positions, triangles = paper.layout.positions(data), paper.sheet.mesh.triangles
+        positions, triangles = paper.positions, paper.sheet.mesh.triangles
         rays, met, ways = kernels.lines_meeting(
             paper.tree, triangles, positions, origins, directions
         )

@@ -1,4 +1,4 @@
-"""Put a sheet into an `MjSpec`, and check that the scene's options can carry it."""
+"""Put a sheet into an `MjSpec`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,29 +10,9 @@ from foldpress.arrays import Floats
 from foldpress.config.values import numbers
 from foldpress.errors import SettingsError, expect
 from foldpress.physics.appearance import PLAIN, Look, add_appearance, read_look
-from foldpress.physics.glue import add_glue
 from foldpress.physics.shapes import rotation as rotation_of
 from foldpress.sheet.sheet import Sheet
-
-SOLREF = (1e-5, 4.0)
-"""MuJoCo softens this to the stiffest spring that the step resolves. It is overdamped, or else each
-halving of the step would double the speed at which a contact flings a vertex out."""
-SOLIMP = (0.999, 0.9999, 1e-3, 0.5, 2.0)
-"""Nearly as hard as MuJoCo allows. The last three are its defaults."""
-LONGEST_STEP = 1 / 20
-"""Seconds. In a longer one, paper falls further than IPC looks ahead for contact."""
-_NO_INERTIA = 1e-14  # about the least that the compiler takes
-_NEVER_YIELDS = 1e6  # any positive yield strain makes the engine keep rest angles in its state
-_STOCK = {
-    "joint": "pos ref stiffness springref springdamper springyield damping armature frictionloss "
-    "limited range actfrclimited actfrcrange",
-    "flex": "activelayers adhesion adhesionside conaffinity condim contype damping edgedamping "
-    "edgestiffness elastic2d elastic3d flatskin friction gap group ipc margin material poisson "
-    "priority radius rgba section sectionsize selfcollide shear solimp solref stressyield "
-    "thickness young",
-    "site": "fromto",
-    "tendon": "stiffness damping armature frictionloss limited range",
-}
+from foldpress.shell.air import DENSITY, VISCOSITY
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +25,10 @@ class Placement:
     rotation: Floats
     press: tuple[str, ...]
     support: str | None
+
+    def lying(self, sheet: Sheet) -> Floats:
+        """The vertices of this `sheet`, or of one whose mesh has slid, as it lies flat here."""
+        return np.asarray(self.pos + sheet.lying @ self.rotation.T)
 
 
 def add_sheet(
@@ -59,7 +43,7 @@ def add_sheet(
     front: Look = PLAIN,
     back: Look = PLAIN,
 ) -> Placement:
-    """Add a sheet to a scene, as one flex with a body of three slide joints at each vertex.
+    """Add a sheet to a scene, as a mocap body at each vertex, with skins over them.
 
     `pos` (metres) and `quat` place the sheet's frame in the world. The sheet lies on that frame's
     xy plane, with its corner (0, 0) at the origin. `support` names the fixed geom that it lies on,
@@ -70,51 +54,38 @@ def add_sheet(
     expect("sheet", sheet, Sheet, "a Sheet, such as make_sheet gives")
     expect("name", name, str, "text")
     expect("press", press, Iterable, "a list of names")
-    if spec.flex(name) is not None:
-        raise SettingsError(f"name: the scene already has a flex called {name!r}")
+    if spec.flex(name) is not None or spec.body(f"{name}/0") is not None:
+        raise SettingsError(f"name: the scene already has a sheet or a flex called {name!r}")
     pressers = (press,) if isinstance(press, str) else tuple(press)
     if not all(isinstance(one, str) for one in (*pressers, "" if support is None else support)):
         raise SettingsError("support and press need names, as text")
     origin, rotation = read_pose(pos, quat)
     looks = [read_look(front, "front"), read_look(back, "back")]
-    mesh, material = sheet.mesh, sheet.material
-    radius = material.collision_radius
-    masses = material.areal_density * mesh.vertex_areas
-    rest = origin + sheet.lying @ rotation.T
-    names = [f"{name}/{i}" for i in range(len(rest))]
-    # In an exported scene, air acts on the box that has a body's inertia. It has the vertex's area.
-    bodies = add_particles(spec, names, rest, masses, masses * mesh.vertex_areas / 6)
-
-    # The engine derives both stiffnesses from a modulus and a thickness, so solve for those two.
-    poisson = material.poisson if material.forces == "engine" else 0.0
-    depth = np.sqrt(12 * (1 - poisson**2) * material.rigidity / material.membrane_stiffness)
-    spec.add_flex(
-        stock_defaults(spec),
-        name=name,
-        dim=2,
-        vertbody=names,
-        vert=np.zeros(rest.size),
-        elem=mesh.triangles.ravel(),
-        radius=radius,
-        young=material.membrane_stiffness / depth,
-        thickness=depth,
-        poisson=poisson,
-        damping=material.damping,
-        elastic2d=3,
-        stressyield=[0, _NEVER_YIELDS],
-        condim=3 if material.friction else 1,
-        friction=[material.friction, 0, 0],
-        solref=SOLREF,
-        solimp=SOLIMP,
-        priority=1,  # or a geom's default softness would let it sink through
-        ipc=False,
-        contype=1,
-        conaffinity=1,
-        rgba=[0, 0, 0, 0],
-    )
-    add_glue(spec, stock_defaults(spec), name, sheet, bodies)
+    placed = Placement(name, sheet, origin, rotation, pressers, support)
+    bodies = [
+        spec.worldbody.add_body(name=f"{name}/{vertex}", pos=place, mocap=True)
+        for vertex, place in enumerate(placed.lying(sheet))
+    ]
     add_appearance(spec, name, sheet, bodies, looks)
-    return Placement(name, sheet, origin, rotation, pressers, support)
+    return placed
+
+
+def put_last(model: mujoco.MjModel, sheets: Sequence[Placement]) -> None:
+    """Number the mocap bodies of some `sheets` after the user's, whenever those were added."""
+    bodies = np.flatnonzero(model.body_mocapid >= 0)
+    ours = np.zeros(model.nbody, dtype=bool)
+    for placed in sheets:
+        ours[model.body(f"{placed.name}/0").id :][: len(placed.sheet.mesh.points)] = True
+    ordered = bodies[np.argsort(ours[bodies], kind="stable")]
+    model.body_mocapid[ordered] = np.arange(model.nmocap)
+    for keys, usual in ((model.key_mpos, model.body_pos), (model.key_mquat, model.body_quat)):
+        poses = keys.reshape(model.nkey, model.nmocap, usual.shape[1])
+        padded = (poses == usual[bodies]).all(axis=2, keepdims=True)
+        poses[:] = np.where(padded, usual[ordered], poses)
+
+
+def fill_with_air(spec: mujoco.MjSpec) -> None:
+    spec.option.density, spec.option.viscosity = DENSITY, VISCOSITY
 
 
 def read_pose(pos: Sequence[float], quat: Sequence[float]) -> tuple[Floats, Floats]:
@@ -124,95 +95,3 @@ def read_pose(pos: Sequence[float], quat: Sequence[float]) -> tuple[Floats, Floa
     if turn.shape != (4,) or not np.isfinite(turn).all() or not turn.any():
         raise SettingsError(f"quat: needs four finite numbers (w, x, y, z), not all 0: {quat!r}")
     return origin, rotation_of(turn)
-
-
-def add_particles(
-    spec: mujoco.MjSpec,
-    names: list[str],
-    places: Floats,
-    masses: Floats | float,
-    inertias: Floats | float,
-) -> list[mujoco.MjsBody]:
-    """Bodies that slide along the world's axes, which is the engine's fast path."""
-    stock, bodies = stock_defaults(spec), []
-    for name, place, mass, inertia in zip(
-        names, places, *np.broadcast_arrays(masses, inertias, places[:, 0])[:2], strict=True
-    ):
-        body = spec.worldbody.add_body(
-            stock,
-            name=name,
-            pos=place,
-            mass=mass,
-            inertia=[max(inertia, _NO_INERTIA)] * 3,
-            ipos=[0, 0, 0],
-        )
-        body.explicitinertial = True
-        for axis in np.eye(3):
-            body.add_joint(stock, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis)
-        bodies.append(body)
-    return bodies
-
-
-def stock_defaults(spec: mujoco.MjSpec) -> mujoco.MjsDefault:
-    """A class of our own, with the stock values, keeps the scene's defaults off what we add."""
-    if (found := spec.find_default("foldpress")) is not None:
-        return found
-    defaults, stock = spec.add_default("foldpress", spec.default), mujoco.MjSpec()
-    for kind, keys in _STOCK.items():
-        for key in keys.split():
-            setattr(getattr(defaults, kind), key, getattr(getattr(stock.default, kind), key))
-    return defaults
-
-
-def check_options(spec: mujoco.MjSpec, placements: Sequence[Placement], *, ipc: bool) -> None:
-    """Refuse, with every reason at once, a scene whose options cannot work."""
-    option, on, off = spec.option, mujoco.mjtEnableBit, mujoco.mjtDisableBit
-    lightest = min(
-        p.sheet.material.areal_density * p.sheet.mesh.vertex_areas.min() for p in placements
-    )
-    faults = {
-        'option.integrator must be "discrete" (mjINT_DISCRETE): no other is stable for paper': (
-            option.integrator != mujoco.mjtIntegrator.mjINT_DISCRETE
-        ),
-        'option.solver must be "Newton": PGS has no flexes, and unconverged CG lifts paper': (
-            option.solver != mujoco.mjtSolver.mjSOL_NEWTON
-        ),
-        f"option.timestep must be above 0 and at most {LONGEST_STEP} s, to resolve contact": (
-            not 0 < option.timestep <= LONGEST_STEP
-        ),
-        f"compiler.boundmass must be below {lightest:.1e} kg, or it makes the paper heavier": (
-            spec.compiler.boundmass > lightest
-        ),
-        "compiler.settotalmass must be unset, or it changes the paper's mass": (
-            spec.compiler.settotalmass > 0
-        ),
-        'compiler.inertiafromgeom must not be "true": the paper\'s bodies have no geoms': (
-            spec.compiler.inertiafromgeom == mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE
-        ),
-        "option.noslip_iterations must be 0 without the primalnoslip flag: flexes need that": (
-            option.noslip_iterations > 0 and not option.enableflags & on.mjENBL_PRIMALNOSLIP
-        ),
-        "the sleep flag must be off: IPC cannot run with it, and grips wake no paper": (
-            option.enableflags & on.mjENBL_SLEEP
-        ),
-        "the fwdinv flag must be off: IPC has no inverse dynamics": (
-            ipc and option.enableflags & on.mjENBL_FWDINV
-        ),
-        "the ipc flag must be off: it overrides the guard's choice for each step": (
-            option.enableflags & on.mjENBL_IPC
-        ),
-        "the override flag must be off: it replaces the paper's contact settings": (
-            option.enableflags & on.mjENBL_OVERRIDE
-        ),
-        "the contact flag must be on, or paper falls through everything": (
-            option.disableflags & off.mjDSBL_CONTACT
-        ),
-        "the constraint flag must be on, or paper falls through everything": (
-            option.disableflags & off.mjDSBL_CONSTRAINT
-        ),
-        "the spring flag must be on: it carries the paper's elasticity": (
-            option.disableflags & off.mjDSBL_SPRING
-        ),
-    }
-    if found := [message for message, broken in faults.items() if broken]:
-        raise SettingsError("This scene cannot carry paper:\n  " + "\n  ".join(found))

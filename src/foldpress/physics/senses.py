@@ -1,53 +1,50 @@
-"""Let the scene's sensors feel the paper, which IPC and the sleeves hide from the engine's."""
+"""Let the scene's sensors feel the paper, which MuJoCo's own rays and contacts miss."""
+
+from typing import TYPE_CHECKING
 
 import mujoco
 import numpy as np
 
-from foldpress.arrays import Floats
+from foldpress.physics.contact_sensors import contact_slots, touch_force
 from foldpress.physics.delays import History
-from foldpress.physics.engine import Engine
 from foldpress.physics.loan import Loan
 from foldpress.physics.paper import Paper
 from foldpress.physics.ranges import see_paper
-from foldpress.physics.taxels import check_taxels, press_taxels
-from foldpress.physics.ties import Ties
+from foldpress.physics.solid_contacts import SolidContacts, of_engine
+from foldpress.physics.taxels import press_taxels
+
+if TYPE_CHECKING:
+    from foldpress.physics.stepper import Stepper
 
 _KINDS = mujoco.mjtSensor
 _BY_CONTACT = (int(_KINDS.mjSENS_TOUCH), int(_KINDS.mjSENS_CONTACT), int(_KINDS.mjSENS_TACTILE))
+_BY_FORCE = (int(_KINDS.mjSENS_FORCE), int(_KINDS.mjSENS_TORQUE), int(_KINDS.mjSENS_ACCELEROMETER))
 
 
 class Senses:
     def __init__(
-        self,
-        model: mujoco.MjModel,
-        data: mujoco.MjData,
-        engine: Engine,
-        ties: Ties,
-        papers: list[Paper],
+        self, model: mujoco.MjModel, data: mujoco.MjData, papers: list[Paper], stepper: "Stepper"
     ) -> None:
-        self._model, self._data, self._engine = model, data, engine
-        self._ties, self._papers = ties, papers
+        self._model, self._data, self._papers, self._stepper = model, data, papers, stepper
         self._ranges = np.flatnonzero(model.sensor_type == _KINDS.mjSENS_RANGEFINDER).tolist()
-        self._taxels = np.flatnonzero(model.sensor_type == _KINDS.mjSENS_TACTILE).tolist()
         self._touches = np.flatnonzero(np.isin(model.sensor_type, _BY_CONTACT)).tolist()
         self._sensors = self._ranges + self._touches
         self._stored = [sensor for sensor in self._sensors if model.sensor_history[sensor, 0]]
-        for sensor in self._taxels:
-            check_taxels(model, sensor)
-        self.felt, self._forces = np.zeros(model.nsensordata), np.zeros(model.nv)
-        """What those sensors would read now if they had no delay, and the last contact forces."""
+        self.weighs = bool(np.isin(model.sensor_type, _BY_FORCE).any())
+        """Whether any sensor feels the forces that are applied to bodies."""
+        self.felt = np.zeros(model.nsensordata)
+        """What those sensors would read now if they had no delay."""
 
     def begin(self) -> None:
         """At the start of a run."""
         if self._model.nsensor:
             mujoco.mj_forward(self._model, self._data)
-        self._forces = np.zeros(self._model.nv)
         self._measure()
         self._show()
 
-    def record(self, contact_forces: Floats) -> None:
+    def record(self) -> None:
         """After an accepted step. The engine has stored what it felt at the step's start."""
-        model, data, self._forces = self._model, self._data, contact_forces.copy()
+        model, data = self._model, self._data
         for sensor in self._stored:
             history = History.of_sensor(model, data, sensor)
             if abs(history.times[history.order[-1]] + model.opt.timestep - data.time) < 1e-9:
@@ -69,7 +66,7 @@ class Senses:
         if not self._sensors:
             return
         model, data = self._model, self._data
-        with Loan() as loan, self._engine.bare():
+        with Loan() as loan, self._stepper.feeling() as ours:
             for kept in (data.sensordata, data.ctrl):
                 loan.add(kept, ..., 0)
             loan.put(model.sensor_delay, self._sensors, 0)
@@ -80,12 +77,24 @@ class Senses:
                 mujoco.mj_fwdKinematics(model, data)
                 mujoco.mj_sensorPos(model, data)
             self.felt = data.sensordata.copy()
-        for paper in self._papers:
-            for sensor in self._taxels:
-                values = self.felt[self._part(sensor)]
-                press_taxels(model, data, sensor, values, paper, self._ties, self._forces)
+        if self._touches:
+            self._add_contacts(ours, of_engine(model, data).joined(ours))
         for sensor in self._ranges:
             see_paper(model, data, sensor, self.felt[self._part(sensor)], self._papers)
+
+    def _add_contacts(self, ours: SolidContacts | None, whole: SolidContacts) -> None:
+        """`ours` are those of the `whole` list that the engine has not seen."""
+        model, data = self._model, self._data
+        for sensor in self._touches:
+            kind, values = model.sensor_type[sensor], self.felt[self._part(sensor)]
+            if kind == _KINDS.mjSENS_TACTILE:
+                for paper in self._papers:
+                    press_taxels(model, data, sensor, values, paper, whole)
+            elif ours and kind == _KINDS.mjSENS_TOUCH:
+                force = values[0] + touch_force(model, data, sensor, ours)
+                values[0] = min(force, model.sensor_cutoff[sensor] or np.inf)
+            elif ours and len(ours.geoms):
+                values[:] = contact_slots(model, data, sensor, whole)
 
     def _show(self) -> None:
         """The engine reads a delayed sensor from its history, which already has the paper in it."""

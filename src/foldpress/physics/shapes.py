@@ -9,14 +9,11 @@ from scipy.spatial import ConvexHull
 
 from foldpress.arrays import Floats, Ints
 from foldpress.errors import SettingsError
-from foldpress.physics import layout
 from foldpress.sheet.grid import grid_mesh
 
 GEOM = mujoco.mjtGeom
 ROUND_SIDES = 96
 """A round geom has this many sides, which is true to a two-thousandth of its radius."""
-FIT = 1e-4
-"""Metres. A simpler hull that is this close to the true one is as good, at a paper's thickness."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +42,7 @@ class Convex:
                 tilts = np.linspace(0, np.pi, ROUND_SIDES // 2 + 1)
                 points = np.vstack([ring * np.sin(t) + up * np.cos(t) for t in tilts]) * size
             case GEOM.mjGEOM_MESH:
-                points = layout.mesh_points(model, model.geom_dataid[geom])
+                points = mesh_points(model, model.geom_dataid[geom])
                 points = points[ConvexHull(points).vertices]
             case _:
                 return None
@@ -54,25 +51,10 @@ class Convex:
     def at(self, data: mujoco.MjData, body: int) -> Floats:
         return np.asarray(data.xpos[body] + self.points @ data.xmat[body].reshape(3, 3).T)
 
-    def enclosed_by(self, most: int, fit: float = FIT) -> tuple[Floats, float]:
-        """At most so many points whose hull holds these, and how far it may stand off them."""
-        if len(self.points) <= most:
-            return self.points, 0.0
-        diagonals = np.array(list(np.ndindex(2, 2, 2))) - 0.5
-        standard = (self.points - self.points.mean(axis=0)) / self.points.std(axis=0)
-        chosen = set((standard @ diagonals.T).argmax(axis=0).tolist())
-        chosen |= {*standard.argmax(axis=0).tolist(), *standard.argmin(axis=0).tolist()}
-        while True:
-            corners = self.points[sorted(chosen)]
-            planes = ConvexHull(corners).equations
-            beyond = self.points @ planes[:, :3].T + planes[:, 3]
-            if beyond.max() < fit or len(chosen) >= most:
-                break
-            chosen.add(int(beyond.max(axis=1).argmax()))
-        centre = corners.mean(axis=0)
-        growth = (beyond.max(axis=0) / -(planes[:, :3] @ centre + planes[:, 3])).max()
-        swell = growth * (corners - centre)
-        return corners + swell, float(np.linalg.norm(swell, axis=1).max())
+
+def mesh_points(model: mujoco.MjModel, mesh: int) -> Floats:
+    first = model.mesh_vertadr[mesh]
+    return np.array(model.mesh_vert[first : first + model.mesh_vertnum[mesh]], dtype=np.float64)
 
 
 def terrain(model: mujoco.MjModel, geom: int) -> tuple[Floats, Ints]:

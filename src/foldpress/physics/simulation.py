@@ -1,55 +1,67 @@
 """A compiled scene with paper in it: stepping, saving, restoring and resetting."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import get_args
+from typing import Literal, get_args
 
 import mujoco
 import numpy as np
 
-from foldpress.arrays import Arrays, Floats, nest, unnest
+from foldpress.arrays import Arrays, nest, unnest
 from foldpress.errors import SettingsError, enough_memory, expect
-from foldpress.physics import hooks, layout
-from foldpress.physics.engine import Engine
-from foldpress.physics.fixtures import find_fixtures
-from foldpress.physics.guard import ContactMode, Guard
+from foldpress.physics import hooks
+from foldpress.physics.flex.guard import Guard
+from foldpress.physics.flex.paper import FlexPaper
+from foldpress.physics.flex.particles import add_bonds, add_flex, remove_flex
+from foldpress.physics.glue import Glue
+from foldpress.physics.implicit import ShellStepper
+from foldpress.physics.options import check_options
+from foldpress.physics.pace import Pace
 from foldpress.physics.paper import Episode, Paper
-from foldpress.physics.scene import Placement, check_options, read_pose
-from foldpress.physics.senses import Senses
-from foldpress.physics.sleeves import add_sleeves, remove_sleeves
+from foldpress.physics.scene import Placement, put_last, read_pose
+from foldpress.physics.shell_paper import ShellPaper
 from foldpress.physics.source import Source
+from foldpress.physics.state import get_engine_state, set_engine_state, state_parts
 from foldpress.physics.step import Step
-from foldpress.physics.surroundings import Nearest, Surroundings
-from foldpress.physics.ties import Ties
+from foldpress.physics.stepper import ContactMode, Retries, Stepper
+from foldpress.physics.surroundings import Nearest
 
+Solver = Literal["auto", "shell", "flex"]
+TORN = 0.5
+"""A strain that no shape of a sheet has."""
 SCALES = (0.01, 100)
 """The range by which a reset may scale a sheet's stiffness or mass."""
-_NO_EQUALITIES = mujoco.mjtDisableBit.mjDSBL_EQUALITY
 
 
 class Simulation:
-    """A compiled scene with paper in it. `model` and `data` are plain MuJoCo, and its own.
-
-    `contact` chooses how a step is guarded. "default" records the checks and retries nothing.
-    "ipc_retry" repeats a risky step with IPC, and stays in IPC until the paper is free again.
-    "ipc" takes every step with IPC. A failed IPC step is halved up to `max_halvings` times.
-    Without `stiffened`, contacts are as soft as the engine makes them for such light vertices.
-    """
+    """A compiled scene with paper in it. `model` and `data` are plain MuJoCo, and its own."""
 
     @enough_memory()
     def __init__(
         self,
         spec: mujoco.MjSpec,
         *sheets: Placement,
+        solver: Solver = "auto",
         contact: ContactMode = "ipc_retry",
-        max_halvings: int = 6,
+        max_halvings: int = 10,
         stiffened: bool = True,
     ) -> None:
-        if contact not in get_args(ContactMode):
-            choices = ", ".join(get_args(ContactMode))
-            raise SettingsError(f"contact: {contact!r} is not one of {choices}")
+        """Compile a `spec`, with the `sheets` that `add_sheet` has put into it.
+
+        `solver` is "shell", or "flex" for MuJoCo's own flex step. "auto" is "shell", unless
+        `contact` is "default". A step that fails is halved up to `max_halvings` times.
+
+        `contact` chooses how a flex step is guarded. "default" records the checks and retries
+        nothing. "ipc_retry" repeats a risky step with IPC, and "ipc" takes every step with it, as
+        the shell solver always does. Without `stiffened`, a flex's default contacts are as soft as
+        MuJoCo makes them for such light vertices.
+        """
+        for key, value, kind in (("solver", solver, Solver), ("contact", contact, ContactMode)):
+            if value not in get_args(kind):
+                raise SettingsError(f"{key}: {value!r} is not one of {', '.join(get_args(kind))}")
         if not sheets:
             raise SettingsError("Simulation needs at least one sheet, as add_sheet returns it")
         expect("spec", spec, mujoco.MjSpec, "a mujoco.MjSpec")
@@ -57,37 +69,41 @@ class Simulation:
         expect("stiffened", stiffened, bool, "True or False")
         for sheet in sheets:
             expect("sheets", sheet, Placement, "what add_sheet returns")
-        check_options(spec, sheets, ipc=contact != "default")
+        self.solver = ("flex" if contact == "default" else "shell") if solver == "auto" else solver
+        if self.solver == "shell" and contact == "default":
+            raise SettingsError("contact: 'default' is MuJoCo's own, and needs the solver 'flex'")
+        if self.solver == "shell" and not stiffened:
+            warnings.warn("stiffened: has no effect, since the solver is 'shell'", stacklevel=3)
+        check_options(spec, sheets, flex=self.solver == "flex", ipc=contact != "default")
         self.contact, self.max_halvings = contact, max_halvings
         self._source = Source(spec)
         with hooks.compiling():
-            remove_sleeves(spec)
-            self.bare: mujoco.MjModel = spec.compile()
-            """The scene without the sleeves, which come last in each array of `model`."""
-            sleeves = add_sleeves(spec, self.bare, sheets)
-            self.model: mujoco.MjModel = spec.compile() if sleeves else self.bare
-        if self.model.neq > self.bare.neq and spec.option.disableflags & _NO_EQUALITIES:
-            raise SettingsError("the equality flag must be on: equalities tie sleeves to geoms")
+            for sheet in sheets:
+                (_make_flex if self.solver == "flex" else remove_flex)(spec, sheet)
+            self.model = _compiled(spec)
+        put_last(self.model, sheets)
         self.data: mujoco.MjData = mujoco.MjData(self.model)
-        model, data = self.model, self.data
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
-        self._known: tuple[float, Floats] | None = None
-        """The time and the paper's joints, as the last call left them."""
-        self.papers = {s.name: Paper(model, data, s, self._reconcile) for s in sheets}
-        papers, fixtures = list(self.papers.values()), find_fixtures(model, data)
+        self._time: float | None = None
+        """That at which the last call left the scene, or None within a call."""
+        self._stepper = self._new_stepper(sheets, stiffened)
+        self.papers: dict[str, Paper] = {paper.name: paper for paper in self._stepper.papers}
+        bodies = np.concatenate([paper.bodies for paper in self.papers.values()])
+        self.parts = state_parts(self.model, bodies)
+        self._own = np.flatnonzero(np.concatenate([part.own for part in self.parts]))
+        self._dofs = np.flatnonzero(~np.isin(self.model.dof_bodyid, bodies))
+        self.reset()
+
+    def _new_stepper(self, sheets: Sequence[Placement], stiffened: bool) -> Stepper:
+        scene = self.model, self.data
+        if self.solver == "shell":
+            return ShellStepper(*scene, [ShellPaper(*scene, s, self._reconcile) for s in sheets])
+        papers = [FlexPaper(*scene, sheet, self._reconcile) for sheet in sheets]
         for paper in () if stiffened else papers:
             paper.layout.stiffening = 1.0
-        around = {paper: Surroundings(model, data, paper, fixtures, sleeves) for paper in papers}
-        others = {part.flex for one in around.values() for p in one.pressers for part in p.parts}
-        others |= {layout.flex_id(model, sleeve.flex) for sleeve in sleeves}
-        self._around, self._ties = around, Ties(model, data, sleeves, papers)
-        self._engine = Engine(model, data, papers, sorted(others), self._ties)
-        self._senses = Senses(model, data, self._engine, self._ties, papers)
-        self._guard = Guard(model, data, self._engine, self._ties, self._senses, around)
-        self._paper_qpos = np.concatenate([paper.layout.qpos.ravel() for paper in papers])
-        self._first_guard = self._guard.get_state()
-        self.reset()
+        guard = Guard(*scene, papers)
+        if self.contact != "default":
+            guard.refuse_what_ipc_ignores()
+        return guard
 
     @property
     def spec(self) -> mujoco.MjSpec:
@@ -95,8 +111,8 @@ class Simulation:
 
     @property
     def engine_s(self) -> float:
-        """Wall time spent inside `mj_step`, rejected attempts included."""
-        return self._engine.seconds
+        """Wall time inside `mj_step` and the shell solver, rejected attempts included."""
+        return self._stepper.engine.seconds + self._stepper.seconds
 
     def step(self, duration_s: float | None = None) -> list[Step]:
         """Advance by exactly `duration_s`, or by one `model.opt.timestep`, with controls held.
@@ -104,72 +120,88 @@ class Simulation:
         The time is split into steps no longer than the model's, and shorter while the paper speeds
         up or turns. If this raises, the simulation is left as it was before the call.
         """
-        longest = float(self.model.opt.timestep)
+        longest, data, stepper = float(self.model.opt.timestep), self.data, self._stepper
         duration = longest if duration_s is None else duration_s
         expect("duration_s", duration, Real, "a number of seconds")
         if not 0 < duration < math.inf:
             raise SettingsError(f"duration_s: must be a time above 0, not {duration_s!r}")
         count = max(1, math.ceil(duration / longest - 1e-9))
-        before, end = self.get_state(), self.data.time + duration
-        restarted = self.data.time == 0 or not self._known or self.data.time != self._known[0]
-        papers, self._known = self.papers.values(), None
+        before, start = self._state(), data.time
+        stepper.mocaps.set_out(duration, restarted=start == 0 or start != self._time)
+        retries, self._time = Retries(self.contact, self.max_halvings), None
         steps: list[Step] = []
-        external = any(paper.force_law for paper in papers)
-        forces = hooks.passive_forces(self.model, self._passive if external else None)
         try:
-            with forces, self._engine.stepping():
-                self._ties.begin(duration, restarted=restarted)
-                self._guard.recall()
-                if self.data.time == 0 and self.contact != "default":
-                    self._refuse_moving_solids()
-                for paper in papers:
-                    paper.grips.set_out(paper.layout.positions(self.data), self.data.time, duration)
-                    paper.layout.stiffen_contacts()  # `mj_setConst` undoes it
+            if start == 0 and self.contact != "default":
+                self._refuse_moving_solids()
+            with stepper.stepping(retries):
+                for paper in stepper.papers:
+                    paper.grips.set_out(paper.positions, start, duration)
                 for _ in range(count):
-                    steps += self._guard.step(duration / count, self.contact, self.max_halvings)
+                    steps += stepper.step(duration / count, retries)
         except BaseException:
             self.set_state(before)
             raise
         finally:
-            for paper in papers:
-                paper.grips.disengage()
-            self._ties.brace(set())
-        self.data.time = end
-        for paper in papers:
+            self.model.opt.timestep = longest
+        data.time = start + duration
+        for paper in stepper.papers:
             paper.grips.arrive()
-        self._senses.feel()
+        stepper.senses.feel()
+        stepper.mocaps.note()
         self._settle()
-        self._ties.note()
         return steps
 
     def get_state(self) -> Arrays:
         """Everything that the next steps depend on, as named arrays."""
-        self._reconcile()
-        state = nest("engine", layout.get_engine_state(self.model, self.data))
-        state |= {"guard": self._guard.get_state(), "sensors": self.data.sensordata.copy()}
-        state |= nest("ties", self._ties.get_state()) | {"felt": self._senses.felt}
-        for name, paper in self.papers.items():
-            state |= nest(f"papers/{name}", paper.get_state())
+        state = {key: values.copy() for key, values in self._state().items()}
+        self._stepper.rest()
         return state
 
+    def _state(self) -> Arrays:
+        self._reconcile()
+        stepper = self._stepper
+        stepper.applied.withdraw()
+        state: Arrays = {
+            "scene": get_engine_state(self.model, self.data)[self._own],
+            "sensors": self.data.sensordata.copy(),
+            "reactions": self.data.qfrc_constraint[self._dofs],
+            "felt": stepper.senses.felt,
+            "mocaps": stepper.mocaps.poses,
+            "pace": np.array(stepper.pace.wanted),
+        }
+        for name, paper in self.papers.items():
+            state |= nest(f"papers/{name}", paper.get_state())
+        return state | nest(self.solver, stepper.get_state())
+
     def set_state(self, state: Arrays) -> None:
-        """Go back to a state from `get_state`. The run continues from it bit for bit."""
+        """Go back to a `state` from `get_state`. The run continues from it bit for bit.
+
+        One from the other solver will do too, though its contacts are then found anew.
+        """
         expect("state", state, dict, "what get_state returns")
-        model, data = self.model, self.data
-        layout.set_engine_state(model, data, unnest("engine", state))
-        self._guard.set_state(state["guard"])
+        model, data, stepper = self.model, self.data, self._stepper
+        state = {key: values.copy() for key, values in state.items()}
+        stepper.applied.withdraw()
+        whole = get_engine_state(model, data)
+        whole[self._own] = state["scene"]
+        set_engine_state(model, data, whole)
         for name, paper in self.papers.items():
             paper.set_state(unnest(f"papers/{name}", state))
-        self._ties.set_state(unnest("ties", state))
-        data.sensordata[:], self._senses.felt = state["sensors"], state["felt"].copy()
+        if own := unnest(self.solver, state):
+            stepper.set_state(own)
+        else:
+            stepper.restart()
+        data.sensordata[:], stepper.senses.felt = state["sensors"], state["felt"].copy()
+        data.qfrc_constraint[self._dofs] = state["reactions"]
+        stepper.mocaps.poses, stepper.pace = state["mocaps"], Pace(float(state["pace"]))
         self._settle()
 
     def catch_up(self, *, sensors: bool = True) -> None:
-        """Put the sleeves on their geoms, and read the sensors, in a state that is new."""
-        self._ties.snap()
-        self._ties.note()
+        """Take the scene's joints and mocap bodies as they are set, and read the `sensors` anew."""
+        self._stepper.mocaps.note()
         if sensors:
-            self._senses.begin()
+            self._stepper.senses.begin()
+        self._settle()
 
     def reset(
         self,
@@ -213,69 +245,89 @@ class Simulation:
                     friction=float(first.friction if friction is None else friction),
                     seed=int(first.seed if seed is None else seed),
                 )
-        for paper, episode in episodes.items():
-            self._refuse_fixtures(paper, episode)
+        self._refuse_fixtures(episodes)
         mujoco.mj_resetData(self.model, self.data)
         self._begin(episodes)
-        self.catch_up()
+        self._stepper.senses.begin()
 
     def _begin(self, episodes: dict[Paper, Episode]) -> None:
-        self._known = None
-        self._guard.set_state(self._first_guard)
+        self._time, self._stepper.pace = None, Pace()
         for paper, episode in episodes.items():
-            paper.collision_radius_m = paper.sheet.material.collision_radius
             paper.begin(episode)
-            paper.layout.stiffen_contacts()
+        self._stepper.restart()
+        self._stepper.mocaps.note()
         self._settle()
 
-    def _refuse_fixtures(self, paper: Paper, episode: Episode) -> None:
+    def _refuse_fixtures(self, episodes: dict[Paper, Episode]) -> None:
         """A sheet that was saved from unguarded steps may go on in them as it is."""
-        sheet = paper.placement.sheet
-        if not (sheet.state and self.contact == "default"):
-            own = sheet.positions if sheet.state else sheet.lying
-            _refuse(paper, self._around[paper].fixture_at(episode.pos + own @ episode.rotation.T))
+        for (paper, episode), around in zip(episodes.items(), self._stepper.around, strict=True):
+            sheet = paper.placement.sheet
+            if not (sheet.state and self.contact == "default"):
+                own = sheet.positions if sheet.state else sheet.lying
+                _refuse(paper, around.nearest_fixture(episode.pos + own @ episode.rotation.T))
 
     def _refuse_moving_solids(self) -> None:
         """This waits for the first step, since a robot is posed after its scene is made."""
-        self._ties.wake(self._ties.approaching(0.0))
-        for paper, around in self._around.items():
-            _refuse(paper, around.look(paper.layout.positions(self.data), None).moving)
+        mujoco.mj_kinematics(self.model, self.data)
+        for paper, around in zip(self.papers.values(), self._stepper.around, strict=True):
+            _refuse(paper, around.nearest(around.approaches(around.tools, paper.positions)))
 
     def _settle(self) -> None:
-        """Note the state that the user is left with."""
-        data = self.data
-        self._engine.show()
+        """Note the state that the user is left with, and update all that a renderer reads."""
         for paper in self.papers.values():
+            paper.note()
             paper.show()
-        self._known = data.time, data.qpos[self._paper_qpos]
+        for update in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_camlight, mujoco.mj_flex):
+            update(self.model, self.data)
+        self._stepper.rest()
+        self._time = self.data.time
 
     def _reconcile(self) -> None:
-        """Notice that MuJoCo has put the paper's joints back to zero, behind its memory's back.
+        """Notice that MuJoCo has moved the paper's bodies, behind its memory's back.
 
-        `mj_resetData` and a keyframe change the time too, and mean a new start. `mj_setConst`
-        does not, and only uses the data as its scratch space.
+        `mj_resetData` and a keyframe change the time too, and mean a new start, unless they bring
+        a shape of the paper, as a copy of the data does. `mj_setConst` does not change the time,
+        and only uses the data as its scratch space.
         """
-        data = self.data
-        if self._known is None or data.qpos[self._paper_qpos].any():
+        papers = self.papers.values()
+        if self._time is None:
             return
-        time, qpos = self._known
-        if data.time != time:
-            self._begin({paper: paper.episode for paper in self.papers.values()})
+        reset = all(paper.is_at_origins() for paper in papers)
+        if self.data.time == self._time:
+            for paper in papers if reset else ():
+                paper.recall()
             return
-        data.qpos[self._paper_qpos] = qpos
-        for paper in self.papers.values():
-            paper.write_memory()
+        shapes = {paper: shape for paper in papers if (shape := paper.shown_shape()) is not None}
+        if reset or any(p.sheet.mesh.strain(shape) > TORN for p, shape in shapes.items()):
+            self._begin({paper: paper.episode for paper in papers})
+        elif shapes:
+            for paper, shape in shapes.items():
+                paper.place(shape, np.zeros_like(shape))
+                paper.measure_angles()
+            self._stepper.restart()
 
-    def _passive(self, _model: mujoco.MjModel, _data: mujoco.MjData) -> None:
-        for paper in self.papers.values():
-            paper.replace_forces()
+
+def _compiled(spec: mujoco.MjSpec) -> mujoco.MjModel:
+    """MuJoCo's broad phase reserves four bytes for each pair of bodies, beyond its default."""
+    model = spec.compile()
+    if spec.memory < 0 and (pairs := 2 * model.nbody**2) > model.narena // 4:
+        spec.memory = model.narena + pairs
+        return spec.compile()
+    return model
+
+
+def _make_flex(spec: mujoco.MjSpec, placed: Placement) -> None:
+    """With any glue that the sheet came with."""
+    add_flex(spec, placed)
+    if state := unnest("glue", placed.sheet.state):
+        (glue := Glue(placed.sheet)).set_state(state)
+        add_bonds(spec, placed, glue, placed.pos + placed.sheet.positions @ placed.rotation.T)
 
 
 def _refuse(paper: Paper, solid: Nearest) -> None:
     if solid.clearance <= 0 and solid.point is not None:
-        place = ", ".join(f"{1000 * value:z.1f}" for value in solid.point)
         raise SettingsError(
-            f"pos: the sheet {paper.name!r} starts inside geom {solid.name!r}, at ({place}) mm. "
+            f"pos: the sheet {paper.name!r} starts inside geom {solid.name!r}, at {solid.place}. "
             "Move one of them."
         )
 

@@ -18,7 +18,7 @@ class Step:
     crossings: int
     """Pairs of primitives that passed through each other during the step."""
     gap_m: float
-    """The least distance between two parts of the mid-surface."""
+    """The least distance between two layers' mid-surfaces. It may be infinite if none touch."""
     tool_clearance_m: float
     """From the nearest moving solid to the mid-surface: 0 or less if past it, infinite if far."""
     support_clearance_m: float
@@ -27,7 +27,9 @@ class Step:
     ipc_retries: int = 0
     """Default-contact attempts that were rejected since the last accepted step."""
     halvings: int = 0
-    """IPC attempts that were rejected since the last accepted step."""
+    """Attempts that failed and were halved since the last accepted step."""
+    iterations: int = 0
+    """Those of Newton's method under the shell solver, and those of MuJoCo's under the flex one."""
     memory_events: int = 0
     """Remembered angles that changed."""
     grip_force_n: float = 0.0

@@ -1,17 +1,17 @@
 """The solids around one sheet: how near they come to it, and what its pressers do to it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import mujoco
+import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.physics.contact import CONTACT_RANGE, Approach, LoadedSheet, Push, Touch
 from foldpress.physics.fixtures import Fixture, find_support
 from foldpress.physics.paper import Paper
-from foldpress.physics.pressers import Part, find_presser, part_of
-from foldpress.physics.shapes import is_fixed
-from foldpress.physics.sleeves import Sleeve
+from foldpress.physics.solids import Solid, named_solids
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,84 +22,65 @@ class Nearest:
     name: str = ""
     point: Floats | None = None
 
+    @property
+    def place(self) -> str:
+        assert self.point is not None
+        return "({}) mm".format(", ".join(f"{1000 * value:z.1f}" for value in self.point))
 
-def nearest_of(found: list[Nearest]) -> Nearest:
+
+def nearest_of(found: Iterable[Nearest]) -> Nearest:
     return min(found, key=lambda one: one.clearance, default=Nearest())
 
 
-@dataclass(frozen=True, eq=False)
-class Sighting:
-    """One sheet's solids at the end of an attempt."""
-
-    approaches: list[Approach]
-    """Those of its pressers."""
-    moving: Nearest
-    fixture: Nearest
-    near: set[int]
-    """The flexes of the moving solids that are at the paper."""
-
-
-def _near(found: dict[Part, Approach]) -> set[int]:
-    return {part.flex for part, approach in found.items() if math.isfinite(approach.clearance)}
-
-
 class Surroundings:
+    """A solid is given by its number."""
+
     def __init__(
         self,
         model: mujoco.MjModel,
         data: mujoco.MjData,
         paper: Paper,
         fixtures: list[Fixture],
-        sleeves: list[Sleeve],
+        solids: list[Solid],
     ) -> None:
-        self._data, self._paper, self._fixtures = data, paper, fixtures
+        self._data, self._paper, self._fixtures, self._solids = data, paper, fixtures, solids
         support = paper.placement.support
         self._support = None if support is None else find_support(model, fixtures, support)
-        self.pressers = [find_presser(model, data, n, sleeves) for n in paper.placement.press]
-        named = {part.flex for presser in self.pressers for part in presser.parts}
-        moving = [part_of(model, sleeve) for sleeve in sleeves if not is_fixed(model, sleeve.geom)]
-        self._others = [part for part in moving if part.flex not in named]
-        """The moving geoms that are no pressers of this sheet. They make no creases."""
-        self._conaffinity = model.flex_conaffinity
+        self.pressers = [named_solids(model, solids, name) for name in paper.placement.press]
+        self.pressing = sorted({solid for presser in self.pressers for solid in presser})
+        moving = {number for number, solid in enumerate(solids) if not solid.fixed}
+        self.tools = sorted(moving.union(self.pressing))
+        """The solids that move or press."""
 
-    def _parts(self) -> list[Part]:
-        """Those of the pressers, and the other geoms whose sleeves are awake."""
-        awake = [part for part in self._others if self._conaffinity[part.flex]]
-        return [part for presser in self.pressers for part in presser.parts] + awake
+    def hulls(self, chosen: Iterable[int]) -> dict[int, Floats]:
+        solids = ((number, self._solids[number]) for number in chosen)
+        return {number: s.hull.at(self._data, s.body) for number, s in solids if s.hull}
 
-    def hulls(self) -> dict[Part, Floats]:
-        return {part: part.shape.at(self._data, part.body) for part in self._parts()}
-
-    def beside(self, positions: Floats) -> set[int]:
-        """The sleeves at the paper that are of no presser."""
-        awake = [part for part in self._others if self._conaffinity[part.flex]]
-        hulls = {part: part.shape.at(self._data, part.body) for part in awake}
-        return _near({p: self._approach(p, hull, positions, None) for p, hull in hulls.items()})
-
-    def _approach(
-        self, part: Part, hull: Floats, end: Floats, since: tuple[Floats, Floats] | None
-    ) -> Approach:
-        reach = CONTACT_RANGE * self._paper.collision_radius_m + part.slack
-        return Approach.measure(hull, part.shape.radius, self._paper.sheet.mesh, end, reach, since)
-
-    def fixture_at(self, positions: Floats) -> Nearest:
-        """The nearest fixed geom, which tells whether a sheet may start there."""
-        return self._nearest_fixture(None, positions)
-
-    def look(self, end: Floats, since: tuple[dict[Part, Floats], Floats] | None) -> Sighting:
-        """Given the hulls and the vertices at the step's start, check the way from there too."""
-        found = {
-            part: self._approach(part, hull, end, since and (since[0][part], since[1]))
-            for part, hull in self.hulls().items()
+    def approaches(
+        self,
+        chosen: Iterable[int],
+        end: Floats,
+        since: tuple[dict[int, Floats], Floats] | None = None,
+    ) -> dict[int, Approach]:
+        """To the vertices at `end`. Given the hulls and the vertices earlier, check the way too."""
+        mesh, reach = self._paper.sheet.mesh, CONTACT_RANGE * self._paper.collision_radius_m
+        return {
+            number: Approach.measure(
+                hull, self._radius(number), mesh, end, reach, since and (since[0][number], since[1])
+            )
+            for number, hull in self.hulls(chosen).items()
         }
-        return Sighting(
-            [Approach.of_all([found[part] for part in one.parts]) for one in self.pressers],
-            nearest_of([Nearest(a.clearance, part.name, a.point) for part, a in found.items()]),
-            self._nearest_fixture(since[1] if since else None, end),
-            _near(found),
+
+    def _radius(self, solid: int) -> float:
+        return hull.radius if (hull := self._solids[solid].hull) else 0.0
+
+    def nearest(self, found: dict[int, Approach]) -> Nearest:
+        return nearest_of(
+            Nearest(one.clearance, self._solids[solid].name, one.point)
+            for solid, one in found.items()
         )
 
-    def _nearest_fixture(self, start: Floats | None, end: Floats) -> Nearest:
+    def nearest_fixture(self, end: Floats, start: Floats | None = None) -> Nearest:
         mesh, reach = self._paper.sheet.mesh, CONTACT_RANGE * self._paper.collision_radius_m
         fixed = []
         for fixture in self._fixtures:
@@ -107,21 +88,28 @@ class Surroundings:
             fixed.append(Nearest(clearance, fixture.name, point))
         return nearest_of(fixed)
 
-    def touches(self, positions: Floats, seen: Sighting, forces: Floats) -> tuple[Touch, ...]:
-        """`forces` are those of the paper's contacts, on every degree of freedom of the scene."""
-        paper = self._paper
-        radius = paper.collision_radius_m
-        fixed_near = seen.fixture.clearance < CONTACT_RANGE * radius
-        loaded = LoadedSheet(
-            paper.sheet.mesh,
-            positions,
-            forces[paper.layout.dofs],
-            radius,
-            self._support,
-            fixed_near,
+    def touches(
+        self, found: dict[int, Approach], on_paper: Floats, on_solids: Floats, fixed_gap: float
+    ) -> tuple[Touch, ...]:
+        """From the approaches that were `found`, and the contacts' forces on vertices and solids.
+
+        `fixed_gap` is the distance of the nearest fixed geom.
+        """
+        paper, radius = self._paper, self._paper.collision_radius_m
+        lying = fixed_gap < CONTACT_RANGE * radius
+        sheet = LoadedSheet(
+            paper.sheet.mesh, paper.positions, on_paper, radius, self._support, lying
         )
-        pushes = [
-            Push(presser.name, presser.reaction(forces), approach)
-            for presser, approach in zip(self.pressers, seen.approaches, strict=True)
-        ]
-        return tuple(loaded.touch(push, pushes) for push in pushes)
+        pushes = {
+            place: Push(name, on_solids[solids].sum(axis=0), Approach.of_all(near))
+            for place, (name, solids) in enumerate(
+                zip(paper.placement.press, self.pressers, strict=True)
+            )
+            if (near := [found[solid] for solid in solids if solid in found])
+        }
+        return tuple(
+            sheet.touch(pushes[place], list(pushes.values()))
+            if place in pushes
+            else Touch(name, np.zeros(3))
+            for place, name in enumerate(paper.placement.press)
+        )

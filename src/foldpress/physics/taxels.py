@@ -9,12 +9,12 @@ import numpy as np
 
 from foldpress.arrays import Floats
 from foldpress.collision import kernels
-from foldpress.errors import SettingsError
-from foldpress.physics import layout
 from foldpress.physics.paper import Paper
-from foldpress.physics.shapes import FIT, Convex, is_fixed, label, touches_paper
-from foldpress.physics.ties import Ties
+from foldpress.physics.shapes import Convex, mesh_points, touches_paper
+from foldpress.physics.solid_contacts import SolidContacts
 
+LEVEL = 1e-4
+"""Metres within which the points of a face all touch."""
 MOST_CONTACTS = 4
 """Those that the engine makes under a flat face, and that share its load."""
 
@@ -26,40 +26,31 @@ def _geoms(model: mujoco.MjModel, sensor: int) -> list[int]:
     return [geom for geom in own if touches_paper(model, geom)]
 
 
-def check_taxels(model: mujoco.MjModel, sensor: int) -> None:
-    if is_fixed(model, geom := model.sensor_refid[sensor]) and _geoms(model, sensor):
-        raise SettingsError(
-            f"the tactile sensor on {label(model, geom)!r} cannot feel paper, since MuJoCo does "
-            "not report the paper's force on a fixed geom. Put it on a mocap body."
-        )
-
-
 def press_taxels(
     model: mujoco.MjModel,
     data: mujoco.MjData,
     sensor: int,
     values: Floats,
     paper: Paper,
-    ties: Ties,
-    contact_forces: Floats,
+    contacts: SolidContacts,
 ) -> None:
     """Add a sheet to a sensor's depths, and to its two sliding speeds if its mesh has tangents."""
     mesh, frame = model.sensor_objid[sensor], model.sensor_refid[sensor]
     axes, rows = data.geom_xmat[frame].reshape(3, 3), values.reshape(3, -1)
-    taxels = data.geom_xpos[frame] + layout.mesh_points(model, mesh) @ axes.T
-    positions, triangles = paper.layout.positions(data), paper.sheet.mesh.triangles
+    taxels = data.geom_xpos[frame] + mesh_points(model, mesh) @ axes.T
+    positions, triangles = paper.positions, paper.sheet.mesh.triangles
     for geom in _geoms(model, sensor):
-        force, shape = ties.force_on(geom, contact_forces), Convex.of(model, geom)
+        force, shape = contacts.force_on(geom), Convex.of(model, geom)
         if shape is None or not (load := float(np.linalg.norm(force))):
             continue
         hull = shape.at(data, model.geom_bodyid[geom])
-        gaps, _ = kernels.hull_distances(hull, triangles, positions, shape.radius + 20 * FIT)
+        gaps, _ = kernels.hull_distances(hull, triangles, positions, shape.radius + 20 * LEVEL)
         if np.isinf(gaps.min()):
             continue
         a, b, c = positions[triangles[gaps.argmin()]]
         normal = np.cross(b - a, c - a)
         normal *= np.sign(normal @ force) / np.linalg.norm(normal)
-        touching = min(MOST_CONTACTS, np.sum(hull @ normal < (hull @ normal).min() + FIT))
+        touching = min(MOST_CONTACTS, np.sum(hull @ normal < (hull @ normal).min() + LEVEL))
         share = min(load, float(force @ normal)) / int(touching)
         sunk = _sinking(model, geom, share * _mobility(model, data, geom, normal))
         downward = np.tile(-normal, (len(taxels), 1))
@@ -69,16 +60,23 @@ def press_taxels(
         for taxel, triangle, height in zip(rays, met, heights, strict=True):
             if (depth := sunk + gaps.min() - shape.radius - height) > rows[0, taxel]:
                 slip = _velocity(model, data, frame, taxels[taxel])
-                slip -= paper.velocities_m_s[triangles[triangle]].mean(axis=0)
-                rows[:, taxel] = depth, *np.abs(layout.tangents(model, mesh, taxel) @ axes.T @ slip)
+                slip -= paper.velocities[triangles[triangle]].mean(axis=0)
+                rows[:, taxel] = depth, *np.abs(_tangents(model, mesh, taxel) @ axes.T @ slip)
     if cutoff := model.sensor_cutoff[sensor]:
         values.clip(max=cutoff, out=values)
+
+
+def _tangents(model: mujoco.MjModel, mesh: int, vertex: int) -> Floats:
+    """A tactile mesh has a normal and two tangents for each vertex. Any other gets zeros."""
+    if model.mesh_normalnum[mesh] != 3 * model.mesh_vertnum[mesh]:
+        return np.zeros((2, 3))
+    return np.array(model.mesh_normal[model.mesh_normaladr[mesh] + 3 * vertex + 1 :][:2])
 
 
 def _mobility(model: mujoco.MjModel, data: mujoco.MjData, geom: int, normal: Floats) -> float:
     """One over the mass that a contact acts on, to which a step adds the joints' damping.
 
-    A mocap body counts as a kilogram.
+    A fixed or a mocap body counts as a kilogram.
     """
     jacobian = np.empty((3, model.nv))
     mujoco.mj_jacGeom(model, data, jacobian, None, geom)

@@ -12,8 +12,10 @@ from functools import cached_property
 from typing import Any
 
 from foldpress.config import stages
+from foldpress.config.idle import refuse
 from foldpress.config.sections import (
     Contact,
+    Engine,
     Gripping,
     MemoryRules,
     ReleaseStage,
@@ -21,6 +23,7 @@ from foldpress.config.sections import (
     Tool,
 )
 from foldpress.config.values import Section
+from foldpress.errors import SettingsError
 from foldpress.origami.sequence import Motion
 from foldpress.pipeline.geometry import mesh_for_robots, motions
 
@@ -94,11 +97,19 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
         "index": index,
         "sheet": settings.sheet,
         "mesh": mesh,
-        "engine": settings.engine,
         "hands": settings.hands,
         "folds": [move.model_copy(update=unused) for move in settings.folds],
     }
+    presser = _engine(
+        settings,
+        settings.engine.solver,
+        settings.contact.mode,
+        stiffened=settings.contact.stiffened,
+    )
+    if presser.solver == "shell" and not settings.contact.stiffened:
+        refuse({"contact.stiffened": "it belongs to the flex solver, and this variant has shell"})
     pressing: dict[str, Any] = scene | {
+        "engine": presser,
         "paper": settings.paper,
         "memory": memory,
         "contact": settings.contact,
@@ -108,11 +119,13 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     grips = settings.grips.model_copy(
         update={"force_n": force, "stiffness_n_m": stiffness, "guides": guides}
     )
+    carrier = settings.engine.solver if steps.fold.solver == "auto" else steps.fold.solver
     carrying = scene | {
+        "engine": _engine(settings, carrier, steps.fold.contact_mode),
         "paper": settings.paper if aged else settings.paper.without_creases(),
         "memory": memory if aged else elastic,
         "grips": Gripping(stiffness_n_m=stiffness, force_n=force),
-        "stage": steps.fold,
+        "stage": steps.fold.model_copy(update={"solver": "auto"}),
     }
     press = stages.PressSettings(**pressing, grips=grips, stage=steps.press)
     free_s = steps.release.free_s if index + 1 == len(made) else steps.release.between_s
@@ -138,7 +151,7 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
             if index + 1 < len(made) and made[index + 1].move == motion.move:
                 return [stages.TurnSettings(**carrying)]
             if not creased:  # so that variants still share the first loop
-                unpressed = {key: carrying[key] for key in (*scene, "paper", "memory")}
+                unpressed = {key: carrying[key] for key in (*scene, "engine", "paper", "memory")}
                 release = stages.ReleaseSettings(
                     **unpressed,
                     contact=Contact(),
@@ -147,6 +160,19 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
                     stage=ReleaseStage(free_s=ReleaseStage().between_s),
                 )
             return [stages.TurnSettings(**carrying), release]
+
+
+def _engine(settings: Settings, solver: str, contact: str, *, stiffened: bool = True) -> Engine:
+    """With the solver that `auto` stands for, so that variants which come to the same share it."""
+    published = settings.paper.preset == "reference" or not stiffened
+    beyond_flex = settings.hands.robots or bool(settings.sheet.glue_mm)
+    flex = contact == "default" or (published and not beyond_flex)
+    chosen = ("flex" if flex else "shell") if solver == "auto" else solver
+    if chosen == "shell" and contact == "default":
+        raise SettingsError("engine.solver: default contact is MuJoCo's own, and needs flex")
+    if chosen == "flex" and contact != "default" and beyond_flex:
+        raise SettingsError("engine.solver: robot hands and glue need shell")
+    return settings.engine.model_copy(update={"solver": chosen})
 
 
 def as_plain(settings: Section) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from foldpress.hands.jig import Jig
 from foldpress.hands.table import set_table
 from foldpress.hands.tool import add_tool
 from foldpress.origami.line import Pose
+from foldpress.physics.resuming import resume
 from foldpress.pipeline.geometry import mesh_of, motions
 from foldpress.pipeline.plan import as_plain
 from foldpress.records.checkpoint import Checkpoint
@@ -86,7 +87,7 @@ class Start:
         self.cell = Cell(sheet, own.hands, self._ideal, own.stage.step_s, own.guard, own.engine)
         self.simulation = self.cell.simulation
         if self._source:
-            self.simulation.set_state(self._source.run)
+            resume(self.simulation, self._source.run, self._source.header["format"])
         else:
             self.cell.begin(np.random.default_rng(own.hands.seed))
         return Robots(self.cell)
@@ -103,7 +104,7 @@ class Start:
             adding = [partial(add_tool, tool=tool, along=along, skin=skin)]
         self.simulation = set_table(sheet, own.stage.step_s, own.guard, own.engine, *adding)
         if self._source and own.part == 2:
-            self.simulation.set_state(self._source.run)
+            resume(self.simulation, self._source.run, self._source.header["format"])
         sliding = own.mesh.spacing_mm / 1000 * sheet.adaptive
         choice = Choice(len(self._ideal[-1].after.lines) == 1, sliding, own.part == 0)
         return Jig(self.simulation, getattr(own, "grips", Gripping()), tool, choice, load)

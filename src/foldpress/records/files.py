@@ -16,7 +16,7 @@ import numpy as np
 from foldpress.arrays import Arrays
 from foldpress.errors import RecordError
 
-FORMAT = 3
+FORMAT = 4
 """The version of checkpoints, logs and summaries. tests/samples has one of each version."""
 Header = dict[str, Any]
 

@@ -1,37 +1,55 @@
 """All that is known of earlier formats: what brings their records up to today's."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldpress.arrays import Arrays, Floats, Ints, unnest
+from foldpress.arrays import Arrays, Bools, Floats, Ints, unnest
 from foldpress.records.files import FORMAT, Header
+from foldpress.sheet.mesh import Mesh
+
+_OF_JOINTS = ("QPOS", "QVEL", "WARMSTART", "QFRC_APPLIED")
+"""The parts of MuJoCo's state that had three numbers for each vertex, before format 4."""
+_PER_PARTICLE = dict.fromkeys(_OF_JOINTS, 3) | {"XFRC_APPLIED": 6, "EQ_ACTIVE": 1}
+"""Formats 2 and 3 covered moving geoms with tied particles, which came last in each part."""
+
+
+class FlexSheet(NamedTuple):
+    name: str
+    bodies: Ints
+    origins: Floats
+    """Its vertices as it was added, lying flat, from which its joints were measured."""
+    rotation: Floats
 
 
 def upgrade_checkpoint(header: Header, arrays: Arrays) -> None:
     """Add what a sheet of an earlier format lacks.
 
-    Format 1 has no bands, curl or real creases, and format 2 no membrane that follows its stress.
+    Formats 1 and 2 may have no curl and no real creases.
     """
-    if header["format"] == FORMAT:
+    if header["format"] > 2:
         return
     header |= {"curl": [0.0, 0], "adaptive": False} | header
     for key in [key for key in arrays if key.endswith("memory/remembered")]:
         memory = key.removesuffix("remembered")
         arrays.setdefault(f"{memory}rest_angles", arrays[key])
         arrays.setdefault(f"{memory}stiffness", np.full(len(arrays[key]), np.inf))
-    if "sheet/positions" in arrays:
-        arrays["sheet/stiffening"] = np.zeros((len(arrays["mesh/triangles"]), 3))
 
 
-def upgrade_scene(header: Header, now: dict[str, Any]) -> list[str]:
+def upgrade_scene(header: Header, now: dict[str, Any], meshes: Sequence[Mesh]) -> list[str]:
     """Describe a run's scene as today's program builds it, and name the sheets whose law differs.
 
     Before format 3 every paper had a linear membrane, and the reference's crease law unless it was
-    given another. Format 1 says nothing of its papers or their poses.
+    given another. Format 1 says nothing of its papers or their poses. Before format 4 the counts
+    of joints and of the state's numbers had in them the flexes on the `meshes`.
     """
     if header["format"] == FORMAT:
+        return []
+    for mesh in meshes:
+        header["scene"]["joints"] -= 3 * len(mesh.points)
+        header["scene"]["state"] -= 3 * len(_OF_JOINTS) * len(mesh.points) + len(mesh.edges)
+    if header["format"] == 3:
         return []
     lawless = [{key: paper[key] for key in paper if key != "crease"} for paper in now["papers"]]
     then = header["scene"] = now | {"papers": lawless} | header["scene"]
@@ -45,37 +63,39 @@ def upgrade_scene(header: Header, now: dict[str, Any]) -> list[str]:
 
 
 def upgraded_run(
-    run: Arrays, fresh: Arrays, parts: Sequence[tuple[int, int]], own_law: Sequence[str]
+    run: Arrays,
+    fresh: Arrays,
+    parts: Sequence[tuple[str, Bools, Ints]],
+    sheets: Sequence[FlexSheet],
+    own_law: Sequence[str],
 ) -> Arrays:
-    """The state of a run of an earlier format, completed from that of its scene at the start.
+    """The state of a `run` of an earlier format, completed from a `fresh` one of its scene.
 
-    Such a run may lack the last sleeves. `parts` are the pieces of the engine's state, each with
-    its size and its share for one particle of a sleeve. The sheets `own_law` keep their law.
+    `parts` are those of MuJoCo's state today: each one's name, which of its numbers are the user's,
+    and whose body each is. The sheets `own_law` keep their law. Contacts are found anew.
     """
-    lacking = len(fresh["ties/anchors"]) - len(run.get("ties/anchors", ()))
-    state = (
-        fresh
-        | run
-        | ({key: fresh[key] for key in fresh if key.startswith("ties/")} if lacking else {})
-    )
-    for key in ("guard", "engine/multipliers", "engine/contact_ages"):
-        state[key] = np.append(run[key], fresh[key][len(run[key]) :])
-    state["engine/integration"] = _widened(
-        run["engine/integration"], fresh["engine/integration"], parts, lacking
-    )
-    state["felt"] = state["sensors"]
-    for name in {key.rsplit("/", 2)[0] for key in run if key.endswith("/grips/targets")}:
-        grips = unnest(f"{name}/grips", run)
+    state = {k: run.get(k, fresh[k]) for k in fresh if not k.startswith(("shell/", "flex/"))}
+    rest, particles = run["engine/integration"], len(run.get("ties/anchors", ()))
+    vertices, scene = np.concatenate([sheet.bodies for sheet in sheets]), []
+    joints = {}
+    for name, own, bodies in parts:
+        owners = np.sort(np.append(bodies[own], vertices.repeat(3 * (name in _OF_JOINTS))))
+        values, rest = rest[: len(owners)], rest[len(owners) :]
+        rest = rest[particles * _PER_PARTICLE.get(name, 0) :]
+        scene.append(values[~np.isin(owners, vertices)])
+        joints[name] = [values[np.isin(owners, sheet.bodies)].reshape(-1, 3) for sheet in sheets]
+    state["scene"], state["felt"] = np.concatenate(scene), run.get("felt", state["sensors"])
+    for sheet, shifts, speeds in zip(sheets, joints["QPOS"], joints["QVEL"], strict=True):
+        paper, origins = f"papers/{sheet.name}", sheet.origins
+        if f"{paper}/points" in run:
+            slid = run[f"{paper}/points"] - fresh[f"{paper}/points"]
+            origins = origins + slid @ sheet.rotation[:, :2].T
+        state[f"{paper}/positions"], state[f"{paper}/velocities"] = origins + shifts, speeds
+        grips = unnest(f"{paper}/grips", run)
         held = (grips["stiffness"] * grips["limits"] > 0)[:, None]
-        state[f"{name}/reached"] = np.where(held, grips["targets"], np.inf)
+        reached = np.where(held, grips["targets"], np.inf)
+        state[f"{paper}/reached"] = run.get(f"{paper}/reached", reached)
     return state | {f"papers/{name}/episode/reference_law": np.array(True) for name in own_law}
-
-
-def _widened(old: Floats, new: Floats, parts: Sequence[tuple[int, int]], lacking: int) -> Floats:
-    kept = [np.arange(size) < size - lacking * share for size, share in parts]
-    widened = new.copy()
-    widened[np.concatenate(kept)] = old
-    return widened
 
 
 def motion_numbers(frames: Arrays) -> Ints:

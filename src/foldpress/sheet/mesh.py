@@ -64,6 +64,24 @@ class Mesh:
         return np.array(rows, dtype=np.int64).reshape(-1, 2)
 
     @cached_property
+    def side_hinges(self) -> Ints:
+        """The hinge opposite each corner of each triangle, or else the number of hinges."""
+        sides, owners = np.full(self.triangles.shape, len(self.hinges)), self.hinge_triangles
+        corners = (self.triangles[owners] == self.hinges[:, 2:, None]).argmax(axis=2)
+        sides[owners, corners] = np.arange(len(owners))[:, None]
+        return sides
+
+    def by_side(self, values: Floats, on_border: float = 0.0) -> Floats:
+        """A value of each hinge, for the three sides of each triangle."""
+        return np.asarray(np.append(values, on_border)[self.side_hinges])
+
+    @cached_property
+    def side_vectors(self) -> Floats:
+        """Those sides in the flat sheet (T x 3 x 2)."""
+        corners = self.points[self.triangles]
+        return np.asarray(corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]])
+
+    @cached_property
     def border(self) -> Ints:
         """The directed edges (B x 2) that run counter-clockwise around the sheet."""
         return np.array([(a, b) for a, b in self._sides if (b, a) not in self._sides])
@@ -143,7 +161,7 @@ class Mesh:
     def moved(self, points: Floats) -> "Mesh":
         """The same triangles on other points. What is known of their connections carries over."""
         mesh, known = Mesh(points, self.triangles), ("hinges", "hinge_triangles", "border", "edges")
-        kept = (*known, "sharp_vertices", "in_band", "segments", "stars")
+        kept = (*known, "sharp_vertices", "in_band", "segments", "stars", "side_hinges")
         mesh.__dict__.update({name: getattr(self, name) for name in kept})
         return mesh
 

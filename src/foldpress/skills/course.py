@@ -84,6 +84,8 @@ class Course:
         opening = self.aims[self.first]
         self.start = min(START * radius, float(opening.min()))
         """Where the tool confirms the starting endpoint."""
+        self.end = min(self.length, float(self.aims.max()) + radius) if loose else self.length
+        """How far it goes. Past its last aim it would only pry open a loose flap beside it."""
         self.last_seat = max(radius, float(opening.max()))
         """How far the tool may work towards the start before it has made the first crease."""
         marks = np.unique(self.spans)

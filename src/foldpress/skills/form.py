@@ -20,7 +20,7 @@ from foldpress.origami.state import last_on
 from foldpress.origami.step import Step
 from foldpress.origami.target import Target
 from foldpress.sheet.crease import SHORTEST_BEARING
-from foldpress.sheet.folding import Pile
+from foldpress.sheet.folding import Pile, carriers
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.sheet import nearest_line
 from foldpress.skills.skill import Skill, Work
@@ -54,7 +54,7 @@ WARY = np.radians(2)
 ELASTIC = np.radians(25)
 """Bending it by less than this would teach nothing, as it would only spring back."""
 MOST_TRIES, FEW_TRIES = 10, 2
-"""The second is for a model whose closed creases pull the others about as they spring back."""
+"""The second is for a springy model."""
 
 
 @dataclass(kw_only=True)
@@ -83,7 +83,7 @@ class Form(Skill):
             self._set_out(work, step.path.angles)
         targets = self._route(work).at(spent if self.phase in ("form", "overbend") else np.inf)
         if self.phase == "look":
-            jig.let_go()
+            jig.steady(_root(work) & _is_springy(step), targets)
         elif self.phase == "press":
             jig.guide(targets, pinches=ease(spent / RISE_S) * _pressing(work))
         else:
@@ -117,7 +117,7 @@ class Form(Skill):
         )
         wanted = np.sign(wanted) * np.maximum(np.abs(wanted), ELASTIC)
         self.tries += 1
-        most = FEW_TRIES if (_shut(step) & step.linkage.looped).any() else MOST_TRIES
+        most = FEW_TRIES if _is_springy(step) else MOST_TRIES
         way = overbent(step, short * wanted, beyond) if self.tries <= most else None
         if way is None:
             self.done = True
@@ -141,6 +141,18 @@ class Form(Skill):
 def _step(work: Work) -> Step:
     assert work.ideal.step
     return work.ideal.step
+
+
+def _is_springy(step: Step) -> bool:
+    """Whether closed creases pull the others about as they spring back, and may topple it."""
+    return bool((_shut(step) & step.linkage.looped).any())
+
+
+def _root(work: Work) -> Bools:
+    """The vertices of the facet that the others turn about."""
+    step = _step(work)
+    facets = step.linkage.facets
+    return np.asarray(facets[carriers(work.seen.mesh, step)] == facets[step.linkage.root])
 
 
 def _shut(step: Step) -> Bools:

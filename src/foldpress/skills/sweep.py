@@ -73,7 +73,7 @@ class Sweep(Skill):
     seated_at: float = 0.0
     """The load that made the first crease."""
     reaction: float = 0.0
-    """The tool's, without its chatter."""
+    """The tool's, as it was last seen."""
     down: float = 0.0
     creasing: bool = False
     """Whether the tool is on a deep fold, with all its layers under it."""
@@ -178,7 +178,7 @@ class Sweep(Skill):
         at_end = handoff.furthest >= handoff.length - radius and handoff.strength == 0
         if self.phase == "travel" and not at_end:
             lost = course.on_paper(self.position) > handoff.furthest + LOST * radius
-            return (self.position - radius if lost else course.length), pace
+            return (self.position - radius if lost else course.end), pace
         return self._next_aim(course)[0], pace
 
     def _next_aim(self, course: Course) -> tuple[float, int | None]:
@@ -188,7 +188,7 @@ class Sweep(Skill):
         if self.phase == "revisit":
             missed |= (depths < SHUT) & ~np.isin(crease, self.left)
         if not missed.any():
-            return (course.length if self.phase == "travel" else self.position), None
+            return (course.end if self.phase == "travel" else self.position), None
         nearest = np.where(missed, np.abs(course.aims - self.position), np.inf).argmin()
         return float(course.aims[nearest]), int(crease[nearest])
 
@@ -196,9 +196,7 @@ class Sweep(Skill):
         if self.phase in ("poise", "lift"):
             return
         course, before, pressing = self._course(work), self._achieved(), work.pressing
-        self.reaction += (
-            (work.seen.reaction - self.reaction) * interval / (interval + work.hands.chatter_s)
-        )
+        self.reaction = work.seen.reaction
         self._move_on(work, course, self._verify(work, course, interval))
         self.closed = float(self._depths(course).min())
         height = work.seen.tip[2] * (self.phase == "seat")
@@ -289,11 +287,11 @@ class Sweep(Skill):
         elif self.phase == "to_start":
             arrived = on_it and self.position <= course.start + 1e-9
             if (arrived or (stuck and _is_down(work, course))) and depths[course.first].any():
-                self.handoff = Handoff(course.on_paper(course.length), radius)
+                self.handoff = Handoff(course.on_paper(course.end), radius)
                 self.handoff.begin(course.on_paper(contact))
                 self._enter("travel", "start_pressed", work)
         elif self.phase == "travel":
-            arrived = on_it and contact >= course.length - radius and self.handoff.strength == 0
+            arrived = on_it and contact >= course.end - radius and self.handoff.strength == 0
             if (arrived and depths[course.last].any()) or (stuck and depths.all()):
                 self._enter("revisit", "end_pressed", work)
         elif self._next_aim(course)[1] is None:

@@ -44,7 +44,7 @@ def replay_model(film: Film, camera: Camera) -> mujoco.MjModel:
 def serve(film: Film, camera: Camera) -> None:
     """Only this machine can connect, so a remote user forwards the port."""
     model = replay_model(film, camera)
-    data, origins = mujoco.MjData(model), np.array(model.body_pos[model.flex_vertbodyid])
+    data = mujoco.MjData(model)
     config = viewer_protocol.ViewerConfig(title="foldpress", gfx="web", private=True)
     print("Open the address below. From another machine, forward its port with ssh -L.", flush=True)
     with launch_web.launch(config, plugins=[app.App()]) as viewer:
@@ -52,9 +52,8 @@ def serve(film: Film, camera: Camera) -> None:
             if not viewer.is_running():
                 return
             joints = Shot.of(film, index).joints
-            places = np.append(film.positions_m[index] - origins, joints)
-            data.qpos[: len(places)] = places
-            data.mocap_pos[0] = film.frames["tool_position_m"][index]
+            places = np.vstack([film.frames["tool_position_m"][index], film.positions_m[index]])
+            data.qpos[: len(joints)], data.mocap_pos[: len(places)] = joints, places
             data.time = film.frames["time_s"][index]
             viewer.sync(model, data)
             time.sleep(1 / FRAME_RATE)

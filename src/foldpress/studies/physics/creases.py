@@ -14,7 +14,7 @@ from foldpress import Simulation, add_sheet, make_sheet
 from foldpress.arrays import Floats
 from foldpress.sheet import elastica
 from foldpress.sheet.crease import left_after
-from foldpress.studies.physics.strips import PAPER, settle
+from foldpress.studies.physics.strips import PAPER, settle, thicken_air
 
 PANEL, WIDTH = 0.03, 0.02
 """Metres of paper on each side of the line, and along it."""
@@ -55,7 +55,7 @@ class Machine:
         self.material, self._radius = sheet.material, sheet.material.collision_radius
         pos = (-PANEL, 0, -self._radius)
         placed = add_sheet(spec, sheet, support=None, press=["upper", "lower"], pos=pos)
-        self.simulation = Simulation(spec, placed, contact="ipc")
+        self.simulation = Simulation(spec, placed)
         self.paper, self.angle = self.simulation.papers["paper"], 0.0
         self._flat = self.paper.positions_m.round(12)
         self.log: list[tuple[float, float]] = []
@@ -82,7 +82,7 @@ class Machine:
             self.paper.grips.hold(np.arange(len(flap)), targets, stiffness_n_m=500, force_n=1)
             self.simulation.step(1 / 30)
             places = self.paper.positions_m[flap]
-            forces = self.paper.grips.forces(self.paper.positions_m)[flap]
+            forces = self.paper.grips.forces[flap]
             self.log.append((turn, float(np.cross(places, forces)[:, 1].sum() / -WIDTH)))
 
     def squeeze(self) -> None:
@@ -117,15 +117,16 @@ def moments(pulls: Sequence[float], cells: int) -> Floats:
     simulation, paper, material = machine.simulation, machine.paper, machine.material
     assert material.crease is not None
     paper.grips.release()
-    model, dofs, mesh = simulation.model, paper.layout.dofs, paper.sheet.mesh
-    model.dof_damping[dofs] = 100 * model.dof_M0[dofs]
+    mesh = paper.sheet.mesh
+    thicken_air(simulation, paper, 100)
     rows = [np.isclose(mesh.points[:, 0], x) for x in (0, PANEL, 2 * PANEL)]
     shares = [row * mesh.vertex_areas / (row @ mesh.vertex_areas) for row in rows]
     first, _, last = shares @ paper.positions_m
     apart, found = (last - first) / np.linalg.norm(last - first), []
     for pull in pulls:
         force = pull * material.rigidity / PANEL**2 * WIDTH
-        simulation.data.qfrc_applied[dofs] = force * np.outer(shares[2] - shares[0], apart)
+        forces = force * np.outer(shares[2] - shares[0], apart)
+        simulation.data.xfrc_applied[paper.bodies, :3] = forces
         settle(simulation, paper)
         first, crease, last = shares @ paper.positions_m
         one, other = crease - first, last - crease

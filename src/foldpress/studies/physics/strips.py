@@ -14,12 +14,14 @@ from scipy.spatial import Delaunay
 from foldpress import Paper, Sheet, Simulation, SimulationError, add_sheet, make_sheet
 from foldpress.config.presets import GRAVITY, PRESETS
 from foldpress.hands.holds import ease
-from foldpress.physics.guard import ContactMode
 from foldpress.sheet import elastica
 from foldpress.sheet.mesh import Mesh
+from foldpress.shell.air import STOKES
 
 PAPER = {"preset": "copy", "poisson": 0, "friction": 0}
 CANTILEVER_MM, NARROW_MM, PLATE_GAP_MM = 120, 240, 40
+SYRUP = 1e4
+"""A density of the air, in kg/m^3, that drags on the paper's edge too. It gives no buoyancy."""
 _FIRM = {"stiffness_n_m": 1e6, "force_n": 1e3}
 
 
@@ -57,7 +59,7 @@ def gravito_bending_length(preset: str, grain_deg: float | None) -> float:
 
 def droops(sheet: Sheet, gammas: Sequence[float]) -> list[tuple[float, float]]:
     """Clamp a sheet by its first two rows, and load it by each gamma for its mean rigidity."""
-    simulation, paper = _scene(_table(1 / 20), sheet, "default", height=1.0)
+    simulation, paper = _scene(_table(1 / 20), sheet, height=1.0)
     start, x = paper.positions_m, sheet.mesh.points[:, 0].round(9)
     second_row = x[x > 0].min()
     clamped, tip = np.flatnonzero(x <= second_row), x == x.max()
@@ -78,9 +80,10 @@ def folded_strip_height(cells: int) -> float:
     material = _strip(CANTILEVER_MM, cells).material
     unit = (material.rigidity / (material.areal_density * GRAVITY)) ** (1 / 3)
     sheet = _strip(8000 * unit, cells)
-    simulation, paper = _scene(_table(1 / 30), sheet, "ipc")
+    simulation, paper = _scene(_table(1 / 30), sheet)
     _turn_end(simulation, paper, base=unit, arc=2.5 * unit, drop=1.0)
     paper.grips.release(np.flatnonzero(sheet.mesh.points[:, 0] > unit))
+    simulation.model.opt.density = SYRUP  # or, with no friction, the top would slide off sideways
     settle(simulation, paper)
     return float(np.ptp(paper.positions_m[:, 2]) / unit)
 
@@ -91,11 +94,10 @@ def squeezed_loop_force(cells: int) -> float:
     spec = _table(1 / 30)
     spec.option.gravity = [0, 0, 0]
     _add_plate(spec, sheet.material.collision_radius)
-    simulation, paper = _scene(spec, sheet, "ipc", press=["plate"])
+    simulation, paper = _scene(spec, sheet, press=["plate"])
     simulation.data.qpos[0] = simulation.data.ctrl[0] = 1.0
     _turn_end(simulation, paper, base=gap, arc=2.5 * gap, drop=0.0)
-    model, dofs = simulation.model, paper.layout.dofs
-    model.dof_damping[dofs] = 10 * model.dof_M0[dofs]  # or the loop would roll on for ever
+    thicken_air(simulation, paper, 10)  # or the loop would roll on for ever
     top, ends = paper.positions_m[:, 2].max(), sheet.mesh.points[:, 0]
     simulation.data.qpos[0] = top + 1e-3
     for share in np.linspace(0, 1, 60):
@@ -131,7 +133,7 @@ def _table(step: float) -> mujoco.MjSpec:
 
 
 def _add_plate(spec: mujoco.MjSpec, radius: float) -> None:
-    """A rigid flex on a vertical servo, which IPC keeps the paper from crossing."""
+    """A rigid flex on a vertical servo."""
     body = spec.worldbody.add_body(name="plate", mass=0.01, inertia=[1e-6] * 3)
     body.explicitinertial = True
     body.add_joint(name="plate", type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 0, 1])
@@ -146,12 +148,11 @@ def _add_plate(spec: mujoco.MjSpec, radius: float) -> None:
 def _scene(
     spec: mujoco.MjSpec,
     sheet: Sheet,
-    contact: ContactMode,
     height: float = 0.0,
     press: Sequence[str] = (),
 ) -> tuple[Simulation, Paper]:
     placed = add_sheet(spec, sheet, support="table", press=press, pos=(0, 0, height))
-    simulation = Simulation(spec, placed, contact=contact)
+    simulation = Simulation(spec, placed)
     return simulation, simulation.papers["paper"]
 
 
@@ -170,13 +171,19 @@ def _turn_end(simulation: Simulation, paper: Paper, base: float, arc: float, dro
         simulation.step()
 
 
+def thicken_air(simulation: Simulation, paper: Paper, rate: float) -> None:
+    """Until it slows a `paper` that moves along its normal at this `rate`, per second, or more."""
+    option, size = simulation.model.opt, np.sqrt(paper.sheet.mesh.areas.sum())
+    viscosity = rate * paper.sheet.material.areal_density * size / STOKES
+    option.viscosity = max(option.viscosity, viscosity)
+
+
 def settle(simulation: Simulation, paper: Paper) -> None:
     """Until no vertex has been 0.01 mm from where it was, at any time in half a second.
 
     A drag that changes no state of rest stops a loop, which would roll to and fro for ever.
     """
-    model, dofs = simulation.model, paper.layout.dofs
-    model.dof_damping[dofs] = np.maximum(model.dof_damping[dofs], 2 * model.dof_M0[dofs])
+    thicken_air(simulation, paper, 2)
     for _ in range(120):
         before = paper.positions_m
         if max(np.abs(step.positions_m - before).max() for step in simulation.step(0.5)) < 1e-5:

@@ -42,13 +42,12 @@ def test_a_random_walk_finishes_with_nothing_through_the_paper(seed, runs):
     assert walk.clearance_mm > 0
 
 
-@pytest.mark.parametrize("contact", ["ipc_retry", "ipc"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_free_body_rests_on_the_paper_with_its_weight(shape, contact):
+def test_a_free_body_rests_on_the_paper_with_its_weight(shape):
     weight = (
         f'<body pos=".03 .03 .007"><freejoint/><geom name="tip" mass=".1" {SHAPES[shape]}/></body>'
     )
-    simulation, paper = scene(weight, contact=contact)
+    simulation, paper = scene(weight)
     assert not any(step.fault for step in simulation.step(0.3))
     assert paper.touches[0].force_n[2] == pytest.approx(0.981, rel=0.02)
 
@@ -116,12 +115,11 @@ def test_fingers_close_and_land_as_they_do_without_paper():
     for _ in range(60):
         simulation.step()
         mujoco.mj_step(model, alone)
-        assert simulation.data.qpos[:3] == pytest.approx(alone.qpos, abs=2e-5)
+        assert simulation.data.qpos[:3] == pytest.approx(alone.qpos, abs=1e-12)
     assert alone.ncon > 2
-    assert simulation.model.nflex == 1 + 3
 
 
-def test_a_joint_that_the_user_sets_takes_its_sleeve_along():
+def test_a_joint_that_the_user_sets_jumps_and_meets_nothing_on_its_way():
     simulation, paper = scene(finger())
     simulation.step()
     simulation.data.qpos[:2] = -0.1, -0.001  # beside the sheet, and lower than its top
@@ -165,7 +163,7 @@ def test_touches_and_sensors_hold_after_every_way_of_going_back(shape, tmp_path)
 
     def fail():
         simulation.set_state(state)
-        data.qfrc_applied[5] = np.nan
+        data.qfrc_applied[0] = np.nan
         with pytest.raises(foldpress.SimulationError):
             simulation.step()
 
@@ -184,12 +182,13 @@ def test_touches_and_sensors_hold_after_every_way_of_going_back(shape, tmp_path)
 
 
 @pytest.mark.parametrize("shape", ["sphere", "box"])
-def test_a_touch_sensor_alone_still_feels_the_paper_after_mj_forward(shape):
+def test_a_touch_sensor_alone_still_feels_the_paper_after_catching_up(shape):
     robot = finger(SHAPES[shape], extra='<site name="pad" size=".012"/>')
     simulation, _ = scene(robot, '<sensor><touch site="pad"/></sensor>')
     simulation.data.qfrc_applied[1] = -2
     assert simulation.step(0.3)[-1].ipc
     mujoco.mj_forward(simulation.model, simulation.data)
+    simulation.catch_up()
     assert simulation.data.sensordata[0] == pytest.approx(2, rel=0.1)
 
 

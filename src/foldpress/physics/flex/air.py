@@ -9,28 +9,18 @@ import numpy as np
 
 from foldpress.arrays import Floats, Ints
 from foldpress.compiled import kernel
+from foldpress.physics.flex.paper import FlexPaper
 from foldpress.physics.loan import Loan
-from foldpress.physics.paper import Paper
-
-DENSITY, VISCOSITY = 1.2, 1.8e-5
-"""Of air in a room, in kg/m^3 and Pa s."""
-BLASIUS = 1.328
-"""A plate of length L that moves edgewise has this times (rho mu v^3 / L)^(1/2) per area on it."""
-STOKES = 16 / np.sqrt(np.pi)
-"""A disc of area A that creeps along its normal has this times mu v / A^(1/2) per area on it."""
+from foldpress.shell.air import BLASIUS, STOKES
 
 
-def fill_with_air(spec: mujoco.MjSpec) -> None:
-    spec.option.density, spec.option.viscosity = DENSITY, VISCOSITY
-
-
-def drag(loan: Loan, data: mujoco.MjData, paper: Paper, step: float) -> None:
+def drag(loan: Loan, data: mujoco.MjData, paper: FlexPaper, step: float) -> None:
     layout, model, mesh = paper.layout, paper.layout.model, paper.sheet.mesh
     if not (model.opt.density or model.opt.viscosity):
         return
     forces, slopes = _drag(
         layout.positions(data),
-        paper.velocities_m_s - model.opt.wind,
+        paper.velocities - model.opt.wind,
         mesh.triangles,
         mesh.areas,
         model.opt.density,

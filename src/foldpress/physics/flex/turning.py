@@ -19,19 +19,21 @@ import numpy as np
 
 from foldpress.arrays import Floats, Ints
 from foldpress.compiled import kernel
+from foldpress.physics.flex.paper import FlexPaper
 from foldpress.physics.loan import Loan
-from foldpress.physics.paper import Paper
 from foldpress.sheet.hinges import hinge_angles, wrap
 
 _WHOLE = ((0, 1, 2), (1, 3, 4), (2, 4, 5))  # of a symmetric matrix stored as its upper triangle
 
 
-def free_to_turn(loan: Loan, data: mujoco.MjData, paper: Paper, step: float, last: float) -> None:
+def free_to_turn(
+    loan: Loan, data: mujoco.MjData, paper: FlexPaper, step: float, last: float
+) -> None:
     """`last` is the length of the step that gave the paper its velocities."""
     layout, model = paper.layout, paper.layout.model
     positions, stiffer = layout.positions(data), 1 + model.flex_damping[layout.flex] / step
-    true, firm = paper.membrane.matrices(paper.sheet.material, layout.squeezes(data))
-    shown, (changes, false) = stiffer * (true + firm), layout.stretches(data, last)
+    true = layout.membranes.copy()
+    shown, (changes, false) = stiffer * true, layout.stretches(data, last)
     hidden, forces = _hidden(
         positions,
         model.flex_edge[layout.edges],

@@ -1,0 +1,274 @@
+"""The broad phase: the pairs whose boxes overlap, by sweep and prune along one axis.
+
+The boxes are larger than they must be, so that the pairs serve until a point leaves its box.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from foldpress.arrays import Floats, Indices, Ints, Records
+from foldpress.collision.pairs import (
+    EDGE_EDGE,
+    PAIR,
+    POINT_TRIANGLE,
+    SMOOTH,
+    VERTEX_SMOOTH,
+    nearest_corners,
+)
+from foldpress.compiled import inner, loop
+from foldpress.vectors import at, norm, sub
+
+VERTEX, EDGE, TRIANGLE = range(3)
+MARGIN = 3e-4
+"""Metres that a point at rest may move before the pairs are found again."""
+LOOKAHEAD = 2.0
+"""Steps for which a point may go on as it does."""
+STRAYING = 0.3
+"""The share of its step by which a point may stray, and of its distance if its solid is far."""
+NEIGHBOURS = 0.97
+"""Parts of a sheet that are within reach when it is flat repel only within this share of that."""
+ITEM = np.dtype(
+    [
+        ("points", np.uint32, 3),  # with the last repeated, if it has fewer
+        ("corners", np.int32),  # VERTEX, EDGE or TRIANGLE
+        ("meets", np.int32),  # the same, for the primitives of the paper that it is paired with
+        ("shape", np.int32),  # its number if it is smooth, or else -1
+    ]
+)
+
+
+def items_of(corners: Ints, meets: int | None = None, shape: int = -1) -> Records:
+    """Primitives, from the numbers of their points. Unless told, each meets its counterpart."""
+    items, kind = np.empty(len(corners), ITEM), corners.shape[1] - 1
+    items["points"], items["corners"] = corners[:, np.minimum([0, 1, 2], kind)], kind
+    items["meets"], items["shape"] = TRIANGLE - kind if meets is None else meets, shape
+    return items
+
+
+@dataclass(eq=False)
+class Geometry:
+    """All that can collide. The paper's points and primitives come before those of the solids."""
+
+    items: Records
+    """The paper's vertices, then its edges, then its triangles, and then the solids' primitives."""
+    owners: Ints
+    """For each point, the number of its solid, or else -1 less that of its sheet."""
+    flat: Floats
+    """Each vertex of the paper in its flat sheet."""
+    reaches: Floats
+    """For each vertex, the distance within which it is in contact."""
+    radii: Floats
+    """For each point, that of the sphere or capsule that it is the core of."""
+    extents: Floats
+    """For each point, how far its solid reaches around it."""
+    shapes: Records = field(default_factory=lambda: np.empty(0, SMOOTH))
+
+
+class BroadPhase:
+    """What it keeps between calls affects its speed alone."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self.geometry, items = geometry, geometry.items
+        own = items["corners"][items["points"][:, 0] < len(geometry.flat)]
+        self._starts = np.searchsorted(own, [VERTEX, EDGE, TRIANGLE, TRIANGLE + 1])
+        self._room = np.empty(16 * len(own), PAIR)
+        self._boxes, self._hits = (
+            np.empty((len(items), 6), np.float32),
+            np.empty(len(own), np.bool_),
+        )
+        self.forget()
+
+    def forget(self) -> None:
+        """After a change of the geometry's arrays."""
+        self._cells = np.tile([np.inf, -np.inf], (len(self.geometry.owners), 3, 1))
+        self.pairs: Records = self._room[:0]
+
+    def cover(self, start: Floats, now: Floats, end: Floats) -> None:
+        """Let `pairs` have all that come within reach while each point stays among its three."""
+        shape = self.geometry
+        if _within(self._cells, shape.extents, shape.reaches.max() / 2, start, now, end):
+            return
+        _enclose(self._cells, shape.owners, shape.extents, shape.reaches.max() / 2, start, now, end)
+        _item_boxes(self._boxes, self._cells, shape.items)
+        count, axis = self._starts[-1], np.ptp(now[: len(shape.flat)], axis=0).argmax()
+        order = np.lexsort((self._boxes[:count, axis], shape.items["corners"][:count]))
+        columns = np.empty((7, count), np.float32)
+        columns[:6] = self._boxes[order].T
+        while len(self._room) < (
+            found := _sweep(
+                self._room, self._hits, self._boxes, columns, order, self._starts, axis, shape.items
+            )
+        ):
+            self._room = np.empty(2 * found, PAIR)
+        self.pairs = self._room[:found]
+        _set_reaches(self.pairs, shape.owners, shape.flat, shape.reaches, shape.radii)
+
+
+@loop
+def _within(
+    cells: Floats, extents: Floats, skin: float, start: Floats, now: Floats, end: Floats
+) -> bool:
+    for i in range(len(cells)):
+        room = extents[i] + skin
+        for k in range(3):
+            low, high = (
+                min(start[i, k], now[i, k], end[i, k]),
+                max(start[i, k], now[i, k], end[i, k]),
+            )
+            if not (cells[i, k, 0] <= low - room and high + room <= cells[i, k, 1]):
+                return False
+    return True
+
+
+@loop
+def _enclose(
+    cells: Floats,
+    owners: Ints,
+    extents: Floats,
+    skin: float,
+    start: Floats,
+    now: Floats,
+    end: Floats,
+) -> None:
+    """Give each point a box, and those of a solid that is far from the paper larger ones."""
+    for i in range(len(cells)):
+        room = extents[i] + skin + MARGIN + STRAYING * norm(sub(at(end, i), at(now, i)))
+        for k in range(3):
+            ahead = end[i, k] + LOOKAHEAD * (end[i, k] - start[i, k])
+            cells[i, k, 0] = min(start[i, k], now[i, k], ahead) - room
+            cells[i, k, 1] = max(start[i, k], now[i, k], ahead) + room
+    first = 0
+    while first < len(cells) and owners[first] < 0:
+        first += 1
+    paper = _span(cells, 0, first, 0), _span(cells, 0, first, 1), _span(cells, 0, first, 2)
+    while first < len(cells):
+        last, away = first, 0.0
+        while last < len(cells) and owners[last] == owners[first]:
+            last += 1
+        for k in range(3):
+            low, high = _span(cells, first, last, k)
+            away = max(away, low - paper[k][1], paper[k][0] - high)
+        for i in range(first, last):
+            for k in range(3):
+                cells[i, k, 0] -= STRAYING * away
+                cells[i, k, 1] += STRAYING * away
+        first = last
+
+
+@inner
+def _span(cells: Floats, first: int, last: int, axis: int) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for i in range(first, last):
+        low, high = min(low, cells[i, axis, 0]), max(high, cells[i, axis, 1])
+    return low, high
+
+
+@loop
+def _item_boxes(boxes: Any, cells: Floats, items: Records) -> None:
+    """Low x, y and z, and then high. Single precision rounds both alike, and so parts no two."""
+    for i in range(len(items)):
+        a, b, c = items[i].points[0], items[i].points[1], items[i].points[2]
+        for k in range(3):
+            boxes[i, k] = min(cells[a, k, 0], cells[b, k, 0], cells[c, k, 0])
+            boxes[i, k + 3] = max(cells[a, k, 1], cells[b, k, 1], cells[c, k, 1])
+
+
+@inner
+def _first_above(values: Any, row: int, low: int, high: int, limit: float) -> int:
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if values[row, middle] > limit else (middle + 1, high)
+    return low
+
+
+@loop
+def _sweep(
+    pairs: Records,
+    hits: Any,
+    boxes: Any,
+    columns: Any,
+    order: Ints,
+    starts: Ints,
+    axis: int,
+    items: Records,
+) -> int:
+    """Count the pairs, and list those that there is room for.
+
+    `columns` has the paper's boxes in the `order` of their low ends, and a row that is filled with
+    the highest end so far.
+    """
+    for kind in range(3):
+        highest = -np.inf
+        for j in range(starts[kind], starts[kind + 1]):
+            columns[6, j] = highest = max(highest, columns[3 + axis, j])
+    count = 0
+    for place in range(len(items)):
+        if starts[TRIANGLE] <= place < starts[TRIANGLE + 1]:
+            continue  # the paper's vertices have found these
+        i = order[place] if place < len(order) else place
+        first, last = starts[items[i].meets], starts[items[i].meets + 1]
+        last = _first_above(columns, axis, first, last, boxes[i, 3 + axis])
+        among_edges = starts[EDGE] <= place < starts[EDGE + 1]
+        first = place + 1 if among_edges else _first_above(columns, 6, first, last, boxes[i, axis])
+        x0, y0, z0, x1, y1, z1 = (
+            boxes[i, 0],
+            boxes[i, 1],
+            boxes[i, 2],
+            boxes[i, 3],
+            boxes[i, 4],
+            boxes[i, 5],
+        )
+        for j in range(np.uint32(first), np.uint32(last)):
+            below = (columns[0, j] <= x1) & (columns[1, j] <= y1) & (columns[2, j] <= z1)
+            hits[j] = below & (columns[3, j] >= x0) & (columns[4, j] >= y0) & (columns[5, j] >= z0)
+        for j in range(np.uint32(first), np.uint32(last)):
+            if hits[j] and not _adjoin(items[i].points, items[order[j]].points):
+                if count < len(pairs):
+                    one, other = (
+                        (max(i, order[j]), min(i, order[j])) if among_edges else (i, order[j])
+                    )
+                    _describe(pairs[count], items, one, other)
+                count += 1
+    return count
+
+
+@inner
+def _adjoin(ours: Indices, theirs: Indices) -> bool:
+    """Whether a vertex or an edge has a point of another primitive."""
+    a, b = ours[0], ours[1]
+    return bool(
+        (a == theirs[0]) | (a == theirs[1]) | (a == theirs[2]) | (b == theirs[0]) | (b == theirs[1])
+    )
+
+
+@inner
+def _describe(pair: Any, items: Records, one: int, paper: int) -> None:
+    p, q = items[one].points, items[paper].points
+    pair.key, pair.shape, pair.bound = one * len(items) + paper, items[one].shape, 0.0
+    if pair.shape >= 0:
+        pair.kind = VERTEX_SMOOTH + items[one].meets
+        pair.a, pair.b, pair.c, pair.d = q[0], q[1], q[2], p[0]
+    elif items[one].corners == EDGE:
+        pair.kind, pair.a, pair.b, pair.c, pair.d = EDGE_EDGE, q[0], q[1], p[0], p[1]
+    else:
+        p, q = (p, q) if items[one].corners == VERTEX else (q, p)
+        pair.kind, pair.a, pair.b, pair.c, pair.d = POINT_TRIANGLE, p[0], q[0], q[1], q[2]
+
+
+@loop
+def _set_reaches(
+    pairs: Records, owners: Ints, flat: Floats, reaches: Floats, radii: Floats
+) -> None:
+    for pair in pairs:
+        a, d = pair.a, pair.d
+        pair.radius = radii[a] + radii[d]
+        if max(a, d) >= len(flat):
+            pair.reach = pair.radius + reaches[min(a, d)]
+        else:
+            pair.reach = (reaches[a] + reaches[d]) / 2
+            if owners[a] == owners[d]:
+                corners = at(flat, a), at(flat, pair.b), at(flat, pair.c), at(flat, d)
+                apart = norm(nearest_corners(corners, pair.kind == EDGE_EDGE)[0])
+                pair.reach = min(pair.reach, NEIGHBOURS * apart)

@@ -1,0 +1,335 @@
+"""The shell solver's step in a scene: MuJoCo's own, and then one solve for paper and joints."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import mujoco
+import numpy as np
+
+from foldpress.arrays import Arrays, Floats, Records
+from foldpress.collision.continuous import Collisions
+from foldpress.collision.proximity import Proximity
+from foldpress.errors import SimulationError
+from foldpress.physics.coupling import Coupling
+from foldpress.physics.engine import UnstableError
+from foldpress.physics.loan import Loan
+from foldpress.physics.options import refuse_unreachable
+from foldpress.physics.primitives import geometry_of
+from foldpress.physics.shell_paper import ShellPaper
+from foldpress.physics.solid_contacts import SolidContacts, of_shell
+from foldpress.physics.solids import Frictions, shapes_digest
+from foldpress.physics.state import get_engine_state, set_engine_state
+from foldpress.physics.step import Step
+from foldpress.physics.stepper import FLOOR, Retries, Stepper
+from foldpress.physics.suction import find_cups, suck
+from foldpress.physics.surroundings import Nearest, nearest_of
+from foldpress.shell.cholesky import Cholesky
+from foldpress.shell.contact import CONTACT, Contacts
+from foldpress.shell.elements import patches_of
+from foldpress.shell.grips import GripSprings
+from foldpress.shell.inertia import Inertia
+from foldpress.shell.newton import Solution, solve
+from foldpress.shell.reactions import reactions_of
+from foldpress.shell.solids import Solids
+from foldpress.shell.system import Assembly
+from foldpress.shell.term import Term
+
+REACH = 1.025
+"""Collision radii at which contact begins, so that paper lies one radius above the table."""
+THINNEST = 1.002 * FLOOR
+"""The share of their thickness at which the force between layers has no bound."""
+DRIFT = 0.25
+"""The share of the reach by which a solid in contact may end off where the solve has it."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Carried:
+    """What a step leaves to the next."""
+
+    contacts: Records
+    points: Floats
+    """The solids', as the solve has them."""
+    poses: Floats
+    wrenches: Floats
+    """The paper's on each solid."""
+    shares: Floats
+    """Each grip's force over its limit."""
+    tangles: int
+    """The pairs of triangles that intersect, which only a sheet that began so can have."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Attempt:
+    solution: Solution
+    solids: Solids
+    contacts: Contacts
+    shares: Floats
+    warnings: list[str]
+
+
+class ShellStepper(Stepper):
+    def __init__(
+        self, model: mujoco.MjModel, data: mujoco.MjData, papers: Sequence[ShellPaper]
+    ) -> None:
+        refuse_unreachable(model, papers)
+        self._sheets = list(papers)
+        super().__init__(model, data, papers)
+        self._count, self._halvings = self._parts[-1].stop, 0
+        patches = [
+            patches_of(p.sheet.mesh) + own.start for p, own in zip(papers, self._parts, strict=True)
+        ]
+        self._assembly = Assembly(self._count + self._coupling.nodes, patches)
+        self._cholesky = Cholesky(self._assembly.fixed)
+        for paper, own in zip(papers, self._parts, strict=True):
+            paper.join(own.start, self._assembly)
+        self._proximity: Proximity | None = None
+
+    def _find_solids(self) -> None:
+        super()._find_solids()
+        model, meshes = self._model, [paper.sheet.mesh for paper in self.papers]
+        self._geometry, points = geometry_of(model, meshes, self._solids)
+        self._owners = self._geometry.owners[len(self._geometry.flat) :]
+        self._coupling = Coupling(model, self._data, self._solids, self._owners, points)
+        self._collisions, self._cups = Collisions(self._geometry), find_cups(model)
+        self._frictions, self._digest = Frictions(model, self._solids), shapes_digest(model)
+        tools = [solid for around in self.around for solid in around.tools]
+        self._is_tool = np.isin(np.arange(len(self._solids)), tools)
+        self._thinnest = np.empty(len(self._geometry.flat))
+        self._measured: list[object] = []
+
+    def _measure_sheets(self) -> None:
+        """Take in a collision radius that was set, or a mesh that has slid."""
+        now: list[object] = [
+            one for p in self.papers for one in (p.sheet.mesh, p.collision_radius_m)
+        ]
+        if now != self._measured:
+            for paper, own in zip(self.papers, self._parts, strict=True):
+                radius, thickness = paper.collision_radius_m, paper.sheet.material.thickness
+                self._geometry.flat[own] = paper.sheet.mesh.flat
+                self._geometry.reaches[own] = REACH * radius
+                self._thinnest[own] = THINNEST * min(radius, thickness) / (REACH * radius)
+            self._collisions.forget()
+            self._measured = now
+
+    def restart(self) -> None:
+        if self._digest != shapes_digest(self._model):
+            self._find_solids()
+        mujoco.mj_kinematics(self._model, self._data)
+        coupling, self._cholesky.links = self._coupling, self._cholesky.links[:0]
+        may_cross = len(self.papers) > 1 or self.papers[0].placement.sheet.state or self._data.time
+        self._carried = _Carried(
+            np.zeros(0, CONTACT),
+            coupling.points(),
+            coupling.poses(),
+            np.zeros((len(self._solids), 2, 3)),
+            np.zeros((self._count, 3)),
+            self._tangles() if may_cross else 0,
+        )
+
+    def _tangles(self) -> int:
+        self._proximity, positions = self._proximity or self._new_proximity(), self._positions()
+        return self._proximity.measure(positions, positions).intersections
+
+    def get_state(self) -> Arrays:
+        self._notice_changes()
+        state = {key: np.asarray(values) for key, values in vars(self._carried).items()}
+        own = {"links": self._cholesky.links, "solids": np.array(self._digest)}
+        return state | own | {"contacts": state["contacts"].view(np.uint8)}
+
+    def _notice_changes(self) -> None:
+        """Solids whose shapes the user has changed are new, and count as having jumped."""
+        if self._digest != shapes_digest(self._model):
+            self.restart()
+            self._carried = replace(self._carried, poses=self._carried.poses + math.inf)
+
+    def set_state(self, state: Arrays) -> None:
+        self._notice_changes()
+        if state["solids"] != self._digest:
+            self.restart()
+            return
+        arrays = state["points"], state["poses"], state["wrenches"], state["shares"]
+        self._carried = _Carried(state["contacts"].view(CONTACT), *arrays, int(state["tangles"]))
+        self._cholesky.links, self._halvings = state["links"], 0
+
+    @contextmanager
+    def stepping(self, retries: Retries) -> Iterator[None]:
+        """A solid that the user has put elsewhere has jumped there, and has met nothing."""
+        mujoco.mj_kinematics(self._model, self._data)
+        last, poses = self._carried, self._coupling.poses()
+        jumped = np.abs(poses - last.poses).max(axis=1) > 1e-9
+        if jumped.any():
+            self._refuse_overlaps(np.flatnonzero(jumped).tolist())
+            self._carried = _Carried(
+                last.contacts[~np.append(jumped, False)[last.contacts["solid"]]],
+                np.where(jumped[self._owners, None], self._coupling.points(), last.points),
+                poses,
+                last.wrenches * ~jumped[:, None, None],
+                last.shares,
+                last.tangles,
+            )
+        self._coefficients = self._frictions.with_sheets(
+            [paper.sheet.material.friction for paper in self.papers]
+        )
+        yield
+
+    def _refuse_overlaps(self, solids: list[int]) -> None:
+        for paper, around in zip(self.papers, self.around, strict=True):
+            moving = around.nearest(around.approaches(solids, paper.positions))
+            solid = nearest_of([moving, around.nearest_fixture(paper.positions)])
+            if solid.clearance <= 0:
+                raise SimulationError(
+                    f"at {self._data.time:.4f} s, geom {solid.name!r} was put past the mid-surface "
+                    f"of the sheet {paper.name!r}, at {solid.place}"
+                )
+
+    @contextmanager
+    def feeling(self) -> Iterator[SolidContacts]:
+        self.applied.apply(self._coupling.bodies, self._carried.wrenches)
+        try:
+            yield of_shell(self._carried.contacts, self._solids, self._velocities())
+        finally:
+            self.applied.withdraw()
+
+    def rest(self) -> None:
+        if self.senses.weighs:
+            self.applied.apply(self._coupling.bodies, self._carried.wrenches)
+
+    def _may_move(self, sheet: int, positions: Floats) -> bool:
+        self._measure_sheets()
+        start = np.concatenate([self._positions(), self._carried.points])
+        end = start.copy()
+        end[self._parts[sheet]] = positions
+        return self._collisions.clearance(start, start, end).share == 1
+
+    def _advance(self, step: float, retries: Retries, depth: int) -> list[Step]:
+        model, data = self._model, self._data
+        before = get_engine_state(model, data)
+        self._measure_sheets()
+        start, velocities = self._positions(), self._velocities()
+        fault: str | None
+        try:
+            attempt = self._attempt(start, velocities, step)
+            fault = self._fault(start, attempt)
+        except UnstableError as error:
+            attempt, fault = None, str(error)
+        if attempt and not fault:
+            after = (attempt.solution.points[: self._count] - start) / step
+            if self.pace.accepts(step, self._error(velocities, after, step)):
+                return [self._accept(attempt, after, step)]
+        set_engine_state(model, data, before)
+        mujoco.mj_kinematics(model, data)
+        if not fault:
+            return []
+        self._halvings += 1
+        return self._halved(step, retries, depth, fault, self._hardest_pressed(attempt))
+
+    def _attempt(self, positions: Floats, velocities: Floats, step: float) -> _Attempt:
+        model, data, last, count = self._model, self._data, self._carried, self._count
+        start, end_time = np.concatenate([positions, last.points]), data.time + step
+        loads = np.concatenate([paper.loads(start, self._assembly) for paper in self._sheets])
+        if not np.isfinite(loads).all():
+            raise UnstableError(f"unstable: at {data.time:.4f} s, a force on the paper is NaN")
+        with Loan() as loan:
+            for sheet, pulls in suck(loan, model, data, self._cups, self.papers):
+                loads[self._parts[sheet]] += pulls
+            self.mocaps.drive(end_time)
+            self.applied.apply(self._coupling.bodies, last.wrenches)
+            try:
+                warnings = self.engine.step(step)
+            finally:
+                felt = last.wrenches * self.applied.withdraw()  # a callback may have written there
+        began = time.perf_counter()
+        solids = self._coupling.linearised(count, last.points, last.poses, felt)
+        masses, shares = np.concatenate([p.masses for p in self._sheets]), last.shares.copy()
+        guess = np.concatenate([step * velocities, np.zeros((self._coupling.nodes, 3))])
+        terms: list[Term] = [Inertia(masses, positions + guess[:count], loads, step)]
+        for paper, own in zip(self._sheets, self._parts, strict=True):
+            terms += paper.terms(start, step)
+            if len(paper.grips.held):
+                terms.append(GripSprings(own.start, *paper.grips.springs(end_time), shares[own]))
+        slippery = np.concatenate([paper.slippery for paper in self._sheets])
+        surfaces = self._coefficients, self._thinnest, slippery
+        contacts = Contacts(last.contacts, self._geometry, solids.frames, start, *surfaces)
+        tools = self._collisions, self._assembly, self._cholesky
+        solution = solve(start, guess, step, terms, solids, contacts, *tools)
+        self.seconds += time.perf_counter() - began
+        return _Attempt(solution, solids, contacts, shares, warnings)
+
+    def _fault(self, start: Floats, attempt: _Attempt) -> str | None:
+        """Why a step cannot stand. If it can, the scene's joints have been put at its end."""
+        end, count = attempt.solution.points, self._count
+        if not attempt.solution.converged:
+            tangled = self._carried.tangles
+            return "layers of paper cross" if tangled else "the solve does not converge"
+        # The iterates have crossed nothing, but they may have gone around a free edge.
+        if self._collisions.crossings(attempt.contacts.start, end):
+            return "layers of paper cross"
+        self._coupling.correct(attempt.solids)
+        if attempt.solids.z.any():
+            touching = np.zeros(len(self._solids) + 1, dtype=bool)
+            touching[attempt.contacts.records["solid"]] = True
+            drift = np.abs(self._coupling.points() - end[count:])[touching[self._owners]]
+            if drift.max(initial=0) > DRIFT * self._geometry.reaches[0]:
+                return "a solid turns too far in one step"
+        return None
+
+    def _hardest_pressed(self, attempt: _Attempt | None) -> Nearest:
+        """The solid that is deepest in an attempt's contacts, and by choice one that moves."""
+        contacts = attempt.contacts.records if attempt else self._carried.contacts
+        contacts = contacts[contacts["solid"] >= 0]
+        if (moving := self._is_tool[contacts["solid"]]).any():
+            contacts = contacts[moving]
+        return nearest_of(
+            Nearest(one["gap"], self._solids[one["solid"]].name, one["spot"]) for one in contacts
+        )
+
+    def _accept(self, attempt: _Attempt, velocities: Floats, step: float) -> Step:
+        points, contacts, now = attempt.solution.points, attempt.contacts.finish(), self._data.time
+        poses, events, grip = self._coupling.poses(), 0, 0.0
+        found = reactions_of(contacts, self._geometry, len(self.papers), poses[:, :3].copy())
+        for paper, own in zip(self.papers, self._parts, strict=True):
+            paper.place(points[own], velocities[own])
+        tangles = self._carried.tangles and self._tangles()
+        wrenches = found.wrenches.sum(axis=0)
+        self._carried = _Carried(
+            contacts, points[self._count :], poses, wrenches, attempt.shares, tangles
+        )
+        gaps = found.gaps[:, :-1]
+        fixed = gaps[:, ~self._is_tool].min(axis=1, initial=math.inf)
+        for sheet, (paper, own) in enumerate(zip(self._sheets, self._parts, strict=True)):
+            around = self.around[sheet]
+            touching = [solid for solid in around.pressing if gaps[sheet, solid] < math.inf]
+            near, pushes = around.approaches(touching, points[own]), found.wrenches[sheet, :, 0]
+            touches = around.touches(near, found.forces[own], pushes, fixed[sheet])
+            paper.measure_angles()
+            squeeze = paper.squeeze_of(touches, around.pressers, contacts, points)
+            events += paper.accept(touches, squeeze, found.loads[own], step)
+            paper.glue.accept(points[own], found.loads[own], paper.collision_radius_m, step)
+            targets, stiffness, limits = paper.grips.springs(now)
+            pulls = stiffness[:, None] * (targets - points[own])
+            paper.grips.forces = np.maximum(np.minimum(pulls, limits[:, None]), -limits[:, None])
+            grip = max(grip, float(np.abs(paper.grips.forces).max()))
+        self.engine.pass_on(attempt.warnings)
+        self.senses.record()
+        gap = 0.0 if tangles else float(found.gaps[:, -1].min())
+        halvings, self._halvings = self._halvings, 0
+        return Step(
+            now,
+            step,
+            True,
+            tangles,
+            0,
+            gap,
+            float(gaps[:, self._is_tool].min(initial=math.inf)),
+            float(fixed.min()),
+            points[: self._count].copy(),
+            halvings=halvings,
+            iterations=attempt.solution.iterations,
+            memory_events=events,
+            grip_force_n=grip,
+            touches={paper.name: paper.touches for paper in self.papers},
+            squeezed=self._gap_share(gap) < FLOOR,
+        )

@@ -1,0 +1,69 @@
+"""What the energies need to know of a sheet's mesh, with its vertices numbered as nodes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldpress.arrays import Floats, Indices, Ints
+from foldpress.sheet.mesh import Mesh
+from foldpress.shell.system import Assembly
+
+
+def patches_of(mesh: Mesh) -> Ints:
+    """Each triangle's corners and the tips of its neighbours, in rising order.
+
+    On the border, a corner stands in for the tip that is missing.
+    """
+    hinges = np.vstack([mesh.hinges, np.zeros((1, 4), int)])[mesh.side_hinges]
+    corners = mesh.triangles
+    tips = np.where(hinges[..., 2] == corners, hinges[..., 3], hinges[..., 2])
+    tips = np.where(mesh.side_hinges < len(mesh.hinges), tips, corners)
+    return np.asarray(np.sort(np.hstack([corners, tips]), axis=1))
+
+
+def _indices(values: Ints) -> Indices:
+    return np.ascontiguousarray(values, dtype=np.uint32)
+
+
+@dataclass(frozen=True, eq=False)
+class Elements:
+    vertices: slice
+    corners: Indices
+    """Each triangle's, in rising order."""
+    corner_slots: Indices
+    hinges: Indices
+    sides: Indices
+    """The hinge opposite each corner of each triangle, or else the number of hinges."""
+    patches: Indices
+    patch_slots: Indices
+    places: Indices
+    """Where in its triangle's patch each vertex of each side's hinge is."""
+    areas: Floats
+    gradients: Floats
+    """Those of the `corners`' barycentric weights in the flat sheet (T x 3 x 2)."""
+
+    @classmethod
+    def of(cls, mesh: Mesh, first: int, assembly: Assembly) -> "Elements":
+        """For a `mesh` whose vertices are the nodes of an `assembly` from the `first` on."""
+        corners, patches = np.sort(mesh.triangles, axis=1) + first, patches_of(mesh) + first
+        hinges = np.vstack([mesh.hinges + first, np.zeros((1, 4), int)])
+        places = (hinges[mesh.side_hinges][..., None] == patches[:, None, None]).argmax(axis=-1)
+        return cls(
+            slice(first, first + len(mesh.points)),
+            _indices(corners),
+            assembly.slots(corners),
+            _indices(hinges[:-1]),
+            _indices(mesh.side_hinges),
+            _indices(patches),
+            assembly.slots(patches),
+            _indices(places),
+            mesh.areas,
+            np.empty(0),
+        ).on(mesh)
+
+    def on(self, mesh: Mesh) -> "Elements":
+        """For the same triangles on other points."""
+        a, b, c = mesh.points[self.corners.T - self.vertices.start]
+        inverse = np.linalg.inv(np.stack([b - a, c - a], axis=2))
+        gradients = np.concatenate([-inverse.sum(axis=1, keepdims=True), inverse], axis=1)
+        return replace(self, areas=mesh.areas, gradients=gradients)

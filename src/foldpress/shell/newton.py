@@ -1,0 +1,119 @@
+"""One backward Euler step, as the least of its energy, by a primal-dual Newton method.
+
+Every iterate is reached by a move that crosses nothing, as in incremental potential contact (Li and
+others, 2020). There is no line search: each stiff law is linearised at the force of the last solve.
+"""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from foldpress.arrays import Floats
+from foldpress.collision.continuous import Collisions
+from foldpress.compiled import loop
+from foldpress.shell.cholesky import Cholesky
+from foldpress.shell.contact import Contacts
+from foldpress.shell.solids import Solids
+from foldpress.shell.system import Assembly
+from foldpress.shell.term import Term
+from foldpress.vectors import at, dot, norm, sub
+
+MOST_ITERATIONS = 32
+TOLERANCE = 2e-5
+"""Metres that the last iteration may move a point."""
+SPEED_TOLERANCE = 2e-3
+"""Metres per second by which it may change a velocity, which counts in a short step."""
+SHARE_TOLERANCE = 0.02
+"""The share of the step's way by which it may move a point, however short the step."""
+FINEST = 2e-6
+"""Metres by which it may do so in any case."""
+TURN_TOLERANCE = 0.03
+"""Radians by which it may turn a hinge or a triangle."""
+LARGEST_TURN = 0.5
+"""Radians beyond which the linearisation of a turn is not trusted, and a move is shortened."""
+LEAST_TRUST = 0.25
+"""A move that takes back the last is shortened by Aitken's rule, to end a cycle, down to this."""
+
+
+class Solution(NamedTuple):
+    points: Floats
+    iterations: int
+    converged: bool
+
+
+def solve(
+    start: Floats,
+    guess: Floats,
+    step: float,
+    terms: Sequence[Term],
+    solids: Solids,
+    contacts: Contacts,
+    collisions: Collisions,
+    assembly: Assembly,
+    cholesky: Cholesky,
+) -> Solution:
+    """Find where a `step` of some seconds ends.
+
+    `start` has the paper's vertices and then the solids' points, and `guess` a move for each node.
+    `terms` are the paper's own energies. The other arguments are changed as the solve goes on.
+    """
+    x, moves, count = start, guess, solids.first
+    way = max(np.abs(guess).max(), np.abs(solids.free - solids.start).max(initial=0))
+    terms, tolerance = [*terms, solids, contacts], _tolerance(float(way), step)
+    scale, trust, turn = 1.0, 1.0, inf
+    for iteration in range(MOST_ITERATIONS + 1):
+        end = x.copy()
+        end[:count] += moves[:count]
+        solids.aim(moves, scale, end)
+        if not (size := _largest_move(x, end)) < inf:
+            break
+        share, pairs, closing, depths = collisions.clearance(start, x, end)
+        x = end if share == 1 else x + share * (end - x)
+        solids.advance(share)
+        settled = contacts.update(x, pairs, closing, depths)
+        whole = share == 1 and solids.left == 0
+        if whole and settled and size < tolerance and turn < TURN_TOLERANCE:
+            return Solution(x, iteration, True)
+
+        system = assembly.cleared(sum(term.room for term in terms))
+        for term in terms:
+            term.add_to(system, x)
+        last, moves = moves, cholesky.solve(system)
+        back = trust * _taken_back(last, moves, count) if whole and iteration > 1 else -1.0
+        trust = min(1.0, max(LEAST_TRUST, trust / max(1 + back, 0.5)))
+        solids.aim(moves, 1.0, end := x.copy())
+        turn = trust * max(term.follow(x, moves, trust) for term in terms)
+        scale = LARGEST_TURN / max(turn, LARGEST_TURN)
+        moves *= trust * scale
+    return Solution(x, iteration, False)
+
+
+def _tolerance(way: float, step: float) -> float:
+    """For a `step` in which some point is expected to go this `way`.
+
+    It is well under that way, or paper at rest would go on trembling by the tolerance.
+    """
+    coarse = max(SPEED_TOLERANCE * step, SHARE_TOLERANCE * way)
+    return max(FINEST, min(TOLERANCE, way / 2, coarse))
+
+
+@loop
+def _largest_move(now: Floats, end: Floats) -> float:
+    largest = total = 0.0
+    for i in range(len(now)):
+        way = norm(sub(at(end, i), at(now, i)))
+        largest, total = max(largest, way), total + way
+    return largest if total < inf else inf
+
+
+@loop
+def _taken_back(last: Floats, moves: Floats, vertices: int) -> float:
+    back, squared = 0.0, 1e-300
+    for v in range(vertices):
+        back, squared = (
+            back - dot(at(last, v), at(moves, v)),
+            squared + dot(at(last, v), at(last, v)),
+        )
+    return back / squared
