@@ -15,12 +15,10 @@ from numba.extending import intrinsic, is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
-_FAST: dict[str, Any] = _OPTIONS | {
-    "fastmath": {"contract", "reassoc", "arcp", "nsz"},
-    "_nrt": False,
-}
-"""Products may be fused and sums reordered. Without Numba's runtime no array can be made, and so
-none has its references counted, which would take longer than most of these functions do."""
+_FAST: dict[str, Any] = _OPTIONS | {"_nrt": False}
+"""Without Numba's runtime no array can be made, and so none has its references counted, which would
+take longer than most of these functions do. There is no `fastmath`: with it, a kernel that was just
+compiled and the same one from the cache round differently, and runs do not repeat bit for bit."""
 _INNER: dict[str, Any] = _FAST | {"no_cpython_wrapper": True}
 
 
