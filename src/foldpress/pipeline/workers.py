@@ -10,9 +10,11 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from functools import cache
 from importlib.machinery import ModuleSpec
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "LP_NUM_THREADS")
 CAN_FORK = sys.platform == "linux"
 """Windows cannot, and on macOS a forked process may not use OpenGL."""
+_POLLING = threading.Lock()
+"""`start` polls every child. If two threads read one's exit status at once, one gets 255."""
 
 
 @cache
@@ -55,8 +59,11 @@ def run(script: Path, job: "Job") -> None:
     sys.modules["__main__"].__spec__ = ModuleSpec("snakemake.__main__", None)
     context: Any = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
     worker = context.Process(target=perform, args=(script, job))
-    worker.start()
-    worker.join()
+    with _POLLING:
+        worker.start()
+    wait([worker.sentinel])
+    with _POLLING:
+        worker.join()
     if worker.exitcode == -signal.SIGKILL:
         cause = f"a job was killed, as happens when memory runs out. {LESS_MEMORY}"
         sys.stderr.write(f"foldpress: {cause}\n")
