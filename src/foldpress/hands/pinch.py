@@ -14,11 +14,9 @@ from foldpress.hands.steering import FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
 from foldpress.sheet.hinges import wrap
 
-LEANS = ((0.055, 0.075), (np.radians(65), np.radians(48)))
-"""For flaps that reach so many metres, how far it then leans inward, if it can. More upright, it
-would crease a short flap at the fingers. Flatter, it would buckle a long one."""
-BANDED_LEAN = np.radians(62)
-"""The least on a mesh with bands, which is coarse and so takes the whole bend at one edge."""
+LANDING_LEAN = np.radians(62)
+"""How far it leans inward as it lands, if it can. More upright, it would crease the flap at the
+fingers."""
 TURNED = 0.8
 """The share of the carry after which it does. It gets there gently, or an arm would overshoot."""
 RUN_UP = 0.012
@@ -72,9 +70,7 @@ class Pinch:
     @property
     def _leans(self) -> tuple[float, float]:
         """Outward as it scoops, and inward as it lands."""
-        most = self.hands.builds[self._hand].lean
-        least = BANDED_LEAN * self.laid.mesh.in_band.any()
-        return self.stance.lean, min(most, max(least, float(np.interp(self.stance.reach, *LEANS))))
+        return self.stance.lean, min(self.hands.builds[self._hand].lean, LANDING_LEAN)
 
     @property
     def _edge(self) -> Floats:

@@ -42,9 +42,6 @@ PLACE_S = 0.2
 """The time for that, beyond what its way takes."""
 RAISED = 0.25
 """The share of its way that a flap is unfolded before the pin goes in under it."""
-LETTING_GO = ((0.025, 0.04), (0.3, 0.0))
-"""For a pinch so many metres from the line, the strength at which it is gone. A near one that is
-held for longer buckles the rest of the flap."""
 STEADY_N = 2.0
 """The pad holds this load more steadily than a lower one. On an adaptive mesh, which has no rows
 of edges along the line, it would buckle the flap."""
@@ -361,13 +358,11 @@ class Robots:
         return self._hands.in_world(self._stance.picker)
 
     def keep(self, how: Keeping) -> None:
-        gone = float(np.interp(self._stance.free, *LETTING_GO))
-        strength = (how.strength - gone) / (1 - gone)
-        if strength <= 0 and how.seated:
+        if how.strength == 0 and how.seated:
             self._leave()
             self.doing = None
         else:
-            self._hands.open(self._stance.picker, strength * TIGHTEST)
+            self._hands.open(self._stance.picker, how.strength * TIGHTEST)
             pinned = (
                 how.strength == 1
                 and self.seen.reaction > how.load / 2

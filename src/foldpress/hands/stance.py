@@ -25,8 +25,9 @@ LONG_ENOUGH = 0.06
 """Metres from the line to the pinch, beyond which a longer lever is no better."""
 INSIDE = 0.006
 """Metres that a fingertip which bears on the paper keeps from its edge."""
-BEHIND = 0.015
-"""Those from the line at which the pin holds best."""
+BEHIND = 0.03
+"""Those from the line at which the pin holds best. A nearer one is caught in the flap's loop, and
+creases it before it is in its place."""
 SLIDE = 0.028
 """Those that it slides in or out under a flap."""
 AJAR = 0.001
