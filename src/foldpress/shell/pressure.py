@@ -1,7 +1,8 @@
 r"""How hard the contacts near a hinge squeeze it.
 
 A tool squeezes a fold from outside, as far as both wings are pushed shut. It squeezes a hinge that
-is open as far as both faces of a wing bear a load::
+is open as far as both faces of a wing bear a load, and so a shut one, whose other wing may be a
+sliver that the load passes by::
 
           | tool                                   | tool
        ___v_______  wing                    _______v_______
@@ -63,9 +64,8 @@ def squeezes(contacts: Records, wings: Wings, x: Floats, angles: Floats, lengths
     tools, loads = np.zeros((2, len(angles))), np.zeros((len(angles), 2, 2))
     _add_tools(tools, contacts, wings.corners, x, angles, lengths)
     _load_wings(loads, tools[0], contacts, wings, x, angles)
-    borne = np.where(
-        np.abs(angles) > FOLDED, loads[..., 0].min(axis=1), loads.min(axis=2).max(axis=1)
-    )
+    closing, pinched, size = loads[..., 0].min(axis=1), loads.min(axis=2).max(axis=1), abs(angles)
+    borne = np.where(size > FOLDED, np.maximum(closing, pinched * (size > SHUT)), pinched)
     shares = np.minimum(1, SPREAD * borne / np.maximum(tools[0], LEAST_LOAD))
     return np.asarray(tools[1] * shares * (np.minimum(borne, tools[0]) > LEAST_LOAD))
 

@@ -52,7 +52,7 @@ class Course:
         stand open, so the tool must come down on them, since it would slide in under their edge.
         """
         self.fold, self._line, (first, last) = fold, fold.line, fold.extent
-        sharp, self.length, self._flat = fold.sharp, last - first, flat
+        sharp, self.length, self._flat, self.loose = fold.sharp, last - first, flat, loose
         states = fold.before.state, fold.after.state
         backwards, self._probes, widths, self._riders = _lane(
             *states, fold.spine, loose and not flat

@@ -263,12 +263,14 @@ class Sweep(Skill):
         self.events.setdefault("supported", work.clock)
         under = [s for s in set(seen.mesh.segments[touch.hinges].tolist()) if now.get(s, 0) > DEEP]
         self.closing = max([0, *(now[s] - last[s] for s in under)]) / interval
-        if touch.layers < (1 if self.flat else 2):
-            return None
-        self.pressed |= {s: max(now[s], self.pressed.get(s, 0)) for s in sorted(under)}
         contact = course.position_of(touch.point_m, seen.points)
         beside = np.maximum(course.spans[:, 0] - contact, contact - course.spans[:, 1])
-        self.creasing = bool((angles[beside <= max(0.0, beside.min())] > DEEP).all())
+        here = beside <= max(0.0, beside.min())
+        if touch.layers >= (1 if self.flat else 2):
+            self.pressed |= {s: max(now[s], self.pressed.get(s, 0)) for s in sorted(under)}
+        elif not (course.loose and self._depths(course)[here].all()):
+            return None  # though a pinch may hold up the flap beside a crease that is made
+        self.creasing = bool((angles[here] > DEEP).all())
         if self.creasing:
             self.handoff.observe(course.on_paper(contact))
         return contact if self.creasing else None
