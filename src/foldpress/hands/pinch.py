@@ -14,7 +14,7 @@ from foldpress.hands.steering import FAST, Goal, Steering
 from foldpress.hands.swing import HEADROOM
 from foldpress.sheet.hinges import wrap
 
-LANDING_LEAN = np.radians(62)
+LANDING_LEAN = np.radians(65)
 """How far it leans inward as it lands, if it can. More upright, it would crease the flap at the
 fingers."""
 TURNED = 0.8
