@@ -1,9 +1,9 @@
 from .analysis.judge import Verdict as Verdict
-from .analysis.judge import judge as judge
 from .analysis.shape import distance_from_ideal as distance_from_ideal
 from .analysis.shape import ideal_shape as ideal_shape
 from .api import export_fold as export_fold
 from .api import export_scene as export_scene
+from .api import judge as judge
 from .api import load_run as load_run
 from .api import load_sheet as load_sheet
 from .api import make_sheet as make_sheet

@@ -3,6 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,14 @@ import mujoco
 import numpy as np
 from pydantic import Field
 
+from foldpress.analysis.judge import Inspection, Verdict
+from foldpress.analysis.shape import motions_on
 from foldpress.config.checking import parse
 from foldpress.config.idle import idle_keys, refuse
 from foldpress.config.sections import (
     MAX_FOLDS,
     NEEDS_REAL_CREASES,
+    Limits,
     MemoryRules,
     Meshing,
     PaperKind,
@@ -23,9 +27,11 @@ from foldpress.config.sections import (
 )
 from foldpress.config.values import Count, Number, Section
 from foldpress.errors import RecordError, SettingsError, as_path, expect
+from foldpress.hands.left_alone import drift
 from foldpress.origami.blank import flat_sheet
 from foldpress.origami.checks import NARROWEST, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine
+from foldpress.origami.target import Target
 from foldpress.physics.export import beyond_mjcf, standalone
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.hooks import compiling
@@ -147,6 +153,26 @@ def _line(points: Any, key: str) -> FoldLine:
         raise SettingsError(f"{key}: needs two points, as in [(0, 130), (90, 220)]") from None
     check_line(ends_mm, key)
     return FoldLine.through(*ends_mm / 1000)
+
+
+def judge(
+    sheet: Sheet,
+    moves: Sequence[Mapping[str, Any] | str],
+    limits: Mapping[str, Any] | None = None,
+) -> Verdict:
+    """Judge a `sheet` that everything has let go of, such as `paper.as_sheet()`, in any pose.
+
+    `moves` are as in the settings' `folds`, and `limits` has keys of their `verdict` section.
+    """
+    motions, parsed = motions_on(sheet, moves), parse(Limits, limits, "limits.")
+    if all(motion.kind == "turn" for motion in motions):
+        raise SettingsError("moves: has no fold among them")
+    verdict = Inspection(sheet, Target.after(motions[-1]), parsed).verdict
+    most = parsed.max_misplacement_mm / 1000
+    if verdict.passed and sheet.state and (moved := drift(sheet, most)) > most:
+        clause = f"left on a table, it changes by {1000 * moved:.1f} mm, over {1000 * most:g} mm"
+        return replace(verdict, faults={"rest": f"the sheet is not at rest: {clause}"})
+    return verdict
 
 
 def load_sheet(path: str | Path) -> Sheet:

@@ -12,6 +12,7 @@ from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.target import Seam, Target
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.sheet import Sheet, nearest_line
 
 OVERRUN = 3
 """Tolerances. A crease that runs into the border or into another counts this far beyond its end,
@@ -19,19 +20,38 @@ since one that lies beside its line and meets them at a slant ends early."""
 _HAIR = 1e-6  # metres
 
 
+def senses_of(sheet: Sheet, target: Target) -> Floats:
+    """For each segment the sense of its crease, or 0 if it has none.
+
+    A score is no stray crease. Where a seam is to stay within its elastic range, a score need
+    remember nothing, and a crease that was pressed in its sense may have ended past flat.
+    """
+    sharp, crease = sheet.mesh.sharp, sheet.material.crease
+    senses = np.sign(sheet.remembered) if sheet.state else np.zeros(len(sharp.hinges))
+    if not (crease and target.seams):
+        return senses
+    pressed = np.sign(sheet.state.get("memory/pressed", senses))
+    lines = np.array([seam.join.flat for seam in target.seams])
+    own = nearest_line(sharp.points[sharp.hinges[:, :2]], lines)
+    wanted = np.array([*(s.sense * (s.angle <= crease.yield_angle) for s in target.seams), 0])[own]
+    scored = np.isin(np.arange(len(own)), sheet.scores)
+    excused = (wanted != 0) & (scored | (pressed == wanted))
+    return np.where(excused, wanted, senses * ~(scored & (own < 0)))
+
+
 @dataclass(frozen=True, eq=False)
 class CreaseMatch:
     mesh: Mesh
-    remembered: Floats
-    """Each segment's angle."""
+    senses: Floats
+    """Each segment's, or 0 if it is no crease."""
     target: Target
     tolerance: float
     """Metres by which a crease may lie beside its line."""
 
     @cached_property
     def made(self) -> Ints:
-        """The segments that remember an angle. The arrays below follow these."""
-        return np.flatnonzero(self.remembered)
+        """The segments that are creases. The arrays below follow these."""
+        return np.flatnonzero(self.senses)
 
     @cached_property
     def _ends(self) -> Ints:
@@ -47,7 +67,7 @@ class CreaseMatch:
 
     @cached_property
     def _senses(self) -> Floats:
-        return np.sign(self.remembered[self.made])
+        return self.senses[self.made]
 
     def _on_lines(self, senses: Floats) -> Bools:
         """Which of them lie on a wanted line, taking them to have these senses."""
@@ -87,6 +107,14 @@ class CreaseMatch:
     def segments(self, seam: Seam) -> Ints:
         """Those that make a seam."""
         return self.made[self.near(seam) & self.right]
+
+    def line(self, seam: Seam) -> Floats | None:
+        """Two points of the line that best fits a seam's crease, unless that is missing."""
+        points = self._points[self.near(seam) & self.right].reshape(-1, 2)
+        if not len(points):
+            return None if self.broken(seam) else seam.join.flat
+        middle = points.mean(axis=0)
+        return np.array([middle, middle + np.linalg.svd(points - middle)[2][0]])
 
     @cached_property
     def _loose(self) -> Ints:

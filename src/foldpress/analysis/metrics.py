@@ -70,9 +70,7 @@ def fold_metrics(
         "law": "elastoplastic" if crease else "reference",
         "closed_angle_deg": np.degrees(press.closed),
         "rest_range_deg": _rest_range(fold, seen) if crease else None,
-        "spring_back_deg": np.degrees(crease.spring_back)
-        if crease
-        else 180 * (1 - released.material.retention),
+        "spring_back_deg": np.degrees(released.material.spring_back),
         "reach_mm": 1000 * fold.reach,
         "load_n": press.load_n,
         "travel_mm": 1000 * press.travel_m,
@@ -95,11 +93,9 @@ def handling_metrics(
     """A motion that makes no fold. `folds` are those before it."""
     motion, sheets = made.motion, [end.sheet for end in ends.values()]
     last, released = sheets[-1], "release" in ends
-    opened = {one.number: one.angle for one in motion.openings}
-    if motion.kind == "unfold":
-        opened = {made.fold.number: 0.0}
+    opened = {made.fold.number: 0.0} if motion.kind == "unfold" else dict(motion.opened)
     return {
-        "kind": motion.kind,
+        "kind": motion.label,
         "move": motion.move + 1,
         "openings": [
             {
@@ -124,14 +120,17 @@ def judged_metrics(verdict: Verdict) -> dict[str, Any]:
         "coverage": _finite(verdict.coverage),
         "stray": _finite(verdict.stray),
         "misplacement_mm": _finite(1000 * verdict.shape_error_m),
+        "distance_mm": _finite(1000 * verdict.distance_m),
+        "facet_bulge_mm": _finite(1000 * verdict.bulge_m),
         "strain": _finite(verdict.strain),
     }
 
 
-def _rest_range(fold: MeshFold, seen: Inspection) -> list[float] | None:
-    """That of the fold's longest seam, if it has a crease."""
-    rest = next((rest for rest in seen.rests if rest.seam.fold == fold.number), None)
-    return np.degrees([rest.least, min(rest.most, np.pi)]).tolist() if rest else None
+def _rest_range(fold: MeshFold, seen: Inspection) -> list[float]:
+    """That of the fold's longest seam."""
+    own = [seam for seam in seen.target.seams if seam.fold == fold.number]
+    least, most = seen.allowed.angle(max(own, key=lambda seam: seam.length))
+    return [float(np.degrees(least)), float(np.degrees(min(most, np.pi)))]
 
 
 def _off_path(folds: list[MeshFold], sheet: Sheet) -> Bools:

@@ -8,11 +8,14 @@ import numpy as np
 import shapely
 from scipy.spatial.transform import Rotation
 
+from foldpress.analysis.shape import distance_from_ideal
 from foldpress.arrays import Floats, Ints
-from foldpress.origami.line import cross2
+from foldpress.origami.state import SCORE
 from foldpress.origami.target import Seam, Target
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.mesh import Mesh
+
+_HAIR = 2e-5  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,11 @@ class Panel:
         """The distance between two planes, parallel to its own, that hold it between them."""
         return float(np.ptp(self.positions @ self.normal))
 
+    @property
+    def width(self) -> float:
+        """The diameter of the smallest circle around it."""
+        return float(2 * shapely.minimum_bounding_radius(shapely.multipoints(self.flat[:, :2])))
+
 
 class Panels:
     def __init__(self, mesh: Mesh, positions: Floats, facets: Ints, target: Target) -> None:
@@ -50,23 +58,16 @@ class Panels:
             vertices, corners = np.unique(mesh.triangles[own], return_inverse=True)
             areas = np.bincount(corners.ravel(), mesh.areas[own].repeat(3) / 3).astype(np.float64)
             self.of[facet] = Panel(mesh.flat[vertices], positions[vertices], areas)
+        self._target = target
         self.seams = [seam for seam in target.seams if set(seam.join.facets) <= set(self.of)]
 
     def _axis(self, seam: Seam, moving: int) -> Floats:
         """On the flat sheet. Turning a facet about this folds it in the seam's own sense."""
         start, end = seam.join.flat
-        side = np.sign(cross2(end - start, self.of[moving].flat[:, :2].mean(axis=0) - start))
+        inside = self._target.state.facets[moving].in_sheet
+        left = seam.join.flat.mean(axis=0) + _HAIR * (end - start)[::-1] * [-1, 1] / seam.length
+        side = 1 if shapely.contains_xy(inside, *left) else -1
         return np.append(side * seam.sense * (end - start) / seam.length, 0)
-
-    def depth(self, facet: int) -> float:
-        """The length over which creases bend a facet.
-
-        A lone crease bends it outward from itself. Several can twist it any way.
-        """
-        points = shapely.multipoints(self.of[facet].flat[:, :2])
-        if len(self.seams) != 1:
-            return float(2 * shapely.minimum_bounding_radius(points))
-        return float(shapely.distance(self.seams[0].line, shapely.get_parts(points)).max())
 
     def angle(self, seam: Seam) -> float:
         """The turn between the planes of a seam's facets, in its own sense."""
@@ -77,32 +78,45 @@ class Panels:
         )
         return _nearest(float(turn), seam.angle)
 
-    def error(self, ranges: Mapping[Seam, tuple[float, float]], bend: Mapping[int, float]) -> float:
-        """The largest distance of a vertex from the wanted shape, less what bending may add.
+    def fold_angle(self, seam: Seam) -> float:
+        """The mean `angle`, by length, of all the layers that are folded together with a seam."""
+        own = [one for one in self.seams if (one.fold, one.angle) == (seam.fold, seam.angle)]
+        own = [seam] if seam.fold == SCORE else own
+        return float(np.average([*map(self.angle, own)], weights=[one.length for one in own]))
 
-        The largest facet is laid on its paper. Each other one hangs on its longest seam, and turns
-        towards its paper as far as that seam's range lets it. `bend` has the metres by which each
-        may be off its plane, which carry over to those that hang on it.
+    @property
+    def distance(self) -> float:
+        """The largest of a vertex from the ideal model, which is fitted onto the paper."""
+        ideal = self._ideal
+        seen = np.vstack([self.of[facet].positions for facet in ideal])
+        return float(distance_from_ideal(seen, np.vstack([*ideal.values()])).max())
+
+    def misplacement(self, lines: Mapping[Seam, Floats | None]) -> float:
+        """How far from its place a vertex comes, if each seam turns about one of these `lines`."""
+        ways = [points - self._ideal[facet] for facet, points in self._folded(lines).items()]
+        return float(np.linalg.norm(np.vstack(ways), axis=1).max())
+
+    @cached_property
+    def _ideal(self) -> dict[int, Floats]:
+        return self._folded({seam: seam.join.flat for seam in self.seams})
+
+    def _folded(self, lines: Mapping[Seam, Floats | None]) -> dict[int, Floats]:
+        """The vertices of flat facets that are turned to their angles about some `lines`.
+
+        The largest stays. Each other one hangs on its longest seam, which is flat with no line.
         """
         root = max(self.of, key=lambda facet: round(self.of[facet].areas.sum(), 9))
-        placed = {root: (*self.of[root].pose, bend[root])}
-        while links := [s for s in self.seams if len(placed.keys() & s.join.facets) == 1]:
+        poses = {root: (Rotation.identity(), np.zeros(3))}
+        while links := [s for s in self.seams if len(poses.keys() & s.join.facets) == 1]:
             seam = max(links, key=lambda one: round(one.length, 9))
-            parent, child = sorted(seam.join.facets, key=lambda facet: facet not in placed)
-            (turn, shift, slack), panel = placed[parent], self.of[child]
-            axis, origin = self._axis(seam, child), np.append(seam.join.flat[0], 0)
-            flat, seen = panel.flat - origin, turn.inv().apply(panel.positions - shift) - origin
-            cosines = (flat * seen).sum(axis=1) - (flat @ axis) * (seen @ axis)
-            best = np.arctan2(panel.areas @ (np.cross(flat, seen) @ axis), panel.areas @ cosines)
-            angle = np.clip(_nearest(float(best), seam.angle), *ranges[seam])
-            own = turn * Rotation.from_rotvec(angle * axis)
-            placed[child] = own, shift + turn.apply(origin) - own.apply(origin), slack + bend[child]
-        errors = [
-            np.linalg.norm(turn.apply(self.of[f].flat) + shift - self.of[f].positions, axis=1).max()
-            - slack
-            for f, (turn, shift, slack) in placed.items()
-        ]
-        return float(max(0.0, *errors))
+            parent, child = sorted(seam.join.facets, key=lambda facet: facet not in poses)
+            turn, shift = poses[child] = poses[parent]
+            if (line := lines[seam]) is not None:
+                start, end = np.pad(line, ((0, 0), (0, 1)))
+                axis = (end - start) * np.sign((end - start) @ self._axis(seam, child))
+                own = turn * Rotation.from_rotvec(seam.angle * axis / np.linalg.norm(axis))
+                poses[child] = own, shift + turn.apply(start) - own.apply(start)
+        return {f: turn.apply(self.of[f].flat) + shift for f, (turn, shift) in poses.items()}
 
 
 def _nearest(angle: float, wanted: float) -> float:

@@ -28,7 +28,7 @@ def ideal_shape(sheet: Sheet, moves: Sequence[Mapping[str, Any] | str]) -> Float
     unless a step has raised the model.
     An adaptive mesh changes, so give the sheet as it is now, which is `paper.sheet`.
     """
-    motions = motions_on(sheet, moves)
+    motions = [one for one in motions_on(sheet, moves) if not one.opened]
     if motions and (step := motions[-1].step) and motions[-1].after.bends:
         return step.linkage.placed(step.ends[1], sheet.mesh.points, carriers(sheet.mesh, step))
     return shape_in(sheet.mesh, motions[-1].after) if motions else sheet.mesh.flat.copy()

@@ -1,7 +1,5 @@
 """Whether the layers of a pile are in their order, wherever it lies and whichever way up."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
@@ -9,7 +7,6 @@ from foldpress.collision import kernels
 from foldpress.collision.distance import blend
 from foldpress.collision.proximity import box_tree
 from foldpress.compiled import loop
-from foldpress.origami.opening import Opening
 from foldpress.origami.state import FoldedSheet, overlaps
 from foldpress.sheet.mesh import Mesh
 from foldpress.vectors import at, cross, dot, plus, put, sub, times, unit
@@ -27,13 +24,7 @@ class LayerOrder:
     the way that they do there. So flaps that spring up or swing past each other reverse nothing.
     """
 
-    def __init__(
-        self,
-        mesh: Mesh,
-        state: FoldedSheet,
-        triangle_facets: Ints,
-        openings: Sequence[Opening] = (),
-    ) -> None:
+    def __init__(self, mesh: Mesh, state: FoldedSheet, triangle_facets: Ints) -> None:
         paper, facets = ~mesh.in_band, state.facets
         self._triangles, self._facets = mesh.triangles[paper], triangle_facets[paper]
         self._sharp = mesh.sharp_vertices[self._triangles]
@@ -42,10 +33,7 @@ class LayerOrder:
         lower, upper = overlaps(facets)
         self._above = np.zeros((len(facets), len(facets)), dtype=np.int8)
         self._above[lower, upper], self._above[upper, lower] = 1, -1
-        # Two flaps that are opened can turn so far that they meet with their other sides.
-        opened = np.array([[f in one.facets for one in openings] for f in range(len(facets))])
-        self._above[(opened[:, None] != opened).sum(axis=2) > 1] = 0
-        if state.bends:  # and so can any that a step has turned apart
+        if state.bends:  # flaps that a step has turned apart may meet with their other sides
             self._above[state.parts[:, None] != state.parts] = 0
         corners = np.column_stack([self._triangles.ravel(), self._facets.repeat(3)])
         self._corners: Ints = np.unique(corners, axis=0, return_index=True)[1].astype(np.int64)

@@ -83,7 +83,7 @@ class Expert:
             self._left = self._left[max(made, default=-1) + 1 :] or self._left[-1:]
         if not self._left:
             return
-        if (motion := self._left[0]).kind in ("open", "step"):
+        if (motion := self._left[0]).kind == "step":
             self.trouble = "robot hands can only fold, unfold and turn the sheet over"
         elif motion.kind == "turn" and self._hands.cell.clamp:
             self.trouble = "a sheet that is under the clamp cannot be turned over"

@@ -152,7 +152,7 @@ def all_over(made: MeshMotion) -> Ints:
     pile, mesh = made.before, made.before.mesh
     outward = np.linalg.norm(pile.table - pile.table.mean(axis=0), axis=1) + FREE_LENGTH
     rim = np.flatnonzero(np.isin(mesh.sharp_vertices, mesh.sharp.border))
-    guides = [beside_crease(mesh, crease) for crease in made.opening]
+    guides = [beside_crease(mesh, made.fold.crease)] if made.motion.kind == "unfold" else []
     inner = spread(pile, outward, FREE_LENGTH, FLAP_SPACING)
     return np.unique(np.concatenate([inner, rim, *guides]))
 

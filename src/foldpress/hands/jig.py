@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from foldpress.arrays import Bools, Floats
-from foldpress.config.presets import GRAVITY
 from foldpress.config.sections import Gripping, Tool
 from foldpress.hands.holds import INNER_FIRMNESS, Choice, Hold, Holds, all_over, beside_crease, ease
 from foldpress.hands.interface import Keeping, Sight
@@ -135,7 +133,7 @@ class Jig:
             self.shape(turning_over(made.motion.line, self.lying, self.landed, share))
         else:
             height = self.lying[beside_crease(made.before.mesh, made.fold.crease), 2].max() / 2
-            swing = Swing(made.fold.line, height, made.moving)
+            swing = Swing(made.fold.line, height, made.fold.moving)
             self.shape(swing.between(self.lying, self.landed, ease(share)))
         return elapsed >= SWING_S + LAID_S
 
@@ -170,21 +168,10 @@ class Jig:
             hold.vertices, targets, stiffness_n_m=stiffness, force_n=strength * force
         )
 
-    def shape(self, targets: Floats, firmness: Floats | float = 1.0, borne: float = 0.0) -> None:
-        """Draw the whole pile softly to a place for each vertex, so that its layers can slide.
-
-        However slack their `firmness` leaves them, the grips carry the share `borne` of its weight.
-        """
-        held, targets = self._all, targets[self._all]
-        usual = INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
-        stiffness = usual * np.broadcast_to(firmness, len(self.lying))[held]
-        if borne:
-            pile, material = self.made.before, self._paper.sheet.material
-            places = np.column_stack([pile.mesh.points, pile.vertex_facets])
-            nearest = KDTree(places[held]).query(places)[1]
-            areas = np.bincount(nearest, pile.mesh.vertex_areas, len(held))
-            targets[:, 2] += borne * areas * material.areal_density * GRAVITY / stiffness
-        self._paper.grips.hold(held, targets, stiffness_n_m=stiffness, force_n=self._force)
+    def shape(self, targets: Floats) -> None:
+        """Draw the whole pile softly to a place for each vertex, so that its layers can slide."""
+        held, stiffness = self._all, INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
+        self._paper.grips.hold(held, targets[held], stiffness_n_m=stiffness, force_n=self._force)
 
     def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:
         """Draw every vertex softly to a place. `pinches` are further forces, which squeeze."""

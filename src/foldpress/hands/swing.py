@@ -14,6 +14,8 @@ HEADROOM = 0.01
 """Metres that paper in the air keeps from the table."""
 RAISING = 0.15
 """The share of a turn in which the sheet is lifted off the table, and that in which it is laid."""
+ONE_SIDE = np.cos(np.radians(1))
+"""Faces of a hull whose normals are this much alike are one side of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +50,17 @@ def turning_over(line: FoldLine, start: Floats, end: Floats, share: float) -> Fl
     return np.asarray(swing.between(start, end, turned) + np.array([0, 0, lift]))
 
 
+def stable_sides(points: Floats, masses: Floats) -> Floats:
+    """The outward normals of the sides of a shape's hull on which it stays."""
+    planes = ConvexHull(points, qhull_options="QJ").equations
+    normals, centre = planes[:, :3], masses @ points / masses.sum()
+    feet = centre - (normals @ centre + planes[:, 3])[:, None] * normals
+    sides = normals[(feet @ normals.T + planes[:, 3]).max(axis=1) < 1e-6]
+    return np.asarray(sides[~np.tril(sides @ sides.T > ONE_SIDE, -1).any(axis=1)])
+
+
 def to_rest(points: Floats, masses: Floats) -> Floats:
     """The least rotation, as a vector, that lays a shape on a side on which it stays."""
-    planes, centre = (
-        ConvexHull(points, qhull_options="QJ").equations,
-        masses @ points / masses.sum(),
-    )
-    normals, depths = planes[:, :3], -(planes[:, :3] @ centre + planes[:, 3])
-    feet = centre + depths[:, None] * normals
-    stable = (feet @ normals.T + planes[:, 3]).max(axis=1) < 1e-6
-    side = normals[stable][normals[stable, 2].argmin()]
+    sides = stable_sides(points, masses)
+    side = sides[sides[:, 2].argmin()]
     return np.asarray(Rotation.align_vectors([[0, 0, -1]], [side])[0].as_rotvec())

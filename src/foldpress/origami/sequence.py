@@ -17,13 +17,12 @@ from foldpress.origami.checks import check_fold, check_line
 from foldpress.origami.line import TOLERANCE, FoldLine, Pose, cross2
 from foldpress.origami.moves import Fold, TurnOver, Unfold
 from foldpress.origami.named import NAMED
-from foldpress.origami.opening import Opening, check_together, opening_of
 from foldpress.origami.state import ClosedFold, FoldedSheet
 
 if TYPE_CHECKING:
     from foldpress.origami.step import Step
 
-Kind = Literal["fold", "turn", "unfold", "open", "step"]
+Kind = Literal["fold", "turn", "unfold", "step"]
 PAGE = -1
 """The number of the fold that a page undoes if it closes no crease."""
 
@@ -39,7 +38,8 @@ class Motion:
     """What the paper turns about."""
     fold: int | None = None
     """The number of the fold that it makes or undoes, from 0."""
-    openings: tuple[Opening, ...] = ()
+    opened: tuple[tuple[int, float], ...] = ()
+    """If it is the step that opens the finished model, each fold's number and its angle."""
     step: "Step | None" = None
     """The latest so far, which is its own if it is one."""
     title: str = ""
@@ -48,16 +48,20 @@ class Motion:
     @property
     def name(self) -> str:
         """For messages. A fold goes by its own number, and any other motion by its move's."""
-        if self.kind == "open":
+        if self.opened:
             return "the opening"
         return f"fold {len(self.after.lines)}" if self.kind == "fold" else f"move {self.move + 1}"
 
     @property
+    def label(self) -> str:
+        """For records."""
+        return "open" if self.opened else self.kind
+
+    @property
     def opens(self) -> bool:
         """Whether it opens any crease."""
-        return self.kind in ("unfold", "open") or (
-            self.kind == "fold" and self.after.closed[-1].page
-        )
+        page = self.kind == "fold" and self.after.closed[-1].page
+        return self.kind == "unfold" or page or bool(self.opened)
 
     def placed(self, pose: Pose) -> "Motion":
         return replace(
@@ -65,7 +69,6 @@ class Motion:
             before=self.before.placed(pose),
             after=self.after.placed(pose),
             line=self.line.placed(pose),
-            openings=tuple(replace(one, line=one.line.placed(pose)) for one in self.openings),
         )
 
 
@@ -99,21 +102,9 @@ def motions_of(flat: FoldedSheet, moves: Sequence[Mapping[str, Any]]) -> tuple[M
             motions = on_scores(motions, state, move, index)
         else:
             motions += [replace(one, step=step) for one in simple(state, move, index)]
-    state, openings = motions[-1].after if motions else flat, list[Opening]()
-    for made in motions:
-        angle = moves[made.move].get("angle_deg")
-        if made.fold is not None and angle not in (None, 180):
-            try:
-                openings.append(opening_of(state, made.fold, float(np.radians(angle))))
-                check_together(openings[-1], openings[:-1])
-            except SettingsError as error:
-                raise refusal(made.move, error, ".angle_deg") from None
-    if openings:
-        inner_first = tuple(sorted(openings, key=lambda one: len(one.facets)))
-        motions.append(
-            Motion("open", len(moves), state, state, openings[0].line, None, inner_first)
-        )
-    return tuple(motions)
+    from foldpress.origami.stepping import opening
+
+    return (*motions, *opening(motions, moves))
 
 
 def simple(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Motion]:

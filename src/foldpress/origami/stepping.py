@@ -1,12 +1,12 @@
 """The moves that are steps: new angles for some creases, a collapse, and the named moves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Bools, Floats
 from foldpress.errors import SettingsError
 from foldpress.origami.line import FoldLine, place
 from foldpress.origami.named import NAMED, named
@@ -64,6 +64,40 @@ def on_scores(earlier: list[Motion], state: FoldedSheet, move: Move, index: int)
     kind = move.get("kind", "valley")
     title = kind.replace("_", " ").capitalize() + " fold" * (kind in ("valley", "mountain"))
     return [*earlier, _motion(Step(state, after, True, previous), index, title)]
+
+
+def opening(made: Sequence[Motion], moves: Sequence[Move]) -> list[Motion]:
+    """The step that opens folds to their `angle_deg` once all the `moves` are `made`, if any."""
+    folds = [
+        one
+        for one in made
+        if one.fold is not None and moves[one.move].get("angle_deg") not in (None, 180)
+    ]
+    if not folds:
+        return []
+    state, angles = made[-1].after, made[-1].after.angles
+    opened = {one.fold or 0: float(np.radians(moves[one.move]["angle_deg"])) for one in folds}
+    for one, (number, angle) in zip(folds, opened.items(), strict=True):
+        try:
+            turning = _hinging(state, number)
+            angles = np.where(turning, angles.clip(-angle, angle), angles)
+            bends = [(j.flat, a) for j, a in zip(state.joins, angles, strict=True) if a % np.pi]
+            bends += [(j.flat, 0.0) for j, a in zip(state.joins, angles, strict=True) if not a]
+            step = Step(state, state.changed(bends=tuple(bends)), True, made[-1].step)
+            step.check()
+        except SettingsError as error:
+            raise refusal(one.move, error, ".angle_deg") from None
+    title = "Open to " + ", ".join(f"{np.degrees(angle):g}°" for angle in opened.values())
+    return [replace(_motion(step, len(moves), title), opened=tuple(opened.items()))]
+
+
+def _hinging(state: FoldedSheet, number: int) -> Bools:
+    """The joins on which the flap of a fold hangs."""
+    if number not in [closed.number for closed in state.closed if not closed.page]:
+        cause = "since it is unfolded later, or a page is turned in it or after it"
+        raise SettingsError(f"cannot be opened to an angle, {cause}")
+    flap = np.array([number in facet.carried_by for facet in state.facets])
+    return np.array([flap[join.facets[0]] != flap[join.facets[1]] for join in state.joins])
 
 
 def _scored(state: FoldedSheet, creases: list[Floats]) -> bool:

@@ -223,8 +223,8 @@ class Paper(ABC):
         state, pos, rotation = self.placement.sheet.state, episode.pos, episode.rotation
         self.touches = self._untouched()
         self.collision_radius_m = self.sheet.material.collision_radius
-        memory, grips = (unnest(part, state or self._fresh) for part in ("memory", "grips"))
-        self._set_tracks(state or self._fresh)
+        memory, grips = (unnest(part, self._fresh | state) for part in ("memory", "grips"))
+        self._set_tracks(self._fresh | state)
         positions = state["positions"] if state else self.sheet.lying
         velocities = state["velocities"] if state else np.zeros_like(positions)
         self.place(pos + positions @ rotation.T, velocities @ rotation.T)

@@ -56,7 +56,7 @@ def check_settings(settings: Settings) -> None:
 
 def _check_robots(settings: Settings) -> None:
     require_extra(settings.hands.kind)
-    for step in (one for one in motions(settings.sheet, settings.folds) if one.kind == "step"):
+    for step in (one for one in motions(settings.sheet, settings.folds) if one.label == "step"):
         raise SettingsError(
             f"folds[{step.move}]: is a step, which only the jig can make. Use hands.kind: grips."
         )
@@ -81,7 +81,7 @@ def mesh_for_robots(meshing: Meshing, made: Sequence[Motion]) -> Meshing:
 
 def mesh_of(meshing: Meshing, made: Sequence[Motion], radius: float, *, robots: bool) -> Mesh:
     """`radius` is the paper's collision radius."""
-    steps = [one.after for one in made if one.kind == "step"]
+    steps = [one.after for one in made if one.label == "step"]
     shut = any((np.abs(model.changed(bends=()).angles) == np.pi).any() for model in steps)
     banded = meshing.banded(len(made[-1].after.lines) + 2 * shut)
     spacing = meshing.spacing_mm / 1000

@@ -79,7 +79,7 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     motion = made[index]
     steps, force = settings.stages, settings.grips.force_n or settings.paper.grip_force
     stiffness = settings.grips.stiffness_n_m or GRIP_STIFFNESS * max(1, force / GRIP_FORCE)
-    own = None if motion.kind == "open" else settings.folds[motion.move].load_n
+    own = None if motion.opened else settings.folds[motion.move].load_n
     given = own or settings.tool.load_n
     usual, law = settings.paper.pressing, settings.paper.crease_law(settings.memory)
     guides = usual.guides if settings.grips.guides == "auto" else settings.grips.guides
@@ -90,7 +90,7 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
     creased = bool(motion.before.creases) or not made[-1].after.plain
     aged = settings.hands.robots or (creased and memory.law == "elastoplastic")
     elastic = MemoryRules(law="reference", yield_curvature_per_m=memory.yield_curvature_per_m)
-    opens = motion.kind == "open" or made[-1].step
+    opens = motion.step or any(one.step and not one.opened for one in made)
     unused = dict.fromkeys(["load_n"] if opens else ["load_n", "angle_deg"])
     mesh = mesh_for_robots(settings.mesh, made) if settings.hands.robots else settings.mesh
     scene: dict[str, Any] = {
@@ -143,8 +143,6 @@ def _stages(settings: Settings, made: Sequence[Motion], index: int) -> list[stag
             ]
         case "unfold":
             return [stages.OpenSettings(**carrying), press, release]
-        case "open":
-            return [stages.OpenSettings(**carrying), release]
         case "step":
             return [stages.FormSettings(**carrying), release]
         case "turn":

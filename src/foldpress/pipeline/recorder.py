@@ -23,7 +23,7 @@ class Recorder:
         # An unfolding has two piles to keep: the one that it opens, and the one that it leaves.
         piles = [made.after, *[made.before] * (motion.kind == "unfold")]
         piles = piles[: len(piles) * (stage != "form")]  # in a step, layers change places
-        self._orders = [LayerOrder(p.mesh, p.state, p.facets, motion.openings) for p in piles]
+        self._orders = [LayerOrder(p.mesh, p.state, p.facets) for p in piles]
         numbers = {"fold": len(motion.after.lines), "move": motion.move + 1, "motion": index + 1}
         self._labels = numbers | {"stage": stage}
         self._rows: dict[str, list[dict[str, Any]]] = {"steps": [], "frames": []}

@@ -62,7 +62,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
             *_, made = earlier = on_mesh(sheet.mesh, [m.motion for m in film.motions[: index + 1]])
             so_far = folds_among(earlier)
         own = moves[index], steps.where(steps["motion"] == index + 1)
-        seen = Inspection(sheet, Target.after(motion), limits, held="release" not in moves[index])
+        seen = Inspection(sheet, Target.after(motion), limits)
         held = int(film.frames["held"][film.motion_indices == index].any(axis=0).sum())
         figures = {"move": motion.move + 1, "vertices_held": held} | judged_metrics(seen.verdict)
         if motion.kind == "fold":
@@ -70,10 +70,9 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         else:
             handling.append(figures := figures | handling_metrics(made, so_far, *own))
         # A fault of the paper stays in it, and is told where it first appears.
-        # An opening gives the model another shape, whose faults are all its own.
-        known = set() if motion.kind == "open" else known
-        fresh = [clause for check, clause in seen.verdict.faults.items() if check not in known]
-        known.update(seen.verdict.faults)
+        faults = seen.verdict.faults if "release" in moves[index] else {}
+        fresh = [clause for check, clause in faults.items() if check not in known]
+        known.update(faults)
         for clause in (*mishaps(figures, limits, 1000 * thickness), *fresh):
             text = f"{_title(motion)}: {clause}" if len(film.motions) > 1 else clause
             failures.append(f"{text[0].upper()}{text[1:]}.")
@@ -113,7 +112,7 @@ def validate(settings: dict[str, Any], folders: Sequence[Path], target: Path) ->
         "verdict": settings["verdict"],
         "plan": [
             {
-                "motion": made.motion.kind,
+                "motion": made.motion.label,
                 "move": made.motion.move + 1,
                 "stages": {stage: path.as_posix() for stage, path in places[index].items()},
             }

@@ -107,7 +107,7 @@ def _face_orders(pile: Pile) -> list[list[int]]:
 
 def write_moves(path: Path, motions: Sequence[Motion]) -> None:
     """The ideal sheet, flat and after each move, as FOLD frames with its facets as faces."""
-    ends = {one.move: one for one in motions if one.kind != "open"}
+    ends = {one.move: one for one in motions if not one.opened}
     frames = [_frame("Flat sheet", motions[0].before)]
     frames += [_frame(f"After move {move + 1}", one.after) for move, one in ends.items()]
     header = {"file_spec": 1.2, "file_creator": "foldpress", "file_classes": ["diagrams"]}

@@ -65,8 +65,9 @@ def with_bands(mesh: Mesh, motions: Sequence[MeshMotion], radius: float) -> Mesh
     layers = np.zeros(len(mesh.hinges))
     for fold in folds_among(motions):  # a crease may be folded again
         layers[fold.crease] = np.maximum(layers[fold.crease], enclosed_layers(fold))
-    for pile in (one.after for one in motions if one.motion.kind == "step"):
-        layers = np.maximum(layers, _enclosed_in(pile))
+    for one in motions:
+        if one.motion.label == "step":
+            layers = np.maximum(layers, _enclosed_in(one.after))
     facets = motions[-1].after.facets
     parted = np.ptp(facets[mesh.hinge_triangles], axis=1) > 0
     return bevelled(mesh, facets, parted * band_width(layers, radius))

@@ -47,8 +47,7 @@ class Cut:
         if made.motion.fold is not None:
             return CrossSection(made.fold)
         pile, line = made.before, made.motion.line
-        stations = line.station(pile.table[made.moving])
-        flap = np.asarray(made.moving[pile.mesh.triangles].all(axis=1))
+        stations, flap = line.station(pile.table), np.ones(len(pile.facets), dtype=bool)
         return Cut(pile, line, (stations.min() + stations.max()) / 2 + 1e-4, flap)
 
     def _sample(self, values: Floats) -> Floats:

@@ -203,24 +203,6 @@ class MeshMotion:
         assert self.motion.kind == "fold", "no other motion has a fold"
         return MeshFold(self.before, self.after)
 
-    @cached_property
-    def opening(self) -> list[Ints]:
-        """The segments of each crease that it unfolds or opens to an angle."""
-        if self.motion.kind == "unfold":
-            return [self.fold.crease]
-        sharp = self.before.mesh.sharp
-        sides = Pile(sharp, self.before.state).facets[sharp.hinge_triangles]
-        flaps = [np.isin(sides, list(one.facets)) for one in self.motion.openings]
-        return [np.flatnonzero(flap[:, 0] != flap[:, 1]) for flap in flaps]
-
-    @cached_property
-    def moving(self) -> Bools:
-        """The vertices that it carries."""
-        if self.motion.fold is not None:
-            return self.fold.moving
-        opened = [facet for one in self.motion.openings for facet in one.facets]
-        return np.isin(self.before.vertex_facets, opened) | (self.motion.kind in ("turn", "step"))
-
 
 def carriers(mesh: Mesh, step: "Step") -> Ints:
     """The triangle of a step's linkage that each vertex moves with."""

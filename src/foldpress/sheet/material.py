@@ -84,6 +84,11 @@ class Material:
         return RADIUS_PER_THICKNESS * self.thickness
 
     @property
+    def spring_back(self) -> float:
+        """Radians by which a crease opens at once, when it has been pressed shut."""
+        return self.crease.spring_back if self.crease else np.pi * (1 - self.retention)
+
+    @property
     def plate_rigidity(self) -> float:
         """The rigidity of a plate that bends as this paper does under its law."""
         return self.rigidity * (HINGE_LAW_FACTOR if self.law == "hinge" else 1)

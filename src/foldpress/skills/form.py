@@ -5,6 +5,7 @@ form -> press -> ease -> look
                   +-- overbend
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -18,7 +19,7 @@ from foldpress.origami.linkage import Linkage
 from foldpress.origami.overbending import overbent
 from foldpress.origami.state import last_on
 from foldpress.origami.step import Step
-from foldpress.origami.target import Target
+from foldpress.origami.target import Seam, Target
 from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.folding import Pile, carriers
 from foldpress.sheet.hinges import wrap
@@ -93,7 +94,8 @@ class Form(Skill):
         spent, phase, motion = self.elapsed - self.began, self.phase, work.ideal
         step, glues = _step(work), len(motion.after.bonds) > len(motion.before.bonds)
         if phase == "form" and spent >= self._route(work).duration:
-            self.phase = "press" if step.changing.any() and (glues or _shut(step).any()) else "ease"
+            closes = _lies_flat(step) or (step.changing & _shut(step)).any()
+            self.phase = "press" if glues or closes else "ease"
         elif phase not in ("look", "ease"):
             duration = (
                 (GLUING_S if glues else PRESS_S) if phase == "press" else self._route(work).duration
@@ -108,9 +110,10 @@ class Form(Skill):
     def _look(self, work: Work) -> None:
         """A crease that yields rests as much further on as it is bent further."""
         step, beyond = _step(work), np.array(self.beyond)
-        errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) - (seen := _angles(work))
+        seen, whole = _angles(work), _angles(work, Panels.fold_angle)
+        errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) - whole
         short = _settable(work) & (np.abs(errors) > NEAR)
-        short &= self.tries > 0 or np.abs(step.ends[1] - seen)[short].max(initial=0) > HELD
+        short &= self.tries > 0 or np.abs(step.ends[1] - whole)[short].max(initial=0) > HELD
         # One that has gone too far must cross most of its elastic range the other way.
         wanted = (
             np.where(errors * beyond < 0, -0.7 * beyond, beyond) + errors - WARY * np.sign(errors)
@@ -188,13 +191,13 @@ def _settable(work: Work) -> Bools:
     return np.asarray(step.changing & ~held)
 
 
-def _angles(work: Work) -> Floats:
+def _angles(work: Work, measure: Callable[[Panels, Seam], float] = Panels.angle) -> Floats:
     """Those of the linkage's hinges, from the planes of the panels as they are seen."""
     step, seen = _step(work), work.seen
     target = Target.after(replace(work.ideal, after=step.pattern))
     panels = Panels(seen.mesh, seen.points, Pile(seen.mesh, step.pattern).facets, target)
     lines = np.array([seam.join.flat for seam in panels.seams])
-    angles = np.array([*(seam.sense * panels.angle(seam) for seam in panels.seams), 0])
+    angles = np.array([*(seam.sense * measure(panels, seam) for seam in panels.seams), 0])
     return np.asarray(angles[last_on(lines, step.linkage.ends.mean(axis=1))] * step.linkage.creases)
 
 

@@ -8,7 +8,6 @@ from pydantic_core import to_jsonable_python
 
 from foldpress.origami.line import Pose
 from foldpress.origami.sequence import Motion
-from foldpress.skills.bend import Bend
 from foldpress.skills.carry import Carry
 from foldpress.skills.form import Form
 from foldpress.skills.let_go import LetGo, Withdraw
@@ -33,8 +32,6 @@ def skills_for(motion: Motion) -> list[Skill]:
             return [Pin(), Pick(), Turn(phase="turn"), LetGo()]
         case "step":
             return [Form(), LetGo()]
-        case "open":
-            return [Pin(), Bend(), LetGo()]
 
 
 class Program:

@@ -58,8 +58,7 @@ def plan_figure(flat: FoldedSheet, motions: Sequence[Motion], ignored: Floats | 
     if motions and motions[-1].after.bends:
         draw_in_space(axes[-1], motions[-1], "The model")
     elif motions:
-        title = "The model, before it opens" if motions[-1].openings else "The model"
-        draw_sheet(axes[-1], motions[-1].after, title)
+        draw_sheet(axes[-1], motions[-1].after, "The model")
     return figure
 
 
@@ -149,14 +148,6 @@ def draw_move(axis: Axes, move: list[Motion]) -> None:
     if move[-1].kind == "step":
         _draw_step(axis, move[-1], seen)
         return
-    if made.kind == "open":
-        angles = ", ".join(f"{np.degrees(one.angle):g}°" for one in made.openings)
-        draw_sheet(axis, seen, f"Open to {angles}")
-        for one in made.openings:
-            stations = one.line.station(seen.flap(one.number).corners)
-            ends = one.line.point(np.array([stations.min(), stations.max()]), np.zeros(2))
-            axis.plot(*1000 * ends.T, color=style.INK, linewidth=1.6)
-        return
     if made.fold is None:
         draw_sheet(axis, seen, f"{number}. Turn over")
         (left, low), (right, high) = seen.corners.min(axis=0), seen.corners.max(axis=0)
@@ -187,7 +178,7 @@ def draw_move(axis: Axes, move: list[Motion]) -> None:
 def _draw_step(axis: Axes, made: Motion, seen: FoldedSheet) -> None:
     """The creases that it turns: on the flat sheet, unless it is given by a line on the model."""
     assert made.step
-    step, title = made.step, f"{made.move + 1}. {made.title}"
+    step, title = made.step, f"{made.move + 1}. " * (not made.opened) + made.title
     ends, senses = step.linkage.ends[step.changing], np.sign(step.ends[1, step.changing])
     if step.stacked:
         # Each is drawn as it is seen in the layer that it is in, and the upper ones last.
