@@ -7,6 +7,7 @@ import numpy as np
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.sheet.folding import MeshFold, MeshMotion, Pile
 from foldpress.sheet.lattice import SIDE
+from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 
 FREE_LENGTH = 0.045
@@ -31,7 +32,8 @@ TUCKED = 0.005
 INNER_FIRMNESS = 0.1
 """Of the full stiffness, for a layer that does not lie on the table. It has to slide a millimetre
 or so on its neighbours as they bend together, but no further."""
-
+LAG = 0.1
+"""The share of its turn by which a crease may lag behind the grips beside it."""
 
 SLIDING_ROOM = 0.8
 """Sides of a triangle. The vertices that an adaptive mesh slides onto a line are within this of it,
@@ -56,6 +58,13 @@ class Hold:
     lying: Floats
     landed: Floats
     """Where they lie before the fold, and after it."""
+    least_stiffness: Floats
+    least_force: Floats
+    """What a grip needs to bend the crease beside each. A narrow flap gives it little lever."""
+
+    def among(self, chosen: Bools) -> "Hold":
+        """The part of it that is on some `chosen` vertices of the sheet."""
+        return Hold(*(values[chosen[self.vertices]] for values in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -77,12 +86,13 @@ class Holds:
     flap between the line and its grips. The paper can then kink nowhere but on the line.
     """
 
-    def __init__(self, fold: MeshFold, radius: float, force: float, choice: Choice) -> None:
-        """`radius` is the paper's collision radius, and `force` that of a grip on one layer.
+    def __init__(self, fold: MeshFold, paper: Material, force: float, choice: Choice) -> None:
+        """`force` is that of a grip on one layer.
 
         A loose fold is carried into a wide loop. That takes room, and rows of edges parallel to
         the line, which other creases break up. Any other is held at the line from the start.
         """
+        radius = paper.collision_radius
         loose = choice.lone and not choice.sliding and has_room_for_a_loop(fold)
         room = SLIDING_ROOM if choice.lone else CROSSING_ROOM * choice.carrying
         clear, low = room * SIDE * choice.sliding, choice.lone and choice.sliding
@@ -97,13 +107,16 @@ class Holds:
         self._arc = ARC * base_free if loose else 2 * np.pi * radius * (fold.layers + beneath)
         hover = HOVER * (LOW_HOVER if low else 1)
         self._hover = hover * (np.minimum(offsets, flap_free) if loose else offsets)
+        self._sinking = radius * fold.after.layers_below * (not loose)
         flap = spread(fold.before, offsets * moving, flap_free, FLAP_SPACING)
         base = spread(fold.before, np.abs(offsets) * ~moving, base_free, BASE_SPACING)
         edges = _edges(fold)
         tucked = edges[np.abs(offsets[edges]) < TUCKED]
         behind = np.union1d(beside_crease(fold.mesh, fold.crease), tucked)
         behind = np.setdiff1d(behind, np.append(base, moving.nonzero()))
-        rim = np.setdiff1d(edges[moving[edges] & (offsets[edges] < flap_free)], flap)
+        rim = edges[offsets[edges] < flap_free]
+        rim = rim if loose else np.union1d(rim, beside_crease(fold.mesh, fold.crease))
+        rim = np.setdiff1d(rim[moving[rim]], flap)
         if clear:
             row = ~moving & (offsets < 0) & (offsets > -2 * clear)
             behind = np.setdiff1d(np.flatnonzero(row), base)
@@ -112,8 +125,10 @@ class Holds:
             )
         self.lying = lying = fold.before.resting(radius)
         landed = fold.after.resting(radius)
+        stiffness, forces = leverage(fold, paper) * (not (loose or clear))
         self.flap, self.base, self.behind, self.rim = (
-            Hold(held, outer[held], lying[held], landed[held]) for held in (flap, base, behind, rim)
+            Hold(held, outer[held], lying[held], landed[held], stiffness[held], forces[held])
+            for held in (flap, base, behind, rim)
         )
 
     def carried(self, hold: Hold, turn: float, lowered: float) -> Floats:
@@ -138,12 +153,25 @@ class Holds:
 
     def waiting(self, hold: Hold, down: float) -> Floats:
         """A hold's targets while the tool works: from hovering (0) to down on the base (1)."""
-        return hold.landed + np.outer((1 - down) * self._hover[hold.vertices], [0, 0, 1])
+        heights = (1 - down) * self._hover - down * self._sinking
+        return hold.landed + np.outer(heights[hold.vertices], [0, 0, 1])
 
 
 def beside_crease(mesh: Mesh, crease: Ints) -> Ints:
     """In every layer, the vertices of a crease and the first row on each side of it."""
     return np.unique(mesh.hinges[np.isin(mesh.segments, crease)])
+
+
+def leverage(fold: MeshFold, paper: Material) -> Floats:
+    """For each vertex, the stiffness and the force with which a grip turns the crease beside it."""
+    sharp, needs = fold.mesh.sharp, np.zeros((2, len(fold.mesh.sharp.points)))
+    lengths, hinges = sharp.hinge_lengths[fold.crease], sharp.hinges[fold.crease]
+    moments = lengths / paper.hinge_compliance(sharp)[fold.crease]
+    levers = 2 * sharp.areas[sharp.hinge_triangles[fold.crease]] / lengths[:, None]
+    levers = np.column_stack([levers.min(axis=1)] * 2 + [levers])
+    np.maximum.at(needs[0], hinges, moments[:, None] / levers**2 / LAG)
+    np.maximum.at(needs[1], hinges, 2 * np.pi * moments[:, None] / levers)
+    return needs[:, fold.mesh.sharp_vertices]
 
 
 def all_over(made: MeshMotion) -> Ints:

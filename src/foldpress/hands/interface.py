@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from foldpress.arrays import Floats
+from foldpress.arrays import Floats, Ints
 from foldpress.origami.sequence import Motion
 from foldpress.physics.contact import Touch
 from foldpress.physics.step import Step
@@ -31,6 +31,14 @@ class Sight:
     """Where the tool meets the paper, and the layers under it there."""
     tangle: str | None = None
     """What has passed through the paper, if anything has."""
+    squeeze: Floats | None = None
+    """That on each segment, for hands that can feel it."""
+
+    def squeezed(self) -> Ints:
+        """The segments that bear the tool, or are under it if the hands cannot tell."""
+        if self.squeeze is None:
+            return np.asarray(self.mesh.segments[self.touch.hinges])
+        return np.flatnonzero(self.squeeze > self.squeeze.max() / 2)
 
     @cached_property
     def angles(self) -> Floats:
@@ -46,6 +54,8 @@ class Keeping:
     """That of the hold on the flap, from 0 to 1."""
     ahead: Floats | float
     """The same for each vertex near the line, where a hold lets go as the tool reaches it."""
+    waiting: Ints
+    """The segments of the crease that have not yet been pressed shut."""
     load: float
     """The tool's."""
     elapsed: float

@@ -85,6 +85,7 @@ class Jig:
             tool.reaction if tool else 0.0,
             touch,
             step.breach if step else None,
+            paper.squeeze if self._gripping.guides else None,
         )
 
     def begin(self) -> None:
@@ -96,7 +97,9 @@ class Jig:
         """Where the vertices are once the pile is drawn flat, and where the motion leaves them."""
         self._force, self._away = self._gripping.force_n or 0.0, self._found - self.lying
         if motion.fold is not None:
-            self._holds = Holds(self.made.fold, radius, self._force, self._choice)
+            self._holds = Holds(
+                self.made.fold, self._paper.sheet.material, self._force, self._choice
+            )
         if motion.kind not in ("fold", "step"):
             self._all = all_over(self.made)
 
@@ -162,10 +165,12 @@ class Jig:
     def _draw(
         self, hold: Hold, targets: Floats, force: float, strength: Floats | float = 1.0
     ) -> None:
-        firmness = strength * np.where(hold.outer, 1.0, INNER_FIRMNESS)
-        stiffness = firmness * (self._gripping.stiffness_n_m or 0.0)
+        stiffness = np.where(hold.outer, 1.0, INNER_FIRMNESS) * (self._gripping.stiffness_n_m or 0)
         self._paper.grips.hold(
-            hold.vertices, targets, stiffness_n_m=stiffness, force_n=strength * force
+            hold.vertices,
+            targets,
+            stiffness_n_m=strength * np.maximum(stiffness, hold.least_stiffness),
+            force_n=strength * np.maximum(force, hold.least_force),
         )
 
     def shape(self, targets: Floats) -> None:
@@ -219,13 +224,17 @@ class Jig:
         holds, down = self._holds, ease(how.down)
         closed = min(1.0, how.elapsed / GUIDE_RAMP_S) ** 2 * bool(self._gripping.guides)
         guide = max(holds.guide_force, closed * GUIDE_SHARE * how.load)
-        ahead = np.broadcast_to(how.ahead, len(self.lying))[holds.rim.vertices]
+        guided = np.zeros(len(self.lying), dtype=bool)
+        guided[beside_crease(self._mesh, how.waiting)] = holds.guide_force > 0
+        ahead = np.maximum(how.ahead, guided)[holds.rim.vertices]
         self._draw(holds.base, holds.base.lying, holds.force)
         self._draw(holds.behind, holds.behind.lying, guide)
         self._draw(holds.rim, holds.waiting(holds.rim, down), guide, ahead)
         self._draw(holds.flap, holds.waiting(holds.flap, down), holds.force, how.strength)
         if how.strength * holds.force <= WEIGHT_SHARE * how.load:
             self._weigh(holds.flap, how.load)
+        near = holds.flap.among(guided)
+        self._draw(near, holds.waiting(near, down), holds.force)
 
     def weigh_down(self, load: float) -> None:
         if self._paper.sheet.material.crease:

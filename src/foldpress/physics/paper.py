@@ -222,6 +222,8 @@ class Paper(ABC):
         self._reshape(self.placement.sheet.mesh.points)
         state, pos, rotation = self.placement.sheet.state, episode.pos, episode.rotation
         self.touches = self._untouched()
+        self.squeeze: Floats = np.zeros(len(self.sheet.mesh.sharp.hinges))
+        """That on each segment in the last step, in N/m."""
         self.collision_radius_m = self.sheet.material.collision_radius
         memory, grips = (unnest(part, self._fresh | state) for part in ("memory", "grips"))
         self._set_tracks(self._fresh | state)
@@ -358,6 +360,7 @@ class Paper(ABC):
             borne = wings[mesh.sharp.hinge_triangles].min(axis=1) / 2
             lengths = np.maximum(SHORTEST_BEARING, mesh.sharp.hinge_lengths)
             squeeze = squeeze + self.memory.creasing.made * borne / lengths
+        self.squeeze = squeeze
         changes = self.memory.update(squeeze / self.episode.stiffness_scale, step)
         self._take_memory()
         return changes

@@ -12,12 +12,16 @@ from foldpress.sheet.folding import on_mesh
 from foldpress.sheet.grid import grid_for
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.slits import slit
+from foldpress.sheet.trimming import trimmed
 
 MAX_VERTICES = 50_000
 WELD = 8
 """Collision radii. Creases that meet within this are made to meet in one point."""
 LEAST_WELD = 1.5e-3
 """And within this many metres, however thin the paper: a fold would follow the wrong one."""
+UNFOLDABLE = 2.9e-3
+"""Metres. A sliver that a crease cuts off the paper's edge has nothing to hold it by, if it is no
+wider. It is just under what the judge lets a crease lie from its line."""
 STACK_COARSENING, COARSENING_PER_METRE = (2, 4), 20
 """A step costs more than in proportion to the vertices that lie on each other. So a graded mesh
 with bands is coarser along its creases and away from them, by the second times the sheet's length,
@@ -88,6 +92,7 @@ def mesh_for(
         spacing, coarsening = SCORED * spacing, 1
     mesh = build_mesh(pattern, kind, spacing, coarsening if banded else 1)
     if banded and (tooled or pattern.scoring):
+        mesh = trimmed(mesh, pattern, UNFOLDABLE)
         mesh = welded(mesh, max(WELD * radius, LEAST_WELD))
     mesh = slit(mesh, pattern, radius)
     return with_bands(mesh, on_mesh(mesh, motions), radius) if banded else mesh

@@ -64,6 +64,8 @@ class Sweep(Skill):
     handoff: Handoff = field(default_factory=lambda: Handoff(1.0, 0.0))
     pressed: dict[int, float] = field(default_factory=dict)
     """By segment, how near it has come to its angle under the tool, from a half turn away."""
+    shut: list[int] = field(default_factory=list)
+    """Those that have come all the way, and have borne the tool there."""
     left: list[int] = field(default_factory=list)
     """The segments that would not come nearer, however they were pressed."""
     closed: float = 0.0
@@ -115,7 +117,10 @@ class Sweep(Skill):
         if not self.flat:
             strength, seated = self.strength(work), not self.needs_flap()
             ahead = self._ahead(work, course, strength)
-            hands.keep(Keeping(strength, ahead, self.load, self.elapsed, self.down, seated))
+            crease = course.fold.crease
+            waiting = crease[~np.isin(crease, self.shut) & (self.phase != "lift")]
+            how = Keeping(strength, ahead, waiting, self.load, self.elapsed, self.down, seated)
+            hands.keep(how)
         if self.phase == "poise":
             self._poise(work, course)
         elif self.phase == "lift":
@@ -186,7 +191,7 @@ class Sweep(Skill):
         depths, crease = self._depths(course), course.fold.crease
         missed = depths == 0
         if self.phase == "revisit":
-            missed |= (depths < SHUT) & ~np.isin(crease, self.left)
+            missed |= ~np.isin(crease, [*self.shut, *self.left])
         if not missed.any():
             return (course.end if self.phase == "travel" else self.position), None
         nearest = np.where(missed, np.abs(course.aims - self.position), np.inf).argmin()
@@ -249,8 +254,8 @@ class Sweep(Skill):
 
     def _achieved(self) -> tuple[object, ...]:
         """Changes whenever the press gets anywhere, and can change only so many times."""
-        shut = [depth >= SHUT for depth in self.pressed.values()]
-        return self.phase, round(self.handoff.travel / HEADWAY), shut, len(self.left)
+        counts = len(self.pressed), len(self.shut), len(self.left)
+        return self.phase, round(self.handoff.travel / HEADWAY), *counts
 
     def _verify(self, work: Work, course: Course, interval: float) -> float | None:
         """Record what this contact proves. Give its position if it is pressing the crease."""
@@ -266,10 +271,14 @@ class Sweep(Skill):
         contact = course.position_of(touch.point_m, seen.points)
         beside = np.maximum(course.spans[:, 0] - contact, contact - course.spans[:, 1])
         here = beside <= max(0.0, beside.min())
-        if touch.layers >= (1 if self.flat else 2):
+        # A shut flap may be held clear of its base by a pinch, or by a thicker pile beside it.
+        shut = work.pressing.gripping.guides and (angles[here] > SHUT).all()
+        if touch.layers >= (1 if self.flat else 2) or shut:
             self.pressed |= {s: max(now[s], self.pressed.get(s, 0)) for s in sorted(under)}
+            borne = [s for s in seen.squeezed().tolist() if s in under and now[s] >= SHUT]
+            self.shut = sorted({*self.shut, *borne})
         elif not (course.loose and self._depths(course)[here].all()):
-            return None  # though a pinch may hold up the flap beside a crease that is made
+            return None
         self.creasing = bool((angles[here] > DEEP).all())
         if self.creasing:
             self.handoff.observe(course.on_paper(contact))
