@@ -7,14 +7,15 @@ does glue. A loop stays closed only at certain angles, which least squares finds
 import numpy as np
 import shapely
 from scipy import sparse
-from scipy.linalg import solve
 from scipy.sparse.csgraph import dijkstra
-from scipy.spatial.transform import Rotation
+from scipy.sparse.linalg import spsolve
+from scipy.spatial.distance import cdist
 
 from foldpress.arrays import Floats, Ints
 from foldpress.compiled import kernel
 from foldpress.errors import SettingsError
 from foldpress.origami.line import TOLERANCE, place
+from foldpress.origami.loops import Loops, spatial
 from foldpress.origami.state import FoldedSheet
 from foldpress.origami.triangles import triangulate
 
@@ -23,15 +24,19 @@ CLOSING = 30.0
 ARM = 0.25
 """A loop's error is an angle, which is taken at this share of the sheet's size."""
 ROUNDS = 25
+NO_LINES = np.empty((0, 2, 2))
 
 
 class Linkage:
-    def __init__(self, pattern: FoldedSheet, root: int) -> None:
-        """The facet `root` stays where it is in the flat sheet."""
-        faces = []
+    def __init__(self, pattern: FoldedSheet, root: int, spokes: Floats = NO_LINES) -> None:
+        """The facet `root` stays where it is in the flat sheet. `spokes` are hinges in facets."""
+        faces, tips = [], np.unique(spokes.reshape(-1, 2).round(9), axis=0)
         for facet in pattern.facets:
-            points = np.unique(facet.sides[:, 0], axis=0)
-            faces.append(points[triangulate(facet, points, np.empty((0, 2, 2)))])
+            more = tips[shapely.dwithin(facet.in_sheet, shapely.points(tips), TOLERANCE)]
+            corners = np.unique(facet.sides[:, 0], axis=0)
+            points = np.vstack([corners, more[cdist(more, corners).min(axis=1) > TOLERANCE]])
+            own = spokes[shapely.contains_xy(facet.in_sheet, *spokes.mean(axis=1).T)]
+            faces.append(points[triangulate(facet, points, own)])
         self.corners: Floats = np.vstack(faces)
         self.facets: Ints = np.repeat(np.arange(len(faces)), [len(face) for face in faces])
         self.size, count = max(pattern.size), len(self.corners)
@@ -57,33 +62,26 @@ class Linkage:
         self._grow(parents, pattern.bonds)
 
     def _grow(self, parents: Ints, bonds: Floats) -> None:
-        """A hinge that closes a loop carries a ghost of its triangle, which is tied to the real."""
+        """Each triangle hangs on its parent. Every other hinge closes a loop."""
         left, right = self.triangles.T
         backward = parents[right] == left
-        closing = np.flatnonzero(~backward & (parents[left] != right))
-        self.carried, self._parents = (
-            np.where(backward, right, left),
-            np.where(backward, left, right),
-        )
-        self.carried[closing] = len(self.corners) + np.arange(len(closing))
+        hanging = backward | (parents[left] == right)
+        self.carried: Ints = np.where(hanging, np.where(backward, right, left), -1)
+        """The triangle that hangs on each hinge, or -1."""
+        self._parents = np.where(hanging, parents[self.carried], -1)
         ways = (self.ends[:, 1] - self.ends[:, 0]) * np.where(backward, -1, 1)[:, None]
-        self._axes = _spatial(ways / np.linalg.norm(ways, axis=1, keepdims=True))
-        self._pivots = _spatial(self.ends.mean(axis=1))
-        above = np.zeros((len(self.corners) + len(closing), len(left)), dtype=np.int8)
+        self._axes = spatial(ways / np.linalg.norm(ways, axis=1, keepdims=True))
+        self._pivots = spatial(self.ends.mean(axis=1))
         order, reached = [], np.array([self.root])
         while len(hinges := np.flatnonzero(np.isin(self._parents, reached))):
-            above[reached := self.carried[hinges]] = above[self._parents[hinges]]
-            above[reached, hinges] = 1
+            reached = self.carried[hinges]
             order += hinges.tolist()
-        self._order = np.array(order, dtype=np.int64)
-        star = ARM * self.size * np.array([(1, 0, 0), (-0.5, 0.87, 0), (-0.5, -0.87, 0)])
-        marks = (self._pivots[closing, None] + star).reshape(-1, 1, 3).repeat(2, axis=1)
-        ghosts = np.column_stack([self.carried[closing], left[closing]]).repeat(3, axis=0)
-        self._tied = np.vstack([ghosts, self.triangles_at(bonds.reshape(-1, 2)).reshape(-1, 2)])
-        self._marks = np.vstack([marks, _spatial(bonds)])
-        self._places = np.vstack([self.ends[closing].mean(axis=1).repeat(3, axis=0), bonds[:, 0]])
-        self._loops = sparse.coo_array(above[self._tied[:, 0]] - above[self._tied[:, 1]])
-        self.looped = np.isin(np.arange(len(left)), self._loops.col)
+        self._order, closing = np.array(order, dtype=np.int64), np.flatnonzero(~hanging)
+        closing = closing[np.argsort(self.depths[closing], kind="stable")]
+        bonded = self.triangles_at(bonds.reshape(-1, 2)).reshape(-1, 2)
+        hinged = self.ends, self.triangles, self._order, closing
+        self._loops = Loops(*hinged, bonds, bonded, ARM * self.size)
+        self.looped = np.isin(np.arange(len(left)), self._loops.hinges)
         """The hinges that cannot turn alone."""
 
     def triangles_at(self, points: Floats) -> Ints:
@@ -96,56 +94,40 @@ class Linkage:
 
     def placed(self, angles: Floats, points: Floats, triangles: Ints) -> Floats:
         """Where points of the flat sheet are, each moving with a triangle."""
-        return _moved(self.poses(angles)[triangles], _spatial(points))
+        return _moved(self.poses(angles)[triangles], spatial(points))
 
     def shape(self, angles: Floats) -> Floats:
         """The triangles' corners in space."""
         return self.placed(angles, self.corners, np.arange(len(self.corners))[:, None])
 
-    def _gaps(self, poses: Floats) -> tuple[Floats, Floats]:
-        ends = _moved(poses[self._tied], self._marks)
-        return (ends[:, 0] - ends[:, 1]) / (ARM * self.size), ends
-
     def worst_gap(self, angles: Floats) -> tuple[float, Floats]:
         """The radians by which the worst loop is open, and a point on it in the flat sheet."""
-        if not len(gaps := np.linalg.norm(self._gaps(self.poses(angles))[0], axis=1)):
+        if not len(gaps := np.linalg.norm(self._loops.gaps(angles), axis=2).max(axis=1)):
             return 0.0, np.zeros(2)
-        return float(gaps.max()), self._places[gaps.argmax()]
-
-    def worst_vertex(self, angles: Floats) -> Floats | None:
-        """The inner vertex around which the hinges' turns are furthest from adding up to none."""
-        tips, worst, found = self.ends.reshape(-1, 2), 1e-3, None
-        rays = (self.ends[:, ::-1] - self.ends).reshape(-1, 2) @ [1, 1j]
-        for vertex in np.unique(tips.round(6), axis=0):
-            own = np.flatnonzero(np.abs(tips - vertex).max(axis=1) < 2 * TOLERANCE)
-            if len(np.unique(self.triangles[own // 2])) == len(own):
-                own, turn = own[np.argsort(np.angle(rays[own]))], Rotation.identity()
-                for ray, angle in zip(rays[own] / abs(rays[own]), angles[own // 2], strict=True):
-                    turn *= Rotation.from_rotvec(angle * np.array([ray.real, ray.imag, 0]))
-                worst, found = (
-                    (size, vertex) if (size := turn.magnitude()) > worst else (worst, found)
-                )
-        return found
+        return float(gaps.max()), self._loops.places[gaps.argmax()]
 
     def nearest(self, wanted: Floats, weights: Floats, start: Floats, bounds: Floats) -> Floats:
-        """The angles within `bounds` that are nearest to the wanted ones and close every loop."""
-        angles = np.where(self.looped, start, wanted).clip(*bounds)
+        """The angles within `bounds` that are nearest to the wanted ones and close every loop.
+
+        They are found by Levenberg and Marquardt's method, from a `start`.
+        """
+        angles, loops = np.where(self.looped, start, wanted).clip(*bounds), self._loops
 
         def cost(angles: Floats) -> float:
-            gaps, errors = self._gaps(self.poses(angles))[0], weights * (angles - wanted)
-            return float(CLOSING**2 * (gaps**2).sum() + errors @ errors)
+            errors = weights * (angles - wanted)
+            return float(CLOSING**2 * (loops.gaps(angles) ** 2).sum() + errors @ errors)
 
         damping, least = 1.0, cost(angles)
         for _ in range(ROUNDS * self.looped.any()):
-            gaps, rates = self._rates(angles)
-            slope = CLOSING**2 * (rates.T @ gaps) + weights**2 * (angles - wanted)
+            rates = CLOSING * loops.rates(angles)
+            slope = CLOSING * rates.T @ loops.gaps(angles).ravel() + weights**2 * (angles - wanted)
             pinned = np.where(slope > 0, angles <= bounds[0], angles >= bounds[1])
             free = np.flatnonzero(self.looped & ~pinned)
-            form = CLOSING**2 * (rates.T @ rates).toarray()[np.ix_(free, free)]
-            while damping < 1e6:
+            form = rates[:, free].T @ rates[:, free]
+            while len(free) and damping < 1e6:
                 tried = angles.copy()
-                matrix = form + np.diag(weights[free] ** 2 + damping)
-                tried[free] -= solve(matrix, slope[free], assume_a="pos", check_finite=False)
+                matrix = form + sparse.diags_array(weights[free] ** 2 + damping)
+                tried[free] -= spsolve(matrix.tocsc(), slope[free], "MMD_AT_PLUS_A")
                 if (now := cost(tried := tried.clip(*bounds))) <= least:
                     break
                 damping *= 8
@@ -155,21 +137,6 @@ class Linkage:
             if moved < 2e-3:
                 break
         return np.asarray(angles)
-
-    def _rates(self, angles: Floats) -> tuple[Floats, sparse.csr_array]:
-        """The loops' gaps, and how they change with each angle."""
-        poses, loops = self.poses(angles), self._loops
-        gaps, ends = self._gaps(poses)
-        carriers, points = poses[self._parents[loops.col]], ends[loops.row, (1 - loops.data) // 2]
-        axes = np.einsum("nij,nj->ni", carriers[..., :3], self._axes[loops.col])
-        rates = np.cross(axes, points - _moved(carriers, self._pivots[loops.col]))
-        rates *= loops.data[:, None] / (ARM * self.size)
-        places = (3 * loops.row[:, None] + np.arange(3)).ravel(), loops.col.repeat(3)
-        return gaps.ravel(), sparse.csr_array((rates.ravel(), places), (gaps.size, len(angles)))
-
-
-def _spatial(points: Floats) -> Floats:
-    return np.concatenate([points, np.zeros((*points.shape[:-1], 1))], axis=-1)
 
 
 def _moved(poses: Floats, points: Floats) -> Floats:
@@ -186,7 +153,7 @@ def _poses(
     angles: Floats,
     root: int,
 ) -> Floats:
-    poses, own = np.zeros((len(angles) + 1, 3, 4)), np.empty((3, 4))
+    poses, own = np.zeros((len(order) + 1, 3, 4)), np.empty((3, 4))
     for k in range(3):
         poses[root, k, k] = 1
     for h in order:

@@ -5,13 +5,17 @@ every facet that they were last seen on.
 """
 
 import numpy as np
+from tqdm import tqdm
 
 from foldpress.arrays import Floats, Ints
 from foldpress.compiled import kernel
 from foldpress.origami.linkage import Linkage
+from foldpress.vectors import across, at, dot, norm, sub
 
 SLACK = 0.006
 """The share of the sheet's size by which panels may graze each other, since they can bend."""
+PATIENCE_S = 1.0
+"""A search that takes longer shows its progress."""
 _MARKS = np.array([[1, 1, 1], [8, 1, 1], [1, 8, 1], [1, 1, 8]]) / np.array([[3], [10], [10], [10]])
 
 
@@ -21,27 +25,31 @@ def passing(linkage: Linkage, path: Floats, sides: Ints) -> tuple[float, Ints, I
     `sides[f, g]` is 1 if facet f lies against the front of facet g, -1 against its back, or else 0.
     """
     owners, slack = linkage.facets.repeat(len(_MARKS)), SLACK * linkage.size
-    known, worst, pair = sides[owners], 0.0, np.zeros(2, dtype=np.int64)
-    for angles in path:
+    known, worst, pair = sides.astype(np.int8)[owners], 0.0, np.zeros(2, dtype=np.int64)
+    for angles in tqdm(path, "Checking a path", delay=PATIENCE_S, leave=False):
         corners = linkage.shape(angles)
         marks, found = (_MARKS @ corners).reshape(-1, 3), np.zeros(2, dtype=np.int64)
         depth, known = _look(corners, linkage.facets, marks, known, slack, found)
         worst, pair = (depth, found) if depth > worst else (worst, pair)
-    votes = np.zeros_like(sides)
-    np.add.at(votes, owners, known)
+    votes = np.add.reduceat(known, np.searchsorted(owners, range(len(sides))), dtype=np.int64)
     return worst, pair, np.sign(votes)
 
 
 @kernel
 def _look(
-    corners: Floats, facets: Ints, marks: Floats, known: Ints, slack: float, pair: Ints
-) -> tuple[float, Ints]:
+    corners: Floats, facets: Ints, marks: Floats, known: np.ndarray, slack: float, pair: Ints
+) -> tuple[float, np.ndarray]:
     sides, worst, each = np.zeros_like(known), 0.0, len(marks) // len(corners)
     frame, ends = np.empty((4, 4)), np.empty((3, 4))
+    middles, radii = corners.sum(axis=1) / 3, np.zeros(len(corners))
+    for t in range(len(corners)):
+        for k in range(3):
+            radii[t] = max(radii[t], norm(sub(at(corners[t], k), at(middles, t))))
     for t in range(len(corners)):
         _frame(corners[t], frame)
         for other in range(len(corners)):
-            if facets[other] == facets[t]:
+            beside = across(sub(at(middles, other), at(middles, t)), at(frame, 3))
+            if facets[other] == facets[t] or dot(beside, beside) > (radii[t] + radii[other]) ** 2:
                 continue
             depth = 0.0
             for mark in range(each * other, each * other + each):

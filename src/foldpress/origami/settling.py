@@ -51,20 +51,18 @@ def _last_sides(step: Step, facets: list[Facet], pairs: np.ndarray) -> Floats:
     """For each pair, the side of the first on which the second was when they were last apart."""
     linkage, prints = step.linkage, np.array([facet.footprint for facet in facets])
     spots = shapely.centroid(shapely.intersection(*prints[pairs.T]))
-    marks = np.array(
-        [
-            [facets[index].in_flat(spot) for index in pair]
-            for pair, spot in zip(pairs, shapely.get_coordinates(spots), strict=True)
-        ]
-    ).reshape(-1, 2, 2)
-    carriers, sides = (
-        linkage.triangles_at(marks.reshape(-1, 2)).reshape(-1, 2),
-        np.zeros(len(pairs)),
-    )
-    for angles in step.path.angles:
-        ends, normals = linkage.placed(angles, marks, carriers), linkage.poses(angles)[..., 2]
-        heights = ((ends[:, 1] - ends[:, 0]) * normals[carriers[:, 0]]).sum(axis=1)
-        sides = np.where(np.abs(heights) > APART * linkage.size, np.sign(heights), sides)
+    spots, marks = shapely.get_coordinates(spots), np.empty((len(pairs), 2, 2))
+    for index in np.unique(pairs):
+        own, side = np.nonzero(pairs == index)
+        marks[own, side] = facets[index].in_flat(spots[own])
+    carriers = linkage.triangles_at(marks.reshape(-1, 2)).reshape(-1, 2)
+    sides = np.zeros(len(pairs))
+    for angles in step.path.angles[::-1]:
+        own = np.flatnonzero(sides == 0)
+        ends = linkage.placed(angles, marks[own], carriers[own])
+        normals = linkage.poses(angles)[carriers[own, 0], :, 2]
+        heights = ((ends[:, 1] - ends[:, 0]) * normals).sum(axis=1)
+        sides[own] = np.sign(heights) * (np.abs(heights) > APART * linkage.size)
     return sides
 
 
@@ -74,7 +72,7 @@ def _bonds(step: Step, model: FoldedSheet) -> list[Floats]:
     fresh = [s for s in model.glue if not (model.bonds[:, 0] == s[:2]).all(axis=1).any()]
     if not fresh:
         return []
-    poses = linkage.poses(step.ends[1])[: len(linkage.corners)]
+    poses = linkage.poses(step.ends[1])
     facets = model.facets_at(linkage.corners.mean(axis=1))
     sides = step.sides_of(model) if model.bends else stacking_of(model)
     for spot in fresh:

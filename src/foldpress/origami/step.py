@@ -1,17 +1,19 @@
 """A step gives some creases new angles. Its path is the way from the old ones to those."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import shapely
+from tqdm import tqdm
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.errors import SettingsError
 from foldpress.origami.facet import Facet
 from foldpress.origami.line import TOLERANCE, cross2, place
-from foldpress.origami.linkage import Linkage
-from foldpress.origami.passing import SLACK, passing
+from foldpress.origami.linkage import NO_LINES, Linkage
+from foldpress.origami.passing import PATIENCE_S, SLACK, passing
 from foldpress.origami.state import FoldedSheet, overlaps
 
 STRIDE = np.radians(7.5)
@@ -21,6 +23,8 @@ STAYING, YIELDING = 3.0, 0.2
 may make way for a while."""
 RIGID, BENDING = 12.0, 2.0
 """That of a facet's flatness in each case."""
+LIMP = 0.5
+"""And where facets must bend far, as in a twist."""
 CLOSED = np.radians(1.5)
 """A loop that is open by less than this is closed."""
 STRAINED = np.radians(10)
@@ -51,6 +55,8 @@ class Step:
     """The model after it. Unless it is `stacked`, only its creases' angles count."""
     stacked: bool
     previous: "Step | None" = None
+    spokes: Floats = field(default_factory=lambda: NO_LINES)
+    """The ends of some lines in its facets, on which those bend."""
 
     @cached_property
     def root(self) -> int:
@@ -78,7 +84,7 @@ class Step:
 
     @cached_property
     def linkage(self) -> Linkage:
-        return Linkage(self.pattern, self.root)
+        return Linkage(self.pattern, self.root, self.spokes)
 
     @cached_property
     def ends(self) -> Floats:
@@ -90,10 +96,26 @@ class Step:
     def changing(self) -> Bools:
         return np.asarray(np.abs(self.ends[1] - self.ends[0]) > 1e-6)
 
+    def limber(self) -> "Step":
+        """Itself if it has a good path. Or else the same with spokes from the middle of each facet
+        to its corners and to the middles of its sides, if that has a better one."""
+        loose = not self.linkage.looped[self.changing].any()
+        if loose or self.linkage.worst_gap(self.ends[1])[0] > CLOSED or self.path.fault < GOOD:
+            return self
+        spokes = [NO_LINES]
+        for facet in self.pattern.facets:
+            tips = np.vstack([facet.sides[:, 0], facet.sides.mean(axis=1)])
+            lines = np.stack([np.broadcast_to(facet.flat.mean(axis=0), tips.shape), tips], axis=1)
+            spokes += [lines] * facet.in_sheet.buffer(TOLERANCE).covers(
+                shapely.multilinestrings(lines)
+            )
+        other = replace(self, spokes=np.vstack(spokes))
+        return other if other.path.fault < min(1, self.path.fault - GOOD / 2) else self
+
     def check(self) -> None:
         gap, point = self.linkage.worst_gap(self.ends[1])
         if gap > CLOSED:
-            raise SettingsError(f"has no path: {self._open_loop(self.ends[1], gap, point)}")
+            raise SettingsError(f"has no path: {self._open_loop(gap, point)}")
         if self.path.fault > 1:
             raise SettingsError(self.path.cause)
 
@@ -118,7 +140,7 @@ class Step:
         up, down = given.max(axis=0) > STRIDE, given.min(axis=0) < -STRIDE
         bounds = np.pi * np.array([-1.0 * (down | ~up), up | ~down])
         frames, stride = [start], (goal - start) / count
-        for index in range(1, count + 1):
+        for index in tqdm(range(1, count + 1), "Finding a path", delay=PATIENCE_S, leave=False):
             guess = frames[-1] + (stride if index == 1 else frames[-1] - frames[-2])
             guess = goal if index == count and np.array_equal(goal, self.ends[1]) else guess
             frames.append(linkage.nearest(start + index * stride, weights, guess, bounds))
@@ -132,13 +154,14 @@ class Step:
         """Ways to go about it, each as goals with their weights."""
         (start, end), changing, linkage = self.ends, self.changing, self.linkage
         firm, soft = self._weights(STAYING), self._weights(YIELDING)
-        if (spine := self._spine).any() and (reversing := start * end < 0).any():
+        if (reversing := start * end < 0).any() and (spine := self._spine).any():
             # The two branches of a reverse fold meet only where its spine is flat.
             opened, weights = np.where(spine | reversing, 0, start), np.where(spine, 1, soft)
             yield [(opened, np.where(spine | changing, STAYING, soft)), (end, weights)]
         yield [(end, firm)]
         if linkage.looped[changing].any():
             yield [(end, soft)]
+            yield [(end, np.where(linkage.creases, soft, LIMP))]
         depths = np.unique(linkage.depths[changing])
         for tucking in TUCKING if 1 < len(depths) <= MOST_STAGES else ():
             tucked = end + tucking * np.sign(end) * changing * (linkage.depths == depths[-1])
@@ -166,8 +189,7 @@ class Step:
         one, other = (place(linkage.corners[triangle].mean(axis=0)) for triangle in pair)
         jumps = np.abs(np.diff(angles, axis=0)).max(axis=0)
         faults = {
-            f"has no path: {self._open_loop(angles[frame], *gaps[frame])}": gaps[frame][0]
-            / STRAINED,
+            f"has no path: {self._open_loop(*gaps[frame])}": gaps[frame][0] / STRAINED,
             f"has no path: the crease at {place(linkage.ends[jumps.argmax()].mean(axis=0))} would "
             "have to jump": float(jumps.max() / (np.pi / 2)) ** 2,
             f"would pass the panel at {one} through that at {other}": depth
@@ -182,7 +204,7 @@ class Step:
         linkage = self.linkage
         free = self.changing & (np.abs(self.ends[1]) < np.pi)
         outer = np.flatnonzero(free & (linkage.depths == linkage.depths[free].max(initial=0)))
-        outer = outer[linkage.carried[outer] < len(linkage.facets)]  # and not a ghost
+        outer = outer[linkage.carried[outer] >= 0]
         flaps = linkage.facets[linkage.carried[outer]]
         return bool((sides[flaps] * self.ends[1, outer, None] < 0).any())
 
@@ -197,13 +219,11 @@ class Step:
         own = self.pattern.facets_at(np.array([facet.inside for facet in state.facets]))
         return np.asarray(self.path.sides[np.ix_(own, own)])
 
-    def _open_loop(self, angles: Floats, gap: float, point: Floats) -> str:
+    def _open_loop(self, gap: float, point: Floats) -> str:
         """Name the glue, or else the vertex whose own creases fit worst."""
         if (np.abs(self.pattern.bonds[:, 0] - point).sum(axis=1) < TOLERANCE).any():
             return f"it would tear the glue at {place(point)}"
-        vertex = self.linkage.worst_vertex(angles)
-        at = place(point if vertex is None else vertex)
-        return f"the creases around {at} do not fit together, by {np.degrees(gap):.0f}°"
+        return f"the creases around {place(point)} do not fit together, by {np.degrees(gap):.0f}°"
 
 
 def stacking_of(pile: FoldedSheet) -> Ints:

@@ -30,7 +30,7 @@ def compound(state: FoldedSheet, previous: Step | None, move: Move, index: int) 
         step = Step(state, state.changed(bends=(*state.bends, *bends)), False, previous)
         if not step.changing.any():
             raise SettingsError("changes no crease's angle")
-        step.check()
+        (step := step.limber()).check()
     except SettingsError as error:
         raise refusal(index, error) from None
     degrees = np.unique(np.ravel(move.get("to_deg") or 0))

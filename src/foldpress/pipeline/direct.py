@@ -8,6 +8,7 @@ from foldpress.config.idle import idle_keys, refuse
 from foldpress.config.sections import Settings
 from foldpress.pipeline import simulate
 from foldpress.pipeline.geometry import check_settings
+from foldpress.pipeline.mending import with_mended_sheet
 from foldpress.pipeline.plan import as_plain, plan
 from foldpress.pipeline.runner import Task
 from foldpress.pipeline.validate import validate
@@ -17,8 +18,8 @@ from foldpress.records.result import Result, load_result
 
 def _settings(values: dict[str, Any]) -> Settings:
     if (settings := parse(Settings, values)).sheet.pattern:
-        return settings.model_copy(update={"sheet": read_blank(settings.sheet).sheet})
-    return settings
+        settings = settings.model_copy(update={"sheet": read_blank(settings.sheet).sheet})
+    return with_mended_sheet(settings)[0]
 
 
 def run_stages(root: Path, values: dict[str, Any], count: int | None = None) -> list[Path]:

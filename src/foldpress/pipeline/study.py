@@ -15,6 +15,7 @@ from foldpress.config.sweeps import LONGEST_NAME, MAX_VARIANTS, expand_all
 from foldpress.config.values import Number, Section, nearest
 from foldpress.errors import SettingsError
 from foldpress.pipeline.geometry import check_settings
+from foldpress.pipeline.mending import with_mended_sheet
 from foldpress.pipeline.plan import Stage, plan
 
 if TYPE_CHECKING:
@@ -47,7 +48,8 @@ class Study:
         self._stock = _without_usual_size(self._stock)
         self._patterns: dict[Any, tuple[dict[str, Any], str | None]] = {}
         self._blanks: dict[Any, Blank] = {}
-        self._notices: dict[Settings, str | None] = {}
+        self._notices: dict[Settings, list[str | None]] = {}
+        self._read_from: dict[Settings, Blank | None] = {}
         self._digests: dict[str, str] = {}
         self._parse(self._base, "")
         running = {key: merged[key] for key in _Running.model_fields if key in merged}
@@ -107,11 +109,10 @@ class Study:
 
     def blank(self, name: str) -> "Blank | None":
         """What was read from a variant's `sheet.pattern`."""
-        sheet = self.settings[name].sheet
-        return next((one for one in self._blanks.values() if one.sheet == sheet), None)
+        return self._read_from.get(self.settings[name])
 
     def notices(self, names: Sequence[str]) -> list[str]:
-        files = [self._notices.get(self.settings[name]) for name in names]
+        files = [one for name in names for one in self._notices.get(self.settings[name], ())]
         papers = [self.settings[name].paper.notice for name in names]
         return list(filter(None, dict.fromkeys([*papers, *files])))
 
@@ -142,7 +143,7 @@ class Study:
         """The settings, and the keys that have no effect among them."""
         given, path = values.get("sheet"), values.get("folds")
         if not (isinstance(path, str) or (isinstance(given, dict) and given.get("pattern"))):
-            return (settings := parse(Settings, values, prefix)), idle_keys(settings)
+            return self._mended(parse(Settings, values, prefix), None)
         from foldpress.records.pattern_files import DRAWINGS, read_blank, read_pattern
 
         sheet = parse(Settings, {"sheet": given}, prefix).sheet
@@ -151,20 +152,24 @@ class Study:
             if isinstance(path, str):
                 raise SettingsError(f"{prefix}folds: needs a list of moves beside sheet.pattern")
             blank = self._blanks[key] = self._blanks.get(key) or read_blank(sheet)
-            settings = parse(Settings, values | {"sheet": blank.sheet}, prefix)
-            self._notices[settings] = blank.notice
-            return settings, idle_keys(settings)
+            return self._mended(parse(Settings, values | {"sheet": blank.sheet}, prefix), blank)
         assert isinstance(path, str)
         found, notice = self._patterns[key] = self._patterns.get(key) or read_pattern(
             Path(path), sheet
         )
         settings = parse(Settings, values | found, prefix)
-        self._notices[settings] = notice
+        self._notices[settings] = [notice]
         idle = {
             key: why for key, why in idle_keys(settings).items() if not key.startswith("sheet.")
         }
         drawn = Path(path).suffix.lower() in DRAWINGS
         return settings, idle | idle_beside_pattern(sheet, drawn=drawn)
+
+    def _mended(self, given: Settings, blank: "Blank | None") -> tuple[Settings, dict[str, str]]:
+        settings, notice = with_mended_sheet(given)
+        self._notices[settings] = [blank and blank.notice, notice]
+        self._read_from[settings] = blank
+        return settings, idle_keys(settings)
 
     def _expand(self, wanted: Any) -> list[str]:
         names: list[str] = []

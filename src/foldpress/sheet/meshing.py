@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 
 from foldpress.errors import SettingsError
 from foldpress.origami.sequence import Motion
-from foldpress.origami.state import FoldedSheet
+from foldpress.origami.state import SCORE, Crease, FoldedSheet
 from foldpress.sheet.bands import welded, with_bands
 from foldpress.sheet.folding import on_mesh
 from foldpress.sheet.grid import grid_for
@@ -72,6 +73,21 @@ def build_mesh(pattern: FoldedSheet, kind: str, spacing: float, coarsening: floa
     return graded_mesh(pattern, spacing, coarsening)
 
 
+def _with_spokes(motions: Sequence[Motion]) -> FoldedSheet:
+    """The last pattern, with the lines that its facets bend on. They are edges, and no softer."""
+    pattern, spokes = (
+        motions[-1].after,
+        [m.step.spokes for m in motions if m.label == "step" and m.step],
+    )
+    lines = shapely.linestrings(np.vstack([np.empty((0, 2, 2)), *spokes]))
+    if not len(lines):
+        return pattern
+    creases = shapely.multilinestrings([crease.ends for crease in pattern.creases])
+    pieces = shapely.get_parts(shapely.union_all(lines) - creases)
+    more = (Crease(shapely.get_coordinates(piece)[[0, -1]], SCORE, True) for piece in pieces)
+    return pattern.changed(creases=(*pattern.creases, *more))
+
+
 def mesh_for(
     motions: Sequence[Motion],
     kind: str,
@@ -90,7 +106,7 @@ def mesh_for(
     coarsening = min(FINGERED * coarsening, MOST_FINGERED) if fingered else coarsening
     if not tooled:
         spacing, coarsening = SCORED * spacing, 1
-    mesh = build_mesh(pattern, kind, spacing, coarsening if banded else 1)
+    mesh = build_mesh(_with_spokes(motions), kind, spacing, coarsening if banded else 1)
     if banded and (tooled or pattern.scoring):
         mesh = trimmed(mesh, pattern, UNFOLDABLE)
         mesh = welded(mesh, max(WELD * radius, LEAST_WELD))
