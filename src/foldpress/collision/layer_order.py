@@ -13,6 +13,9 @@ from foldpress.vectors import at, cross, dot, plus, put, sub, times, unit
 
 INSET = 0.1
 """A vertex is looked from this share of the way into its triangle, clear of the facet's edge."""
+MARGIN = 3e-3
+"""Metres by which a facet may lie beside its place. Two that overlap only within this of their sides
+can spring past each other, and have no order unless a crease joins them."""
 ALIKE = np.cos(np.radians(80))
 """Layers whose upper sides are further apart than this stand across each other, in no order."""
 
@@ -30,7 +33,8 @@ class LayerOrder:
         self._sharp = mesh.sharp_vertices[self._triangles]
         self._children = box_tree(mesh.flat[self._triangles].mean(axis=1))
         self._sides = np.array([1.0 if facet.face_up else -1.0 for facet in facets])[self._facets]
-        lower, upper = overlaps(facets)
+        joined = [j.facets for j in state.joins if len({facets[f].face_up for f in j.facets}) > 1]
+        lower, upper = np.vstack([overlaps(facets, MARGIN).T, *joined]).T
         self._above = np.zeros((len(facets), len(facets)), dtype=np.int8)
         self._above[lower, upper], self._above[upper, lower] = 1, -1
         if state.bends:  # flaps that a step has turned apart may meet with their other sides

@@ -125,7 +125,7 @@ class Holds:
             )
         self.lying = lying = fold.before.resting(radius)
         landed = fold.after.resting(radius)
-        stiffness, forces = leverage(fold, paper) * (not (loose or clear))
+        stiffness, forces = leverage(fold.mesh, fold.crease, paper) * (not (loose or clear))
         self.flap, self.base, self.behind, self.rim = (
             Hold(held, outer[held], lying[held], landed[held], stiffness[held], forces[held])
             for held in (flap, base, behind, rim)
@@ -162,16 +162,16 @@ def beside_crease(mesh: Mesh, crease: Ints) -> Ints:
     return np.unique(mesh.hinges[np.isin(mesh.segments, crease)])
 
 
-def leverage(fold: MeshFold, paper: Material) -> Floats:
-    """For each vertex, the stiffness and the force with which a grip turns the crease beside it."""
-    sharp, needs = fold.mesh.sharp, np.zeros((2, len(fold.mesh.sharp.points)))
-    lengths, hinges = sharp.hinge_lengths[fold.crease], sharp.hinges[fold.crease]
-    moments = lengths / paper.hinge_compliance(sharp)[fold.crease]
-    levers = 2 * sharp.areas[sharp.hinge_triangles[fold.crease]] / lengths[:, None]
+def leverage(mesh: Mesh, segments: Ints, paper: Material) -> Floats:
+    """For each vertex, the stiffness and the force with which a grip turns the `segments` beside it."""
+    sharp, needs = mesh.sharp, np.zeros((2, len(mesh.sharp.points)))
+    lengths, hinges = sharp.hinge_lengths[segments], sharp.hinges[segments]
+    moments = lengths / paper.hinge_compliance(sharp)[segments]
+    levers = 2 * sharp.areas[sharp.hinge_triangles[segments]] / lengths[:, None]
     levers = np.column_stack([levers.min(axis=1)] * 2 + [levers])
     np.maximum.at(needs[0], hinges, moments[:, None] / levers**2 / LAG)
     np.maximum.at(needs[1], hinges, 2 * np.pi * moments[:, None] / levers)
-    return needs[:, fold.mesh.sharp_vertices]
+    return needs[:, mesh.sharp_vertices]
 
 
 def all_over(made: MeshMotion) -> Ints:

@@ -6,7 +6,16 @@ import numpy as np
 
 from foldpress.arrays import Bools, Floats
 from foldpress.config.sections import Gripping, Tool
-from foldpress.hands.holds import INNER_FIRMNESS, Choice, Hold, Holds, all_over, beside_crease, ease
+from foldpress.hands.holds import (
+    INNER_FIRMNESS,
+    Choice,
+    Hold,
+    Holds,
+    all_over,
+    beside_crease,
+    ease,
+    leverage,
+)
 from foldpress.hands.interface import Keeping, Sight
 from foldpress.hands.swing import Swing, turning_over
 from foldpress.hands.tool import Slides
@@ -26,6 +35,8 @@ TURNED_BY = 0.85
 """The share of the carry after which the flap is over."""
 LOWERING_FROM = 0.65
 """And that from which it comes down, so that it is never pulled taut."""
+SETTLE_S = {"flex": 15.0, "shell": 2.0}
+"""The longest that it waits for a loop to rest, which the published experiment's must."""
 SWING_S = 2.0
 """The time in which the pile is turned over, or a flap is unfolded."""
 LAID_S = 0.2
@@ -42,6 +53,9 @@ LIGHTEST = 1e-3
 """The share of them that is left by then, which is less than any crease lifts."""
 CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
+TURNING_FORCE = 4
+"""Times a grip's force, beside the creases that a step turns. Layers creep, so two flaps that ought
+only to meet may overlap, and one must be drawn past the other."""
 GLUE_REACH = 0.003
 """Metres within which glue is pinched onto the paper that it faces."""
 PINCH_N = 3.0
@@ -57,7 +71,6 @@ class Jig:
     doing: str | None = None
     carry_s = 3.4
     """With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
-    settle_s = 15.0
     holding, pinch, anchors = True, None, None
     least_load, presser = 0.0, 0
 
@@ -66,6 +79,7 @@ class Jig:
     ) -> None:
         """The scene has the `tool` only if it has a presser, and `load` sets its servos."""
         self._paper = paper = simulation.papers["paper"]
+        self.settle_s = SETTLE_S[simulation.solver]
         self._gripping, self._choice, self.state = grips, choice, Nothing()
         self._mesh, self._found = paper.sheet.mesh, paper.positions_m
         self.tool_radius, self.tool_speed = tool.radius_mm / 1000, tool.speed_mm_s / 1000
@@ -100,7 +114,13 @@ class Jig:
             self._holds = Holds(
                 self.made.fold, self._paper.sheet.material, self._force, self._choice
             )
-        if motion.kind not in ("fold", "step"):
+        if motion.kind == "step":
+            needs = leverage(self._mesh, self.made.turning, self._paper.sheet.material)
+            usual = np.array([[self._gripping.stiffness_n_m or 0.0], [self._force]])
+            shares = np.where(needs > 0, [[1], [TURNING_FORCE]], [[INNER_FIRMNESS], [1]])
+            self._guides = np.maximum(needs, shares * usual)
+            """The stiffness and the force of the grip on each vertex."""
+        elif motion.kind != "fold":
             self._all = all_over(self.made)
 
     @property
@@ -180,13 +200,13 @@ class Jig:
 
     def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:
         """Draw every vertex softly to a place. `pinches` are further forces, which squeeze."""
-        stiffness = firmness * INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
+        stiffness, force = firmness * self._guides
         forces = np.zeros_like(targets) if pinches is None else pinches
         self._paper.grips.hold(
             np.arange(len(targets)),
-            targets + forces / stiffness,
+            targets + forces / stiffness[:, None],
             stiffness_n_m=stiffness,
-            force_n=firmness * self._force + np.abs(forces).max(axis=1),
+            force_n=force + np.abs(forces).max(axis=1),
         )
         self._paper.grips.squeezing = pinches is not None
 

@@ -278,8 +278,9 @@ def last_on(segments: Floats, points: Floats) -> Ints:
     return found
 
 
-def overlaps(facets: Sequence[Facet]) -> Ints:
-    """The pairs of them that lie on each other, the earlier first (2 x pairs)."""
-    inner = shapely.buffer([facet.footprint for facet in facets], -3 * TOLERANCE, quad_segs=1)
+def overlaps(facets: Sequence[Facet], margin: float = 3 * TOLERANCE) -> Ints:
+    """The pairs of them that lie on each other within a `margin` of their sides, the earlier first
+    (2 x pairs)."""
+    inner = shapely.buffer([facet.footprint for facet in facets], -margin, quad_segs=1)
     pairs = shapely.STRtree(inner).query(inner, "intersects")
     return np.asarray(pairs[:, pairs[0] < pairs[1]])

@@ -162,6 +162,11 @@ class Step:
         if linkage.looped[changing].any():
             yield [(end, soft)]
             yield [(end, np.where(linkage.creases, soft, LIMP))]
+        if (free := changing & ~linkage.looped).sum() > 1:
+            # Flaps that close towards each other meet, unless those of one side go first.
+            sides = np.diff(linkage.ends, axis=1)[:, 0] @ [0.9, 0.4] > 0
+            first = free & (sides == (linkage.carried == linkage.triangles[:, 0]))
+            yield [(np.where(own, end, start), firm) for own in (first, free, changing)]
         depths = np.unique(linkage.depths[changing])
         for tucking in TUCKING if 1 < len(depths) <= MOST_STAGES else ():
             tucked = end + tucking * np.sign(end) * changing * (linkage.depths == depths[-1])

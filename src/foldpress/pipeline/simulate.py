@@ -28,8 +28,8 @@ def save_checkpoint(source: Path, target: Path) -> None:
     carried = Checkpoint.read(source)
     sheet = carried.sheet
     speed = np.linalg.norm(sheet.velocities, axis=1).max()
-    # A robot's press goes on in the same scene, and its loop creeps in the fingers all the while.
-    if not (speed < SETTLED_SPEED or StageEnd.by_robots(carried)):
+    # The published experiment presses a loop at rest. Any other may creep in the hands that hold it.
+    if speed >= SETTLED_SPEED and carried.header["settings"]["engine"].get("solver") != "shell":
         raise SimulationError(
             f"not settled: in {source} the paper still moves at {speed * 1000:.1f} mm/s, and a "
             f"checkpoint needs under {SETTLED_SPEED * 1000:g}. Raise paper.damping_s."

@@ -37,11 +37,6 @@ class StageEnd:
     def of(cls, checkpoint: Checkpoint) -> "StageEnd":
         return _ADAPTER.validate_python(checkpoint.header)
 
-    @staticmethod
-    def by_robots(checkpoint: Checkpoint) -> bool:
-        hands = checkpoint.header.get("settings", {}).get("hands", {})
-        return bool(hands.get("kind", "grips") != "grips")
-
     def header(self) -> Header:
         return dict(_ADAPTER.dump_python(self, mode="json"))
 

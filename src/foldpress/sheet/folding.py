@@ -203,6 +203,16 @@ class MeshMotion:
         assert self.motion.kind == "fold", "no other motion has a fold"
         return MeshFold(self.before, self.after)
 
+    @cached_property
+    def turning(self) -> Ints:
+        """The segments whose angles it changes."""
+        sharp = self.before.mesh.sharp
+        sides = Pile(sharp, self.after.state).facets[sharp.hinge_triangles]
+        parted = np.flatnonzero(sides[:, 0] != sides[:, 1])
+        middles = sharp.points[sharp.hinges[parted, :2]].mean(axis=1)
+        before, after = (pile.state.angles_at(middles) for pile in (self.before, self.after))
+        return np.asarray(parted[before != after])
+
 
 def carriers(mesh: Mesh, step: "Step") -> Ints:
     """The triangle of a step's linkage that each vertex moves with."""

@@ -32,8 +32,8 @@ RISE_S = 0.15
 """The time in which the press comes on."""
 PAD_SHARE = 0.1
 """Of the squeeze of the paper's load on a point. Each vertex has it along half its longest edge."""
-UNSCORED = 3
-"""Creases that are no scores need this much more, since only a full squeeze sets them."""
+UNSCORED = 15
+"""Creases that are no scores need this much more, which squeezes them about as the tool does."""
 PINCHING = 3
 """A pinch is this much harder, since no layers above it add theirs."""
 EASE_S = 0.25
