@@ -180,7 +180,7 @@ class Inspection:
         panels, opening = self._panels, self.allowed.opening
         for seam in panels.seams:
             measures = [(seam.name, panels.angle(seam), self.allowed.angle(seam))]
-            if seam.stands:
+            if seam.stands and self.target.bears_a_flap(seam):
                 around = seam.angle - opening, seam.angle + opening
                 measures.append((f"the flap of {seam.name}", panels.fold_angle(seam), around))
             for what, angle, (least, most) in measures:

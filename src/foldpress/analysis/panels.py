@@ -10,7 +10,6 @@ from scipy.spatial.transform import Rotation
 
 from foldpress.analysis.shape import distance_from_ideal
 from foldpress.arrays import Floats, Ints
-from foldpress.origami.state import SCORE
 from foldpress.origami.target import Seam, Target
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.mesh import Mesh
@@ -80,8 +79,7 @@ class Panels:
 
     def fold_angle(self, seam: Seam) -> float:
         """The mean `angle`, by length, of all the layers that are folded together with a seam."""
-        own = [one for one in self.seams if (one.fold, one.angle) == (seam.fold, seam.angle)]
-        own = [seam] if seam.fold == SCORE else own
+        own = [one for one in self._target.layers_of(seam) if one in self.seams]
         return float(np.average([*map(self.angle, own)], weights=[one.length for one in own]))
 
     @property

@@ -210,11 +210,6 @@ class Jig:
         )
         self._paper.grips.squeezing = pinches is not None
 
-    def steady(self, vertices: Bools, targets: Floats) -> None:
-        """Let go of all but some `vertices`, which stay at their `targets`."""
-        self.guide(targets)
-        self._paper.grips.release(~vertices)
-
     def onto_glue(self) -> Floats:
         """The forces that pinch fresh glue onto the paper that it faces."""
         forces, triangles = np.zeros_like(self.seen.points), self._mesh.triangles

@@ -28,9 +28,12 @@ CLEAR = 0.004
 
 class Route:
     def __init__(
-        self, motion: Motion, mesh: Mesh, found: Floats, angles: Floats, floor: float
+        self, motion: Motion, mesh: Mesh, found: Floats, angles: Floats, floor: float, dwell: float
     ) -> None:
-        """From the paper as it was `found` until it lies on the table, whose height is `floor`."""
+        """From the paper as it was `found` until it lies on the table, whose height is `floor`.
+
+        It waits for `dwell` seconds where its `angles` are furthest from their last.
+        """
         assert motion.step
         linkage, own, areas = motion.step.linkage, carriers(mesh, motion.step), mesh.vertex_areas
         shares = np.linspace(0, len(angles) - 1, SAMPLES * max(len(angles), 8))
@@ -70,6 +73,8 @@ class Route:
             )
         ways = np.linalg.norm(np.diff(shapes, axis=0), axis=2).max(axis=1) / SPEED
         spans = np.maximum(ways, np.abs(np.diff(angles, axis=0)).max(axis=1) / TURNING) + 1e-6
+        away = np.abs(angles - angles[-1]).sum(axis=1)
+        spans[(away[1:] + away[:-1]).argmax()] += dwell
         self._times, self._shapes, self._off = np.cumsum([0, *spans]), shapes, found - shapes[0]
         self.duration = max(GRASP_S, float(self._times[-1])) + SLOWING_S
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import shapely
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
@@ -14,6 +15,10 @@ HEADROOM = 0.01
 """Metres that paper in the air keeps from the table."""
 RAISING = 0.15
 """The share of a turn in which the sheet is lifted off the table, and that in which it is laid."""
+TIPPING = np.radians(10)
+"""A model stands firmly if it can lean by this."""
+FOOT = 1e-3
+"""Metres from the table within which a vertex may come to bear on it."""
 ONE_SIDE = np.cos(np.radians(1))
 """Faces of a hull whose normals are this much alike are one side of it."""
 
@@ -60,7 +65,15 @@ def stable_sides(points: Floats, masses: Floats) -> Floats:
 
 
 def to_rest(points: Floats, masses: Floats) -> Floats:
-    """The least rotation, as a vector, that lays a shape on a side on which it stays."""
+    """The least rotation, as a vector, that lays a shape on a side on which it stays.
+
+    A shape that would tip over there at a nudge is laid as low as it can lie.
+    """
     sides = stable_sides(points, masses)
-    side = sides[sides[:, 2].argmin()]
-    return np.asarray(Rotation.align_vectors([[0, 0, -1]], [side])[0].as_rotvec())
+    sides = sides[np.argsort(sides[:, 2].round(6), kind="stable")]
+    turns = [Rotation.align_vectors([[0, 0, -1]], [side])[0] for side in sides]
+    laid = [turn.apply(points - masses @ points / masses.sum()) for turn in turns]
+    heights = np.array([-one[:, 2].min() for one in laid])
+    feet = shapely.multipoints(laid[0][laid[0][:, 2] < FOOT - heights[0], :2]).convex_hull
+    firm = feet.boundary.distance(shapely.Point(0, 0)) > np.tan(TIPPING) * heights[0]
+    return np.asarray(turns[0 if firm else int(heights.round(4).argmin())].as_rotvec())

@@ -80,6 +80,17 @@ class Target:
     def _shut_facets(self) -> set[int]:
         return {facet for seam in self.seams if seam.closed for facet in seam.join.facets}
 
+    def layers_of(self, seam: Seam) -> list[Seam]:
+        """The seams that were folded with one, through all the layers, and have its angle."""
+        same = [one for one in self.seams if (one.fold, one.angle) == (seam.fold, seam.angle)]
+        return [seam] if seam.fold == SCORE else same
+
+    def bears_a_flap(self, seam: Seam) -> bool:
+        """Whether paper hangs on a seam and its other layers alone, and so can turn about them."""
+        own = self.layers_of(seam)
+        regions = self.state.regions(np.array([one not in own for one in self.seams]))
+        return bool(np.ptp(regions[list(seam.join.facets)]))
+
     def is_scored(self, seam: Seam) -> bool:
         return bool(last_on(self.state.scores, seam.join.flat.mean(axis=0, keepdims=True)) >= 0)
 

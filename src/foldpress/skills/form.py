@@ -20,8 +20,8 @@ from foldpress.origami.overbending import overbent
 from foldpress.origami.state import last_on
 from foldpress.origami.step import Step
 from foldpress.origami.target import Seam, Target
-from foldpress.sheet.crease import SHORTEST_BEARING
-from foldpress.sheet.folding import Pile, carriers
+from foldpress.sheet.crease import CLOCK, SHORTEST_BEARING
+from foldpress.sheet.folding import Pile
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.sheet import nearest_line
 from foldpress.skills.skill import Skill, Work
@@ -54,8 +54,11 @@ WARY = np.radians(2)
 """It is bent further by its error less this, since it also gives in while it is held."""
 ELASTIC = np.radians(25)
 """Bending it by less than this would teach nothing, as it would only spring back."""
-MOST_TRIES, FEW_TRIES = 10, 2
-"""The second is for a springy model."""
+BOLDEST = np.radians(55)
+"""And by at most this more than before, since a cupped flap may snap over."""
+LONGEST_DWELL_S = 10.0
+"""One that is shut can be bent no further, and is held so for up to this, while it gives in."""
+MOST_TRIES = 10
 
 
 @dataclass(kw_only=True)
@@ -69,13 +72,15 @@ class Form(Skill):
     beyond: list[float] = field(default_factory=list)
     """How far past its angle each of the linkage's hinges has been bent."""
     tries: int = 0
+    dwell: float = 0.0
+    """The seconds for which this try holds them there."""
 
     def strength(self, work: Work) -> float:
         return float(self.phase != "look")
 
     def _route(self, work: Work) -> Route:
         key = tuple(map(tuple, self.found)), tuple(map(tuple, self.keyframes))
-        return _route(work, *key)
+        return _route(work, *key, self.dwell)
 
     def command(self, work: Work, interval: float) -> None:
         jig, step, spent = work.jig, _step(work), self.elapsed - self.began
@@ -84,7 +89,7 @@ class Form(Skill):
             self._set_out(work, step.path.angles)
         targets = self._route(work).at(spent if self.phase in ("form", "overbend") else np.inf)
         if self.phase == "look":
-            jig.steady(_root(work) & _is_springy(step), targets)
+            jig.let_go()
         elif self.phase == "press":
             jig.guide(targets, pinches=ease(spent / RISE_S) * _pressing(work))
         else:
@@ -115,20 +120,21 @@ class Form(Skill):
         short = _settable(work) & (np.abs(errors) > NEAR)
         short &= self.tries > 0 or np.abs(step.ends[1] - whole)[short].max(initial=0) > HELD
         # One that has gone too far must cross most of its elastic range the other way.
-        wanted = (
-            np.where(errors * beyond < 0, -0.7 * beyond, beyond) + errors - WARY * np.sign(errors)
-        )
+        wanted = np.where(errors * beyond < 0, -0.7 * beyond, beyond) + (
+            errors - WARY * np.sign(errors)
+        ).clip(-BOLDEST, BOLDEST)
         wanted = np.sign(wanted) * np.maximum(np.abs(wanted), ELASTIC)
         self.tries += 1
-        most = FEW_TRIES if _is_springy(step) else MOST_TRIES
-        way = overbent(step, short * wanted, beyond) if self.tries <= most else None
+        way = overbent(step, short * wanted, beyond) if self.tries <= MOST_TRIES else None
         if way is None:
             self.done = True
             return
         frames, bent = way
         self.beyond = np.where(bent, frames[-1] - step.ends[1], beyond).tolist()
+        shut = bent & (np.abs(frames[-1]) > np.pi - WARY)
+        self.dwell = _creep_time(work, (1 - np.divide(self.beyond, wanted))[shut])
         rests = np.where(bent, step.ends[1], seen)
-        self._set_out(work, np.vstack([frames, step.towards(frames[-1], rests)]))
+        self._set_out(work, np.vstack([frames, frames[-1], step.towards(frames[-1], rests)]))
         self.phase = "overbend"
 
     def _set_out(self, work: Work, keyframes: Floats) -> None:
@@ -141,21 +147,19 @@ class Form(Skill):
         self.keyframes = np.vstack([seen, *lead, keyframes[1:]]).tolist()
 
 
+def _creep_time(work: Work, missing: Floats) -> float:
+    """That in which creases that are bent shut make up the `missing` shares of their overbending."""
+    if not (work.crease and work.crease.creep):
+        return 0.0
+    left = 1 - missing.clip(0, 0.5).max(initial=0)
+    return float(
+        min(LONGEST_DWELL_S, CLOCK * np.expm1(min(9.0, -np.log(left) / work.crease.creep)))
+    )
+
+
 def _step(work: Work) -> Step:
     assert work.ideal.step
     return work.ideal.step
-
-
-def _is_springy(step: Step) -> bool:
-    """Whether closed creases pull the others about as they spring back, and may topple it."""
-    return bool((_shut(step) & step.linkage.looped).any())
-
-
-def _root(work: Work) -> Bools:
-    """The vertices of the facet that the others turn about."""
-    step = _step(work)
-    facets = step.linkage.facets
-    return np.asarray(facets[carriers(work.seen.mesh, step)] == facets[step.linkage.root])
 
 
 def _shut(step: Step) -> Bools:
@@ -203,7 +207,10 @@ def _angles(work: Work, measure: Callable[[Panels, Seam], float] = Panels.angle)
 
 @lru_cache(maxsize=1)
 def _route(
-    work: Work, found: tuple[tuple[float, ...], ...], angles: tuple[tuple[float, ...], ...]
+    work: Work,
+    found: tuple[tuple[float, ...], ...],
+    angles: tuple[tuple[float, ...], ...],
+    dwell: float,
 ) -> Route:
     floor = float(work.jig.lying[:, 2].min())
-    return Route(work.ideal, work.seen.mesh, np.array(found), np.array(angles), floor)
+    return Route(work.ideal, work.seen.mesh, np.array(found), np.array(angles), floor, dwell)
