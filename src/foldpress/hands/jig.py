@@ -47,8 +47,9 @@ GUIDE_RAMP_S = 1.0
 """They come on in this time, as the tool comes down."""
 WEIGHT_SHARE = 0.08
 """Of the load, on each vertex that is weighed down. It may slide, so only its crease places it."""
-LIGHTEN_S = 0.25
-"""The time in which those weights come off."""
+LIGHTEN_S = 0.8
+"""The time in which those weights come off. A flap that sprang up faster would swing on, and
+friction would keep it wherever the length of the steps had let it get to."""
 LIGHTEST = 1e-3
 """The share of them that is left by then, which is less than any crease lifts."""
 CLEARANCE = 0.02
@@ -60,6 +61,11 @@ GLUE_REACH = 0.003
 """Metres within which glue is pinched onto the paper that it faces."""
 PINCH_N = 3.0
 """The force on each vertex there."""
+
+
+def _lightened(elapsed: float) -> float:
+    """The share of a hold that is left some seconds after it began to let go."""
+    return float(LIGHTEST ** np.clip(elapsed / LIGHTEN_S, 0, 1))
 
 
 @dataclass
@@ -151,14 +157,16 @@ class Jig:
         return self.made.motion.kind != "fold" or self.carry(0.0)
 
     def turn(self, elapsed: float) -> bool:
-        made, share = self.made, elapsed / SWING_S
+        made, share, late = self.made, elapsed / SWING_S, elapsed - SWING_S - LAID_S
+        eases = made.motion.kind == "turn" and not made.motion.keeps_hold
         if made.motion.kind == "turn":
-            self.shape(turning_over(made.motion.line, self.lying, self.landed, share))
+            targets = turning_over(made.motion.line, self.lying, self.landed, share)
+            self.shape(targets, _lightened(late * eases))
         else:
             height = self.lying[beside_crease(made.before.mesh, made.fold.crease), 2].max() / 2
             swing = Swing(made.fold.line, height, made.fold.moving)
             self.shape(swing.between(self.lying, self.landed, ease(share)))
-        return elapsed >= SWING_S + LAID_S
+        return late >= LIGHTEN_S * eases
 
     def carry(self, share: float) -> bool:
         self._carry(share, np.zeros_like(self.lying))
@@ -193,9 +201,12 @@ class Jig:
             force_n=strength * np.maximum(force, hold.least_force),
         )
 
-    def shape(self, targets: Floats) -> None:
+    def shape(self, targets: Floats, firmness: float = 1.0) -> None:
         """Draw the whole pile softly to a place for each vertex, so that its layers can slide."""
-        held, stiffness = self._all, INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
+        held, stiffness = (
+            self._all,
+            firmness * INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0),
+        )
         self._paper.grips.hold(held, targets[held], stiffness_n_m=stiffness, force_n=self._force)
 
     def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:
@@ -290,7 +301,7 @@ class Jig:
         """The weights come off gently, so that no flap is flung open."""
         if not self._paper.sheet.material.crease:
             return True
-        self.weigh_down(load * LIGHTEST ** min(1.0, elapsed / LIGHTEN_S))
+        self.weigh_down(load * _lightened(elapsed))
         return elapsed >= LIGHTEN_S
 
     def let_go(self) -> None:

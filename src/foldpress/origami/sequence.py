@@ -44,6 +44,8 @@ class Motion:
     """The latest so far, which is its own if it is one."""
     title: str = ""
     """What a step does, for diagrams."""
+    keeps_hold: bool = False
+    """Whether it is a turn after which its move goes on, with no time to let go."""
 
     @property
     def name(self) -> str:
@@ -117,7 +119,7 @@ def simple(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Moti
     if kind == "turn_over":
         return [turned(state)]
     hidden = kind == "unfold" and bool(state.closed) and not state.closed[-1].on_top
-    first = [turned(state)] if hidden or kind == "mountain" else []
+    first = [replace(turned(state), keeps_hold=True)] * (hidden or kind == "mountain")
     before = first[0].after if first else state
     fold = None if kind == "unfold" else fold_of(move, key)
     fold = fold.mirrored(TurnOver.axis(state)) if fold and first else fold

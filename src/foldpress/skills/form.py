@@ -36,7 +36,7 @@ UNSCORED = 15
 """Creases that are no scores need this much more, which squeezes them about as the tool does."""
 PINCHING = 3
 """A pinch is this much harder, since no layers above it add theirs."""
-EASE_S = 0.25
+EASE_S = 0.8
 """The time in which the grips go slack."""
 SLACK = 1e-3
 """The share of their strength that they have left by then."""
@@ -56,6 +56,8 @@ ELASTIC = np.radians(25)
 """Bending it by less than this would teach nothing, as it would only spring back."""
 BOLDEST = np.radians(55)
 """And by at most this more than before, since a cupped flap may snap over."""
+SHORTEST_DWELL_S = 0.1
+"""It is held at its furthest for this time, which no step passes over."""
 LONGEST_DWELL_S = 10.0
 """One that is shut can be bent no further, and is held so for up to this, while it gives in."""
 MOST_TRIES = 10
@@ -132,7 +134,9 @@ class Form(Skill):
         frames, bent = way
         self.beyond = np.where(bent, frames[-1] - step.ends[1], beyond).tolist()
         shut = bent & (np.abs(frames[-1]) > np.pi - WARY)
-        self.dwell = _creep_time(work, (1 - np.divide(self.beyond, wanted))[shut])
+        self.dwell = SHORTEST_DWELL_S + _creep_time(
+            work, 1 - np.array(self.beyond)[shut] / wanted[shut]
+        )
         rests = np.where(bent, step.ends[1], seen)
         self._set_out(work, np.vstack([frames, frames[-1], step.towards(frames[-1], rests)]))
         self.phase = "overbend"
