@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldpress.arrays import Bools, Floats
+from foldpress.arrays import Floats, Ints
 from foldpress.config.sections import Gripping, Tool
 from foldpress.hands.holds import (
     INNER_FIRMNESS,
@@ -47,6 +47,8 @@ GUIDE_RAMP_S = 1.0
 """They come on in this time, as the tool comes down."""
 WEIGHT_SHARE = 0.08
 """Of the load, on each vertex that is weighed down. It may slide, so only its crease places it."""
+WEIGHT_AREA = 1e-3
+"""The square metres that have so much on them, when the whole pile is."""
 LIGHTEN_S = 0.8
 """The time in which those weights come off. A flap that sprang up faster would swing on, and
 friction would keep it wherever the length of the steps had let it get to."""
@@ -257,25 +259,22 @@ class Jig:
         self._draw(holds.behind, holds.behind.lying, guide)
         self._draw(holds.rim, holds.waiting(holds.rim, down), guide, ahead)
         self._draw(holds.flap, holds.waiting(holds.flap, down), holds.force, how.strength)
-        if how.strength * holds.force <= WEIGHT_SHARE * how.load:
-            self._weigh(holds.flap, how.load)
+        weight = WEIGHT_SHARE * how.load
+        if self._paper.sheet.material.crease and how.strength * holds.force <= weight:
+            self._weigh(holds.flap.vertices, weight)
         near = holds.flap.among(guided)
         self._draw(near, holds.waiting(near, down), holds.force)
 
     def weigh_down(self, load: float) -> None:
+        """Evenly, so that the pile rises level as the weight comes off, and does not topple."""
         if self._paper.sheet.material.crease:
-            self.let_go()
-        self._weigh(self._holds.flap, load)
-        self._weigh(self._holds.base, load)
+            forces = WEIGHT_SHARE * load * self._mesh.vertex_areas / WEIGHT_AREA
+            self._weigh(np.arange(len(forces)), forces)
 
-    def _weigh(self, hold: Hold, load: float) -> None:
-        """If creases spring back. The spring is so long that it pulls the same anywhere."""
-        if self._paper.sheet.material.crease:
-            places = hold.landed if self.made.motion.kind == "fold" else hold.lying
-            force = WEIGHT_SHARE * load
-            self._paper.grips.hold(
-                hold.vertices, places - [0, 0, FAR], stiffness_n_m=force / FAR, force_n=2 * force
-            )
+    def _weigh(self, vertices: Ints, forces: Floats | float) -> None:
+        """The spring is so long that it pulls the same anywhere."""
+        targets = self.landed[vertices] - [0, 0, FAR]
+        self._paper.grips.hold(vertices, targets, stiffness_n_m=forces / FAR, force_n=2 * forces)
 
     @property
     def _slides(self) -> Slides:

@@ -22,6 +22,8 @@ GRASP_S = 0.3
 """The time in which the grips draw the paper from where they found it onto the route."""
 SLOWING_S = 0.3
 """That in which they get up to speed, and that in which they stop."""
+BRAKING, BRAKING_ANGLE = 5, np.radians(5)
+"""They are so many times slower where they turn back, and e times less so this far from there."""
 CLEAR = 0.004
 """Metres by which a model clears the table while its lowest point changes."""
 
@@ -74,6 +76,9 @@ class Route:
         ways = np.linalg.norm(np.diff(shapes, axis=0), axis=2).max(axis=1) / SPEED
         spans = np.maximum(ways, np.abs(np.diff(angles, axis=0)).max(axis=1) / TURNING) + 1e-6
         away = np.abs(angles - angles[-1]).sum(axis=1)
+        if dwell:  # a sudden stop would fling a flap on
+            behind = np.abs(angles - angles[away.argmax()]).max(axis=1)[1:]
+            spans *= 1 + BRAKING * np.exp(-behind / BRAKING_ANGLE)
         spans[(away[1:] + away[:-1]).argmax()] += dwell
         self._times, self._shapes, self._off = np.cumsum([0, *spans]), shapes, found - shapes[0]
         self.duration = max(GRASP_S, float(self._times[-1])) + SLOWING_S

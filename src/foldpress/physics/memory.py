@@ -9,6 +9,8 @@ from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 
 _LARGEST_STRAIN = np.radians(170)
+LEAN_S = 1 / 30
+"""The time in which a creased band gives in to a lean. No step of the pipeline is longer."""
 
 
 class Memory:
@@ -18,6 +20,8 @@ class Memory:
         self._mesh, self._law = mesh, law or law_of(material, mesh.sharp)
         self.angles: Floats = np.zeros(len(mesh.hinges))
         self.remembered: Floats = np.zeros(len(mesh.hinges))
+        self._lean: Floats = np.zeros(len(mesh.hinges))
+        """The angles that each band has given in to. Those of a segment add up to none."""
         self.curl: Floats | float = 0.0
         """The angles that the sheet was made with. A hinge that remembers one forgets its curl."""
         self.creasing = self._law.fresh(len(mesh.sharp.hinges))
@@ -54,16 +58,23 @@ class Memory:
         before = self.creasing
         self.creasing = self._law.advance(before, self.segment_angles, squeeze, step)
         moved = self.creasing.rest_angles != before.rest_angles
+        if self._mesh.origins is not None:
+            shares = np.where(before.made[self._mesh.segments], min(1.0, step / LEAN_S), 1.0)
+            self._lean = self._lean + shares * (self._leaning() - self._lean)
         if moved.any():
             chosen = moved[self._mesh.segments] & self._in_segment
             self.remembered = np.where(chosen, self._relaxed(), self.remembered)
         return int(moved.sum())
 
+    def _leaning(self) -> Floats:
+        """What is left of the hinges' angles without their shares of their segments'."""
+        return np.asarray(self.angles - self._shares * self.segment_angles[self._mesh.segments])
+
     def _relaxed(self) -> Floats:
-        """The hinge angles nearest to the present ones that add up to each segment's rest angle."""
-        segments = self._mesh.segments
-        shape = self.angles - self._shares * self.segment_angles[segments]
-        return np.asarray(shape + self._shares * self.creasing.rest_angles[segments])
+        """The hinge angles that have the bands' lean, and add up to each segment's rest angle."""
+        return np.asarray(
+            self._lean + self._shares * self.creasing.rest_angles[self._mesh.segments]
+        )
 
     @property
     def rest_angles(self) -> Floats:
@@ -72,7 +83,7 @@ class Memory:
         The law wraps angle minus rest angle at 180 degrees, which would turn the moment of a
         crease that is opened past flat the wrong way. This way the moment levels off instead.
 
-        A creased band resists only a change of its whole angle. It leans freely as the layers
+        A creased band resists only a change of its whole angle. It soon leans as the layers
         that it joins slide on each other, or else that lean would push a later fold open.
         """
         wanted = np.where(self.remembered == 0, self.curl, self.remembered)
@@ -84,12 +95,17 @@ class Memory:
 
     def get_state(self) -> Arrays:
         creasing = self.creasing
-        own = {"rest_angles": creasing.rest_angles, "stiffness": creasing.stiffness}
+        own = {
+            "rest_angles": creasing.rest_angles,
+            "stiffness": creasing.stiffness,
+            "lean": self._lean,
+        }
         return {"angles": self.angles, "remembered": self.remembered, **own, **creasing.state}
 
     def set_state(self, state: Arrays) -> None:
         """The state may be that of another law, which has kept other records."""
         self.angles, self.remembered = state["angles"].copy(), state["remembered"].copy()
+        self._lean = state["lean"].copy() if "lean" in state else self._leaning()
         fresh = self._law.fresh(len(self._mesh.sharp.hinges))
         self.creasing = Creasing(
             {name: state.get(name, values).copy() for name, values in fresh.state.items()},

@@ -225,8 +225,9 @@ class Paper(ABC):
         self.squeeze: Floats = np.zeros(len(self.sheet.mesh.sharp.hinges))
         """That on each segment in the last step, in N/m."""
         self.collision_radius_m = self.sheet.material.collision_radius
-        memory, grips = (unnest(part, self._fresh | state) for part in ("memory", "grips"))
-        self._set_tracks(self._fresh | state)
+        fresh = {key: values for key, values in self._fresh.items() if key != "memory/lean"}
+        memory, grips = (unnest(part, fresh | state) for part in ("memory", "grips"))
+        self._set_tracks(fresh | state)
         positions = state["positions"] if state else self.sheet.lying
         velocities = state["velocities"] if state else np.zeros_like(positions)
         self.place(pos + positions @ rotation.T, velocities @ rotation.T)

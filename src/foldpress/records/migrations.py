@@ -72,9 +72,11 @@ def upgraded_run(
     """The state of a `run` of an earlier format, completed from a `fresh` one of its scene.
 
     `parts` are those of MuJoCo's state today: each one's name, which of its numbers are the user's,
-    and whose body each is. The sheets `own_law` keep their law. Contacts are found anew.
+    and whose body each is. The sheets `own_law` keep their law. Contacts are found anew,
+    and so is the lean of each band.
     """
-    state = {k: run.get(k, fresh[k]) for k in fresh if not k.startswith(("shell/", "flex/"))}
+    anew = [k for k in fresh if k.startswith(("shell/", "flex/")) or k.endswith("/memory/lean")]
+    state = {k: run.get(k, fresh[k]) for k in fresh if k not in anew}
     rest, particles = run["engine/integration"], len(run.get("ties/anchors", ()))
     vertices, scene = np.concatenate([sheet.bodies for sheet in sheets]), []
     joints = {}

@@ -56,8 +56,8 @@ ELASTIC = np.radians(25)
 """Bending it by less than this would teach nothing, as it would only spring back."""
 BOLDEST = np.radians(55)
 """And by at most this more than before, since a cupped flap may snap over."""
-SHORTEST_DWELL_S = 0.1
-"""It is held at its furthest for this time, which no step passes over."""
+SHORTEST_DWELL_S = 0.3
+"""It is held at its furthest for this time, in which its yielding catches up with the grips."""
 LONGEST_DWELL_S = 10.0
 """One that is shut can be bent no further, and is held so for up to this, while it gives in."""
 MOST_TRIES = 10
