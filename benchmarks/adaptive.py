@@ -15,8 +15,8 @@ from running import print_table
 
 from foldpress import FoldpressError
 from foldpress.config.sections import Settings
+from foldpress.origami.motion import Motion
 from foldpress.origami.moves import Fold
-from foldpress.origami.sequence import Motion
 from foldpress.pipeline.direct import run_variant
 from foldpress.pipeline.geometry import motions
 from foldpress.sheet.meshing import mesh_for

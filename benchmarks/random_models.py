@@ -9,7 +9,8 @@ import shapely
 
 from foldpress import SettingsError
 from foldpress.arrays import Floats
-from foldpress.origami.sequence import Motion, motions_of
+from foldpress.origami.motion import Motion
+from foldpress.origami.sequence import motions_of
 from foldpress.origami.state import FoldedSheet
 
 PAPERS = ("copy", "kami", "card")

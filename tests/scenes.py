@@ -10,8 +10,8 @@ import mujoco
 import numpy as np
 
 import foldpress
+from foldpress.origami.motion import Motion
 from foldpress.origami.moves import Fold
-from foldpress.origami.sequence import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.pipeline import direct
 from foldpress.pipeline.geometry import motions

@@ -14,7 +14,8 @@ from foldpress.config.values import numbers
 from foldpress.errors import SettingsError, expect
 from foldpress.origami.blank import flat_sheet
 from foldpress.origami.line import cross2
-from foldpress.origami.sequence import Motion, motions_of
+from foldpress.origami.motion import Motion
+from foldpress.origami.sequence import motions_of
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.folding import Pile, carriers
 from foldpress.sheet.mesh import Mesh

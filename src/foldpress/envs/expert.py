@@ -11,7 +11,7 @@ from foldpress.hands.cell import CONTROL_S, Cell, action_towards, command_after
 from foldpress.hands.fingertips import WIDEST
 from foldpress.hands.robots import Robots
 from foldpress.origami.by_hand import by_hand
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.target import Target
 from foldpress.sheet.folding import Pile
 from foldpress.skills.program import Program

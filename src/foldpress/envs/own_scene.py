@@ -14,7 +14,7 @@ from foldpress.config.sections import Engine
 from foldpress.errors import expect
 from foldpress.hands.cell import add_front_camera
 from foldpress.hands.layout import Layout
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.physics.hooks import compiling
 from foldpress.physics.scene import fill_with_air
 from foldpress.physics.shapes import GEOM, is_fixed, touches_paper

@@ -10,7 +10,7 @@ from foldpress.analysis.creases import CreaseMatch
 from foldpress.analysis.judge import Inspection
 from foldpress.analysis.shape import faces_as, shape_in
 from foldpress.config.sections import Limits
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.target import Target
 from foldpress.sheet.sheet import Sheet
 

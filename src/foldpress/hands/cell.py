@@ -16,7 +16,7 @@ from foldpress.hands.fingertips import TIGHTEST, WIDEST
 from foldpress.hands.layout import Layout
 from foldpress.hands.pair import NAMES, add_clamp, add_hands
 from foldpress.hands.table import set_table
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.sheet.sheet import Sheet
 
 CONTROL_S = 1 / 30

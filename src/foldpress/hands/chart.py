@@ -7,7 +7,7 @@ from foldpress.arrays import Bools, Floats
 from foldpress.collision import kernels
 from foldpress.hands.interface import Sight
 from foldpress.origami.line import FoldLine, Pose, cross2
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.state import overlaps
 from foldpress.sheet.mesh import Mesh
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from foldpress.arrays import Floats, Ints
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.physics.contact import Touch
 from foldpress.physics.step import Step
 from foldpress.sheet.hinges import hinge_angles, wrap

@@ -19,7 +19,7 @@ from foldpress.hands.holds import (
 from foldpress.hands.interface import Keeping, Sight
 from foldpress.hands.swing import Swing, turning_over
 from foldpress.hands.tool import Slides
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.physics.contact import Touch
 from foldpress.physics.grips import FAR
 from foldpress.physics.simulation import Simulation
@@ -49,11 +49,11 @@ WEIGHT_SHARE = 0.08
 """Of the load, on each vertex that is weighed down. It may slide, so only its crease places it."""
 WEIGHT_AREA = 1e-3
 """The square metres that have so much on them, when the whole pile is."""
-LIGHTEN_S = 0.8
+LIGHTEN_S = 1.5
 """The time in which those weights come off. A flap that sprang up faster would swing on, and
 friction would keep it wherever the length of the steps had let it get to."""
-LIGHTEST = 1e-3
-"""The share of them that is left by then, which is less than any crease lifts."""
+FADING = 5
+"""They fall with this power of the time that is left, since only their last part matters."""
 CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
 TURNING_FORCE = 4
@@ -67,7 +67,7 @@ PINCH_N = 3.0
 
 def _lightened(elapsed: float) -> float:
     """The share of a hold that is left some seconds after it began to let go."""
-    return float(LIGHTEST ** np.clip(elapsed / LIGHTEN_S, 0, 1))
+    return float((1 - np.clip(elapsed / LIGHTEN_S, 0, 1)) ** FADING)
 
 
 @dataclass

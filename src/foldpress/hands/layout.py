@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from foldpress.arrays import Floats
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 
 ARM_DISTANCE = 0.45
 """Metres from the sheet's edge to each arm's base, where a Panda is most dexterous."""

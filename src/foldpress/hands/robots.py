@@ -25,7 +25,7 @@ from foldpress.hands.sighting import sight_of
 from foldpress.hands.stance import SLIDE, STEEPER, Stance, chart_of, stance_for
 from foldpress.hands.steering import FAST, TOUCHING, Steering
 from foldpress.origami.line import Pose
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.physics.step import Step
 
 CLEAR = 0.045

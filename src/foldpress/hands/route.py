@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation, Slerp
 from foldpress.arrays import Floats
 from foldpress.hands.holds import ease
 from foldpress.hands.swing import to_rest
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.sheet.bands import LOOSENESS
 from foldpress.sheet.folding import Pile, carriers
 from foldpress.sheet.mesh import Mesh
@@ -34,7 +34,7 @@ class Route:
     ) -> None:
         """From the paper as it was `found` until it lies on the table, whose height is `floor`.
 
-        It waits for `dwell` seconds where its `angles` are furthest from their last.
+        It waits for `dwell` seconds at the last keyframe that its `angles` repeat.
         """
         assert motion.step
         linkage, own, areas = motion.step.linkage, carriers(mesh, motion.step), mesh.vertex_areas
@@ -75,11 +75,12 @@ class Route:
             )
         ways = np.linalg.norm(np.diff(shapes, axis=0), axis=2).max(axis=1) / SPEED
         spans = np.maximum(ways, np.abs(np.diff(angles, axis=0)).max(axis=1) / TURNING) + 1e-6
-        away = np.abs(angles - angles[-1]).sum(axis=1)
-        if dwell:  # a sudden stop would fling a flap on
-            behind = np.abs(angles - angles[away.argmax()]).max(axis=1)[1:]
-            spans *= 1 + BRAKING * np.exp(-behind / BRAKING_ANGLE)
-        spans[(away[1:] + away[:-1]).argmax()] += dwell
+        if dwell:  # it brakes, since a sudden stop would fling a flap on
+            pause = np.flatnonzero(~np.diff(angles, axis=0).any(axis=1))[-1]
+            behind = np.abs(angles[1:] - angles[pause]).max(axis=1)
+            near = np.abs(np.arange(len(spans)) - pause) < 4 * SAMPLES
+            spans *= 1 + BRAKING * np.exp(-behind / BRAKING_ANGLE) * near
+            spans[pause] += dwell
         self._times, self._shapes, self._off = np.cumsum([0, *spans]), shapes, found - shapes[0]
         self.duration = max(GRASP_S, float(self._times[-1])) + SLOWING_S
 

@@ -14,7 +14,7 @@ from foldpress.hands.chart import Chart
 from foldpress.hands.interface import Sight
 from foldpress.hands.steering import Steering
 from foldpress.origami.line import Pose
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.sheet.hinges import wrap
 
 BITE = 0.017

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldpress.origami.line import TOLERANCE, FoldLine
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.state import FoldedSheet
 
 LONGER = 1.05

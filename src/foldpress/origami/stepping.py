@@ -9,9 +9,10 @@ import numpy as np
 from foldpress.arrays import Bools, Floats
 from foldpress.errors import SettingsError
 from foldpress.origami.line import FoldLine, place
+from foldpress.origami.motion import Motion, refusal
 from foldpress.origami.named import NAMED, named
-from foldpress.origami.sequence import Motion, fold_of, refusal, simple
 from foldpress.origami.settling import settled
+from foldpress.origami.simple import fold_of, simple
 from foldpress.origami.state import SCORE, FoldedSheet, last_on
 from foldpress.origami.step import Step
 from foldpress.origami.triangles import distances

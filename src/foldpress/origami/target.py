@@ -8,7 +8,7 @@ import shapely
 
 from foldpress.arrays import Floats
 from foldpress.origami.line import TOLERANCE, place
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.state import SCORE, FoldedSheet, Join, last_on
 
 

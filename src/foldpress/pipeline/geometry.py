@@ -11,7 +11,8 @@ from foldpress.config.sections import NEEDS_REAL_CREASES, FoldEntry, Meshing, Se
 from foldpress.errors import SettingsError
 from foldpress.origami.blank import check_parting, flat_sheet
 from foldpress.origami.by_hand import by_hand
-from foldpress.origami.sequence import Motion, check_path, motions_of
+from foldpress.origami.motion import Motion, check_path
+from foldpress.origami.sequence import motions_of
 from foldpress.sheet.mesh import Mesh
 from foldpress.sheet.meshing import build_mesh, check_size, mesh_for
 

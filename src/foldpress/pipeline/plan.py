@@ -24,7 +24,7 @@ from foldpress.config.sections import (
 )
 from foldpress.config.values import Section
 from foldpress.errors import SettingsError
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.pipeline.geometry import mesh_for_robots, motions
 
 GRIP_STIFFNESS, GRIP_FORCE = 800.0, 0.45

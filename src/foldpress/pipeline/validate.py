@@ -15,7 +15,7 @@ from foldpress.analysis.metrics import (
 )
 from foldpress.config.sections import RunLimits
 from foldpress.errors import RecordError
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.target import Target
 from foldpress.records.checkpoint import Checkpoint
 from foldpress.records.exchange import write_fold, write_obj

@@ -10,7 +10,7 @@ import shapely
 
 from foldpress.arrays import Floats, Ints
 from foldpress.origami.line import TOLERANCE
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.state import FoldedSheet, overlaps
 from foldpress.origami.target import Target
 from foldpress.records.files import write_text

@@ -11,7 +11,8 @@ from foldpress.arrays import Bools, Floats, Ints
 from foldpress.errors import RecordError, as_path
 from foldpress.origami.blank import flat_sheet
 from foldpress.origami.by_hand import by_hand
-from foldpress.origami.sequence import Motion, motions_of
+from foldpress.origami.motion import Motion
+from foldpress.origami.sequence import motions_of
 from foldpress.records.files import Header, read_summary
 from foldpress.records.migrations import had_clamp, motion_numbers
 from foldpress.records.tables import Log

@@ -9,7 +9,7 @@ import numpy as np
 
 from foldpress.arrays import Bools, Floats, Ints
 from foldpress.origami.line import TOLERANCE, FoldLine
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.sheet.mesh import Mesh
 

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from foldpress.errors import SettingsError
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.state import SCORE, Crease, FoldedSheet
 from foldpress.sheet.bands import welded, with_bands
 from foldpress.sheet.folding import on_mesh

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from foldpress.origami.line import Pose
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.skills.carry import Carry
 from foldpress.skills.form import Form
 from foldpress.skills.let_go import LetGo, Withdraw

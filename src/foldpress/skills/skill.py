@@ -10,7 +10,7 @@ from foldpress.config.sections import Gripping, ReleaseStage
 from foldpress.hands.interface import Hands, Sight
 from foldpress.hands.jig import Jig
 from foldpress.origami.line import Pose
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.sheet.crease import CreaseProperties
 from foldpress.sheet.folding import LOW, MeshMotion, Pile, on_mesh
 

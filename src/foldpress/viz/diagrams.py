@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from foldpress.arrays import Floats
 from foldpress.origami.facet import Facet
-from foldpress.origami.sequence import Motion
+from foldpress.origami.motion import Motion
 from foldpress.origami.state import FoldedSheet
 from foldpress.origami.target import Target
 from foldpress.origami.triangles import small_triangles
@@ -161,7 +161,7 @@ def draw_move(axis: Axes, move: list[Motion]) -> None:
     points = np.vstack([ends, line.mirror(landed), landed])
     points = move[0].line.mirror(points) if len(move) > 1 else points
     kind = "unfold" if made.kind == "unfold" else "mountain" if len(move) > 1 else "valley"
-    beyond = sum(facet.split(line)[1] is not None for facet in flat.facets)
+    beyond = sum(bool(facet.parts(line)[1]) for facet in flat.facets)
     part = (
         ""
         if kind == "unfold" or beyond == len(flap.facets)
