@@ -65,7 +65,27 @@ def test_a_good_fold_passes_in_any_pose_and_however_it_is_written(good):
         verdict = judge(changed(good, positions=moved), moves)
         assert (verdict.passed, verdict.reasons) == (True, [])
         assert (verdict.coverage, verdict.stray) == (1, 0)
-        assert verdict.shape_error_m < 5e-4 and verdict.strain < 1e-3
+        assert verdict.shape_error_m < 1e-6 and verdict.strain < 1e-3
+
+
+def test_distances_are_raw(real):
+    """A flap of 40 mm at 145 degrees is nearest to the ideal when it is tilted a little."""
+    verdict = judge(at_angle(real, 145), MOVES)
+    chord = 2 * 0.04 * np.sin(np.radians(35) / 2)
+    assert chord / 3 < verdict.distance_m < chord and verdict.bulge_m < 1e-9
+    arc = real.mesh.flat + np.outer(0.004 * np.isclose(real.mesh.points[:, 1], 0.03), [0, 0, 1])
+    bent = changed(real, positions=at_angle(real, 145).positions + arc - real.mesh.flat)
+    assert judge(bent, MOVES).bulge_m == pytest.approx(0.004, rel=0.01)
+
+
+def test_no_limit_depends_on_how_the_sheet_lies(real):
+    sheets = (at_angle(real, degrees) for degrees in (30, 100, 115))
+    assert len({judge(one, MOVES).reasons[-1].partition("not")[2] for one in sheets}) == 1
+
+
+def test_a_sheet_that_flutters(good):
+    shaken = np.random.default_rng(0).normal(0, 0.05, good.positions.shape)
+    refused(changed(good, velocities=shaken), "not at rest")
 
 
 def test_a_flat_sheet_has_none_of_the_crease():
@@ -84,8 +104,8 @@ def test_a_gap_that_is_shorter_than_the_tolerance(real):
     fine = foldpress.make_sheet(60, 100, mesh="grid", spacing_mm=2, creases_mm=[[(0, 60), (1, 60)]])
     angles = np.zeros(len(fine.mesh.hinges))
     angles[fine.creases[0]] = np.radians(145)
-    state = {f"memory/{key}": angles for key in ("angles", "remembered", "stiffness", "age")}
-    state["memory/pressed"] = angles
+    state = {f"memory/{key}": angles for key in ("angles", "remembered", "pressed", "age")}
+    state["memory/stiffness"] = np.where(angles > 0, 0.015, np.inf)
     whole = at_angle(replace(fine, state=state), 145)
     assert judge(whole, MOVES).passed
     assert judge(whole, [{"line_mm": [[0, 61], [1, 61]], "move_mm": [0, 99]}]).passed
@@ -129,11 +149,11 @@ def test_a_crease_that_was_not_pressed_shut(good):
 @pytest.mark.parametrize(
     ("sheet", "degrees", "words"),
     [
-        ("real", 100, "holds it open"),
-        ("real", 130, "holds it open"),
-        ("real", 178, "holds it shut"),
-        ("shut", 165, "holds it open"),
-        ("shut", 195, "through its base"),
+        ("real", 100, "rests at 100.0°, not between 116.0° and 190.0°"),
+        ("real", 130, "not at rest"),
+        ("real", 178, "not at rest"),
+        ("shut", 165, "rests at 165.0°, not between 170.0°"),
+        ("shut", 195, "rests at 195.0°"),
     ],
 )
 def test_a_crease_that_rests_against_its_law(request, sheet, degrees, words):
@@ -153,12 +173,24 @@ def test_a_flap_through_its_base(shut):
     refused(changed(shut, positions=positions), "pass through each other")
 
 
-def test_a_bulging_flap(good):
+@pytest.mark.parametrize(("sheet", "words"), [("real", "over"), ("shut", "bulges by")])
+def test_a_bulging_flap(request, sheet, words):
     """It is an arc, whose chord lies where the flap did. Its crease has not turned."""
+    good = request.getfixturevalue(sheet)
     angle, reach = np.radians(good.made_creases[0].angle_deg), good.mesh.points[:, 1] - LINE
     lift = 0.006 * np.isclose(reach, 0.02) + 0.005 * np.isclose(reach, 0.03)
     outward = np.array([0, np.sin(angle), -np.cos(angle)])
-    refused(changed(good, positions=good.positions + np.outer(lift, outward)), "bulges by")
+    refused(changed(good, positions=good.positions + np.outer(lift, outward)), words)
+
+
+def test_a_curled_base_that_nothing_holds_so(real):
+    """It is within what spring-back could bulge it by, and no edge is strained."""
+    ys = np.unique(real.mesh.points[:, 1].round(9))
+    turns = np.where(np.isclose(ys, LINE), 145, 9.0 * (ys < LINE))[:-1]
+    way = np.append(0, np.cumsum(np.diff(ys) * np.exp(1j * np.radians(np.cumsum(turns)))))
+    way = way[np.searchsorted(ys, real.mesh.points[:, 1].round(9))]
+    curled = changed(real, positions=np.column_stack([real.mesh.points[:, 0], way.real, way.imag]))
+    assert refused(curled, "left on a table").bulge_m > 0.006
 
 
 def test_stretched_paper(good):
@@ -190,15 +222,35 @@ def test_an_opened_fold_must_stand_at_its_angle(runs):
     sheet = released(runs, "upright", {"folds": moves})
     assert judge(sheet, moves).passed
     refused(sheet, "remembers only")
-    verdict = refused(at_angle(sheet, 120), "rests at 120.0°, not at 90°", moves)
-    assert verdict.shape_error_m == pytest.approx(0.08 * np.sin(np.radians(10)), abs=3e-4)
+    refused(at_angle(sheet, 96), "rests at 96.0°, not between 85.0° and 95.0°", moves)
+
+
+def test_an_unfolded_crease_may_sag_but_must_be_pressed_flat(runs):
+    moves = [*MOVES, "unfold"]
+    sheet = released(runs, "unfolded", {"folds": moves})
+    assert judge(sheet, moves).passed
+    refused(at_angle(sheet, 50), "rests at 50.0°", moves)
+    sprung = remembering(sheet, lambda angles, crease: angles.put(crease, np.radians(15)))
+    refused(sprung, "remembers 15.0°", moves)
+
+
+def test_a_step_and_a_score_that_are_spoilt(runs):
+    scored = SMALL["sheet"] | {"scores_mm": [[0, 60, 60, 60, 0], [0, 20, 60, 20, 0]]}
+    moves = [{"creases_mm": [[30, 60]], "to_deg": 60}]
+    sheet = released(runs, "step", {"sheet": scored, "paper": {"preset": "card"}, "folds": moves})
+    assert judge(sheet, moves).passed
+    refused(at_angle(sheet, 53), "rests at 53.0°, not between 55.0°", moves)
+    refused(sheet, "a valley where a mountain is", [moves[0] | {"to_deg": -60}])
+    idle = np.isclose(sheet.mesh.points[sheet.mesh.hinges[:, :2], 1], 0.02).all(axis=1)
+    bent = remembering(sheet, lambda angles, _: angles.put(np.flatnonzero(idle), 0.4))
+    refused(bent, "(30.0, 20.0) mm remembers 22.9°", moves)
 
 
 @pytest.mark.parametrize(
     ("paper", "length", "folds", "words"),
     [
-        ("kami", 297, [{"bring_mm": [0, 0], "to_mm": [297, 0], "angle_deg": 90}], "flap's weight"),
-        ("kami", 200, [{"bring_mm": [0, 0], "to_mm": [200, 0], "angle_deg": 15}], "flap's weight"),
+        ("kami", 297, [{"bring_mm": [0, 0], "to_mm": [297, 0], "angle_deg": 90}], "rests at"),
+        ("kami", 200, [{"bring_mm": [0, 0], "to_mm": [200, 0], "angle_deg": 15}], "bulges by"),
         (
             "copy",
             297,
@@ -207,7 +259,7 @@ def test_an_opened_fold_must_stand_at_its_angle(runs):
                 {"bring_mm": [297, 0], "to_mm": [247, 0], "angle_deg": 90},
                 "turn_over",
             ],
-            "too soft to bear its own weight",
+            "bulges by",
         ),
     ],
     ids=["wall", "ramp", "table"],
@@ -221,7 +273,7 @@ def test_a_model_that_cannot_stand_fails_for_its_weight(runs, paper, length, fol
     }
     summary = run_variant(runs, "limp", values).summary
     assert any(words in failure for failure in summary["failures"]), summary["failures"]
-    assert summary["handling"][-1]["misplacement_mm"] == summary["misplacement_mm"] > 5
+    assert summary["handling"][-1]["distance_mm"] == summary["distance_mm"] > 5
 
 
 def test_limits_and_bad_arguments(real):

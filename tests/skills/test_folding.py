@@ -114,6 +114,7 @@ def test_a_square_folds_along_its_diagonal(runs):
 def test_a_moving_or_tangled_state_is_not_sealed(stages, tmp_path, key, words):
     folded = Checkpoint.read(stages[0] / "state.npz")
     folded.arrays[f"sheet/{key}"][-11, 2] -= 0.007
+    folded.header["settings"]["engine"]["solver"] = "flex"
     folded.write(tmp_path / "bad.npz")
     with pytest.raises(SimulationError, match=words):
         save_checkpoint(tmp_path / "bad.npz", tmp_path / "sealed.npz")

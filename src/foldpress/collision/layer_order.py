@@ -14,8 +14,8 @@ from foldpress.vectors import at, cross, dot, plus, put, sub, times, unit
 INSET = 0.1
 """A vertex is looked from this share of the way into its triangle, clear of the facet's edge."""
 MARGIN = 3e-3
-"""Metres by which a facet may lie beside its place. Two that overlap only within this of their sides
-can spring past each other, and have no order unless a crease joins them."""
+"""Metres by which a facet may lie beside its place. Two that overlap only within this of their
+sides can spring past each other, and have no order unless a crease joins them."""
 ALIKE = np.cos(np.radians(80))
 """Layers whose upper sides are further apart than this stand across each other, in no order."""
 

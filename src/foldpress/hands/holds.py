@@ -163,7 +163,7 @@ def beside_crease(mesh: Mesh, crease: Ints) -> Ints:
 
 
 def leverage(mesh: Mesh, segments: Ints, paper: Material) -> Floats:
-    """For each vertex, the stiffness and the force with which a grip turns the `segments` beside it."""
+    """For each vertex, the stiffness and the force of a grip that turns `segments` beside it."""
     sharp, needs = mesh.sharp, np.zeros((2, len(mesh.sharp.points)))
     lengths, hinges = sharp.hinge_lengths[segments], sharp.hinges[segments]
     moments = lengths / paper.hinge_compliance(sharp)[segments]

@@ -56,7 +56,7 @@ FADING = 5
 """They fall with this power of the time that is left, since only their last part matters."""
 CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
-TURNING_FORCE = 4
+TURNING_FORCE = 4.0
 """Times a grip's force, beside the creases that a step turns. Layers creep, so two flaps that ought
 only to meet may overlap, and one must be drawn past the other."""
 GLUE_REACH = 0.003
@@ -125,9 +125,11 @@ class Jig:
         if motion.kind == "step":
             needs = leverage(self._mesh, self.made.turning, self._paper.sheet.material)
             usual = np.array([[self._gripping.stiffness_n_m or 0.0], [self._force]])
-            shares = np.where(needs > 0, [[1], [TURNING_FORCE]], [[INNER_FIRMNESS], [1]])
-            self._guides = np.maximum(needs, shares * usual)
-            """The stiffness and the force of the grip on each vertex."""
+            self._soft = usual * [[INNER_FIRMNESS], [1]] * np.ones_like(needs)
+            self._firm = np.maximum(
+                self._soft, np.maximum(needs, usual * [[1], [TURNING_FORCE]] * (needs > 0))
+            )
+            """The stiffness and the force of the grip on each vertex, in a press and in a turn."""
         elif motion.kind != "fold":
             self._all = all_over(self.made)
 
@@ -213,7 +215,7 @@ class Jig:
 
     def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:
         """Draw every vertex softly to a place. `pinches` are further forces, which squeeze."""
-        stiffness, force = firmness * self._guides
+        stiffness, force = firmness * (self._firm if pinches is None else self._soft)
         forces = np.zeros_like(targets) if pinches is None else pinches
         self._paper.grips.hold(
             np.arange(len(targets)),

@@ -1,7 +1,6 @@
 """The loops of a linkage, which must stay closed: around each vertex and hole, and through glue."""
 
 from collections import deque
-from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
@@ -18,8 +17,8 @@ _STAR = np.array([(1, 0), (-0.5, 0.87), (-0.5, -0.87)])
 class Loops:
     """Each is a short chain of hinges, so that its error depends on few angles.
 
-    Three marks go around a loop with the turns of its hinges, and its gaps are how far they end from
-    where they began. They are an `arm` from its middle, and a gap over that is an angle.
+    Three marks go around a loop with the turns of its hinges, and its gaps are how far they end
+    from where they began. They are an `arm` from its middle, and a gap over that is an angle.
     """
 
     def __init__(
@@ -83,9 +82,7 @@ def spatial(points: Floats) -> Floats:
     return np.concatenate([points, np.zeros((*points.shape[:-1], 1))], axis=-1)
 
 
-def _shortest(
-    links: dict[int, list[tuple[int, Crossing]]], start: int, end: int
-) -> Sequence[Crossing]:
+def _shortest(links: dict[int, list[tuple[int, Crossing]]], start: int, end: int) -> list[Crossing]:
     ways, waiting = {start: list[Crossing]()}, deque([start])
     while end not in ways:
         for other, crossing in links[here := waiting.popleft()]:

@@ -47,7 +47,7 @@ def mended(blank: FoldedSheet) -> Floats | None:
 
 
 def _fitted(blank: FoldedSheet, points: Floats, tips: np.ndarray, shut: np.ndarray) -> Floats:
-    """By Gauss and Newton, over the `points` and each facet's turn and shift, as complex numbers."""
+    """By Gauss and Newton, over the `points` and each facet's pose, as complex numbers."""
     pairs = np.array([join.facets for join in blank.joins])
     places, count, size = points @ [1, 1j], len(blank.facets), len(points)
     mirrored, turns, shifts = _laid(places[tips], pairs, shut, count)

@@ -28,7 +28,7 @@ def save_checkpoint(source: Path, target: Path) -> None:
     carried = Checkpoint.read(source)
     sheet = carried.sheet
     speed = np.linalg.norm(sheet.velocities, axis=1).max()
-    # The published experiment presses a loop at rest. Any other may creep in the hands that hold it.
+    # The published experiment presses a loop at rest. Any other may creep as it is held.
     if speed >= SETTLED_SPEED and carried.header["settings"]["engine"].get("solver") != "shell":
         raise SimulationError(
             f"not settled: in {source} the paper still moves at {speed * 1000:.1f} mm/s, and a "

@@ -167,7 +167,7 @@ class Study:
 
     def _mended(self, given: Settings, blank: "Blank | None") -> tuple[Settings, dict[str, str]]:
         settings, notice = with_mended_sheet(given)
-        self._notices[settings] = [blank and blank.notice, notice]
+        self._notices[settings] = [blank.notice if blank else None, notice]
         self._read_from[settings] = blank
         return settings, idle_keys(settings)
 

@@ -20,7 +20,7 @@ from foldpress.origami.overbending import overbent
 from foldpress.origami.state import last_on
 from foldpress.origami.step import Step
 from foldpress.origami.target import Seam, Target
-from foldpress.sheet.crease import CLOCK, SHORTEST_BEARING
+from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.hinges import wrap
 from foldpress.sheet.sheet import nearest_line
@@ -36,30 +36,30 @@ UNSCORED = 15
 """Creases that are no scores need this much more, which squeezes them about as the tool does."""
 PINCHING = 3
 """A pinch is this much harder, since no layers above it add theirs."""
-EASE_S = 0.8
+EASE_S = 1.2
 """The time in which the grips go slack."""
-SLACK = 1e-3
+SLACK = 1e-5
 """The share of their strength that they have left by then."""
 LOOK_S, LONGEST_LOOK_S = 0.3, 2.0
 """The least and the most that the model then gets to come to rest."""
 STILL = 0.005
 """Metres per second, under which it has."""
-NEAR = np.radians(3.5)
+NEAR = np.radians(3)
 """A crease that rests within this of its aim is left so."""
 AHEAD = np.radians(1.5)
-"""Its aim is this much further folded than its angle, since it opens as it ages."""
+"""The aim of a lone flap that closes is this much past its angle, since it opens as it ages."""
 HELD = np.radians(4)
 """Creases that are all this near without any overbending are held so, as a tuck holds a lid."""
 WARY = np.radians(2)
 """It is bent further by its error less this, since it also gives in while it is held."""
-ELASTIC = np.radians(25)
-"""Bending it by less than this would teach nothing, as it would only spring back."""
+ELASTIC = np.radians(22)
+"""One that has not yet yielded is bent further by this at least, or it would only spring back."""
 BOLDEST = np.radians(55)
 """And by at most this more than before, since a cupped flap may snap over."""
 SHORTEST_DWELL_S = 0.3
 """It is held at its furthest for this time, in which its yielding catches up with the grips."""
-LONGEST_DWELL_S = 10.0
-"""One that is shut can be bent no further, and is held so for up to this, while it gives in."""
+LONGEST_DWELL_S = 6.0
+"""One that is shut can be bent no further, and is held so for this time, while it gives in."""
 MOST_TRIES = 10
 
 
@@ -73,6 +73,8 @@ class Form(Skill):
     """Where the vertices were when the grips took them, and the angles to take them through."""
     beyond: list[float] = field(default_factory=list)
     """How far past its angle each of the linkage's hinges has been bent."""
+    errors: list[float] = field(default_factory=list)
+    """How far each was from its aim at the last look."""
     tries: int = 0
     dwell: float = 0.0
     """The seconds for which this try holds them there."""
@@ -118,25 +120,27 @@ class Form(Skill):
         """A crease that yields rests as much further on as it is bent further."""
         step, beyond = _step(work), np.array(self.beyond)
         seen, whole = _angles(work), _angles(work, Panels.fold_angle)
-        errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) - whole
+        closing = (np.abs(step.ends[1]) > np.abs(step.ends[0])) & ~step.linkage.looped
+        errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) * closing - whole
         short = _settable(work) & (np.abs(errors) > NEAR)
         short &= self.tries > 0 or np.abs(step.ends[1] - whole)[short].max(initial=0) > HELD
+        more = (np.abs(errors) - WARY).clip(0, BOLDEST)
+        unmoved = np.abs(errors - (self.errors or np.inf)) < WARY
+        more = np.sign(errors) * np.where(unmoved | (beyond == 0), np.maximum(more, ELASTIC), more)
         # One that has gone too far must cross most of its elastic range the other way.
-        wanted = np.where(errors * beyond < 0, -0.7 * beyond, beyond) + (
-            errors - WARY * np.sign(errors)
-        ).clip(-BOLDEST, BOLDEST)
-        wanted = np.sign(wanted) * np.maximum(np.abs(wanted), ELASTIC)
-        self.tries += 1
+        wanted = np.where(errors * beyond < 0, -0.7 * beyond, beyond) + more
+        room = (step.ends[1] + wanted).clip(-np.pi, np.pi) - step.ends[1]
+        shut = short & (np.abs(wanted - room) > WARY) & (np.abs(beyond) > np.abs(room) - WARY)
+        # Those that can go no further wait for the others, which would give in as they are held.
+        short &= ~shut if (short & ~shut).any() else self.dwell < LONGEST_DWELL_S
+        self.tries, self.errors = self.tries + 1, errors.tolist()
         way = overbent(step, short * wanted, beyond) if self.tries <= MOST_TRIES else None
         if way is None:
             self.done = True
             return
         frames, bent = way
         self.beyond = np.where(bent, frames[-1] - step.ends[1], beyond).tolist()
-        shut = bent & (np.abs(frames[-1]) > np.pi - WARY)
-        self.dwell = SHORTEST_DWELL_S + _creep_time(
-            work, 1 - np.array(self.beyond)[shut] / wanted[shut]
-        )
+        self.dwell = LONGEST_DWELL_S if (shut & bent).any() else SHORTEST_DWELL_S
         rests = np.where(bent, step.ends[1], seen)
         self._set_out(work, np.vstack([frames, frames[-1], step.towards(frames[-1], rests)]))
         self.phase = "overbend"
@@ -149,16 +153,6 @@ class Form(Skill):
         lead = step.towards(seen, keyframes[0]) if sprung else keyframes[:0]
         self.found = work.seen.points.tolist()
         self.keyframes = np.vstack([seen, *lead, keyframes[1:]]).tolist()
-
-
-def _creep_time(work: Work, missing: Floats) -> float:
-    """That in which creases that are bent shut make up the `missing` shares of their overbending."""
-    if not (work.crease and work.crease.creep):
-        return 0.0
-    left = 1 - missing.clip(0, 0.5).max(initial=0)
-    return float(
-        min(LONGEST_DWELL_S, CLOCK * np.expm1(min(9.0, -np.log(left) / work.crease.creep)))
-    )
 
 
 def _step(work: Work) -> Step:

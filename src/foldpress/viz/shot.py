@@ -98,13 +98,14 @@ class Shot:
                 tool["shape"], tool["radius_mm"] / 1000, made.motion.line.along
             )
         creases = positions[film.mesh.hinges[frames["remembered_deg"][index] != 0, :2]]
+        moving = made.fold.moving if made.motion.fold is not None else np.ones_like(held)
         return cls(
             made.after.facets,
             positions[film.mesh.triangles],
             creases[:0] if bare else creases,
             np.vstack([creases, positions[film.mesh.border]]) if bare else creases[:0],
-            positions[held & made.moving],
-            positions[held & ~made.moving],
+            positions[held & moving],
+            positions[held & ~moving],
             centre + core,
             radius,
             frames["joints"][index] if robots else np.empty(0),
