@@ -133,8 +133,11 @@ def test_an_opened_crease_can_be_folded_the_other_way():
         ([across(100, 200), across(100, 50, layers=1), "unfold"], "move 3 cannot unfold a page"),
         ([across(100, 200), across(100, 50, layers=1, angle_deg=90)], "a page is turned"),
         ([across(100, 200, angle_deg=90), "unfold"], "angle_deg: move 1 .* unfolded later"),
-        ([across(150, 200, angle_deg=90), {"bring_mm": [150, 0], "to_mm": [100, 50]}], "tear"),
-        ([across(170, 200, angle_deg=90), across(90, 0)], "trapped"),
+        (
+            [across(150, 200, angle_deg=90), {"bring_mm": [150, 0], "to_mm": [100, 50]}],
+            "do not fit",
+        ),
+        ([across(170, 200, angle_deg=90), across(90, 0)], "angle_deg: move 1 would pass the panel"),
         (["turn over"], "has no fold"),
         (["flip"], "Choose from: valley, mountain, turn_over, unfold"),
         ([{"bring_mm": [0, 0]}], "or else bring_mm and to_mm"),

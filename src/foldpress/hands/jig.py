@@ -123,13 +123,7 @@ class Jig:
                 self.made.fold, self._paper.sheet.material, self._force, self._choice
             )
         if motion.kind == "step":
-            needs = leverage(self._mesh, self.made.turning, self._paper.sheet.material)
-            usual = np.array([[self._gripping.stiffness_n_m or 0.0], [self._force]])
-            self._soft = usual * [[INNER_FIRMNESS], [1]] * np.ones_like(needs)
-            self._firm = np.maximum(
-                self._soft, np.maximum(needs, usual * [[1], [TURNING_FORCE]] * (needs > 0))
-            )
-            """The stiffness and the force of the grip on each vertex, in a press and in a turn."""
+            self._needs = leverage(self._mesh, self.made.turning, self._paper.sheet.material)
         elif motion.kind != "fold":
             self._all = all_over(self.made)
 
@@ -213,15 +207,26 @@ class Jig:
         )
         self._paper.grips.hold(held, targets[held], stiffness_n_m=stiffness, force_n=self._force)
 
+    def drive(self, targets: Floats) -> None:
+        """Draw every vertex to a place: firmly beside the creases that turn, and else softly."""
+        turning, (stiffness, force) = self._needs[0] > 0, self._needs
+        usual = np.where(turning, 1, INNER_FIRMNESS) * (self._gripping.stiffness_n_m or 0.0)
+        self._paper.grips.hold(
+            np.arange(len(targets)),
+            targets,
+            stiffness_n_m=np.maximum(stiffness, usual),
+            force_n=np.maximum(force, np.where(turning, TURNING_FORCE, 1) * self._force),
+        )
+
     def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:
         """Draw every vertex softly to a place. `pinches` are further forces, which squeeze."""
-        stiffness, force = firmness * (self._firm if pinches is None else self._soft)
+        stiffness = firmness * INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
         forces = np.zeros_like(targets) if pinches is None else pinches
         self._paper.grips.hold(
             np.arange(len(targets)),
-            targets + forces / stiffness[:, None],
+            targets + forces / stiffness,
             stiffness_n_m=stiffness,
-            force_n=force + np.abs(forces).max(axis=1),
+            force_n=firmness * self._force + np.abs(forces).max(axis=1),
         )
         self._paper.grips.squeezing = pinches is not None
 

@@ -104,7 +104,8 @@ class Elastoplastic:
 
         ages, strain = (state["age"], state["age"] + step), reached - rest
         held = reached - strain * left_after(own.creep, *ages)
-        aged = np.where(np.abs(strain) > HELD, held, rest * left_after(own.ageing, *ages))
+        free = rest * left_after(own.ageing, *ages)
+        aged = free + (held - free) * (np.abs(strain) / HELD - 0.5).clip(0, 1)
         stiffness = self.rigidity / own.origami_length * own.softened(state["openings"])
         # A score's hinge is wide, and a slight squeeze is enough to hold the paper in it flat.
         flattening = FLATTENING * stiffness * own.yield_angle / (self.rigidity * self.compliance)

@@ -9,7 +9,8 @@ from foldpress.arrays import Floats
 CLOCK = 1.0
 """Seconds. Ageing goes with ln(1 + t / this), so it is logarithmic from about a second on."""
 HELD = np.radians(5)
-"""A crease that is kept further than this from its rest angle is held. Any other is free."""
+"""A crease that is kept further than this from its rest angle is held, and any other is free.
+The one turns into the other gradually, from half of this to one and a half times."""
 SHORTEST_BEARING = 0.01
 """Metres. Paper spreads a point load over about this length of a crease, whatever the mesh."""
 ERASED = 0.15

@@ -30,15 +30,13 @@ PRESS_S, GLUING_S = 0.3, 0.6
 """The time for which what is shut is pressed, and that if there is glue to bond."""
 RISE_S = 0.15
 """The time in which the press comes on."""
-PAD_SHARE = 0.1
+PAD_SHARE = 0.5
 """Of the squeeze of the paper's load on a point. Each vertex has it along half its longest edge."""
-UNSCORED = 15
+UNSCORED = 3
 """Creases that are no scores need this much more, which squeezes them about as the tool does."""
-PINCHING = 3
-"""A pinch is this much harder, since no layers above it add theirs."""
-EASE_S = 1.2
+EASE_S = 1.0
 """The time in which the grips go slack."""
-SLACK = 1e-5
+SLACK = 1e-4
 """The share of their strength that they have left by then."""
 LOOK_S, LONGEST_LOOK_S = 0.3, 2.0
 """The least and the most that the model then gets to come to rest."""
@@ -74,7 +72,7 @@ class Form(Skill):
     beyond: list[float] = field(default_factory=list)
     """How far past its angle each of the linkage's hinges has been bent."""
     errors: list[float] = field(default_factory=list)
-    """How far each was from its aim at the last look."""
+    """How far each was from its aim at the first look."""
     tries: int = 0
     dwell: float = 0.0
     """The seconds for which this try holds them there."""
@@ -96,8 +94,10 @@ class Form(Skill):
             jig.let_go()
         elif self.phase == "press":
             jig.guide(targets, pinches=ease(spent / RISE_S) * _pressing(work))
+        elif self.phase == "ease":
+            jig.guide(targets, SLACK ** (spent / EASE_S))
         else:
-            jig.guide(targets, SLACK ** (spent / EASE_S) if self.phase == "ease" else 1)
+            jig.drive(targets)
 
     def observe(self, work: Work, interval: float) -> None:
         spent, phase, motion = self.elapsed - self.began, self.phase, work.ideal
@@ -125,15 +125,16 @@ class Form(Skill):
         short = _settable(work) & (np.abs(errors) > NEAR)
         short &= self.tries > 0 or np.abs(step.ends[1] - whole)[short].max(initial=0) > HELD
         more = (np.abs(errors) - WARY).clip(0, BOLDEST)
-        unmoved = np.abs(errors - (self.errors or np.inf)) < WARY
-        more = np.sign(errors) * np.where(unmoved | (beyond == 0), np.maximum(more, ELASTIC), more)
+        self.errors = self.errors or errors.tolist()
+        unmoved = np.abs(errors - self.errors) < WARY
+        more = np.sign(errors) * np.where(unmoved, np.maximum(more, ELASTIC), more)
         # One that has gone too far must cross most of its elastic range the other way.
         wanted = np.where(errors * beyond < 0, -0.7 * beyond, beyond) + more
         room = (step.ends[1] + wanted).clip(-np.pi, np.pi) - step.ends[1]
         shut = short & (np.abs(wanted - room) > WARY) & (np.abs(beyond) > np.abs(room) - WARY)
         # Those that can go no further wait for the others, which would give in as they are held.
         short &= ~shut if (short & ~shut).any() else self.dwell < LONGEST_DWELL_S
-        self.tries, self.errors = self.tries + 1, errors.tolist()
+        self.tries += 1
         way = overbent(step, short * wanted, beyond) if self.tries <= MOST_TRIES else None
         if way is None:
             self.done = True
@@ -182,7 +183,7 @@ def _pressing(work: Work) -> Floats:
         return loads * jig.onto_table()
     own = nearest_line(mesh.sharp.points[mesh.sharp.hinges[:, :2]], step.linkage.ends)
     senses = np.append(np.sign(step.ends[1]) * _shut(step), 0)[own]
-    return PINCHING * loads * jig.onto_creases(senses) + jig.onto_glue()
+    return loads * jig.onto_creases(senses) + jig.onto_glue()
 
 
 def _settable(work: Work) -> Bools:
