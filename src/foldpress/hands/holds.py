@@ -76,6 +76,8 @@ class Choice:
     sliding: float = 0.0
     """The spacing of an adaptive mesh, or 0 for any other."""
     carrying: bool = True
+    last: bool = True
+    """Whether the model is finished after it."""
 
 
 class Holds:

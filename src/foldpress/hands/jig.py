@@ -49,9 +49,9 @@ WEIGHT_SHARE = 0.08
 """Of the load, on each vertex that is weighed down. It may slide, so only its crease places it."""
 WEIGHT_AREA = 1e-3
 """The square metres that have so much on them, when the whole pile is."""
-LIGHTEN_S = 1.5
-"""The time in which those weights come off. A flap that sprang up faster would swing on, and
-friction would keep it wherever the length of the steps had let it get to."""
+LIGHTEN_S, LAST_LIGHTEN_S = 0.4, 2.0
+"""The time in which those weights come off, and that for a model that stands or is finished.
+A flap that sprang up faster would swing on, and friction would keep it wherever it had got to."""
 FADING = 5
 """They fall with this power of the time that is left, since only their last part matters."""
 CLEARANCE = 0.02
@@ -63,11 +63,6 @@ GLUE_REACH = 0.003
 """Metres within which glue is pinched onto the paper that it faces."""
 PINCH_N = 3.0
 """The force on each vertex there."""
-
-
-def _lightened(elapsed: float) -> float:
-    """The share of a hold that is left some seconds after it began to let go."""
-    return float((1 - np.clip(elapsed / LIGHTEN_S, 0, 1)) ** FADING)
 
 
 @dataclass
@@ -117,6 +112,7 @@ class Jig:
         (self.made,), radius = on_mesh(self._mesh, [motion]), self._radius
         self.lying, self.landed = self.made.before.resting(radius), self.made.after.resting(radius)
         """Where the vertices are once the pile is drawn flat, and where the motion leaves them."""
+        self.lighten_s = LAST_LIGHTEN_S if self._choice.last or motion.after.bends else LIGHTEN_S
         self._force, self._away = self._gripping.force_n or 0.0, self._found - self.lying
         if motion.fold is not None:
             self._holds = Holds(
@@ -156,15 +152,15 @@ class Jig:
 
     def turn(self, elapsed: float) -> bool:
         made, share, late = self.made, elapsed / SWING_S, elapsed - SWING_S - LAID_S
-        eases = made.motion.kind == "turn" and not made.motion.keeps_hold
+        eases = made.motion.kind == "turn" and self._choice.last
         if made.motion.kind == "turn":
             targets = turning_over(made.motion.line, self.lying, self.landed, share)
-            self.shape(targets, _lightened(late * eases))
+            self.shape(targets, self.lightened(late * eases))
         else:
             height = self.lying[beside_crease(made.before.mesh, made.fold.crease), 2].max() / 2
             swing = Swing(made.fold.line, height, made.fold.moving)
             self.shape(swing.between(self.lying, self.landed, ease(share)))
-        return late >= LIGHTEN_S * eases
+        return late >= self.lighten_s * eases
 
     def carry(self, share: float) -> bool:
         self._carry(share, np.zeros_like(self.lying))
@@ -224,7 +220,7 @@ class Jig:
         forces = np.zeros_like(targets) if pinches is None else pinches
         self._paper.grips.hold(
             np.arange(len(targets)),
-            targets + forces / stiffness,
+            targets if pinches is None else targets + forces / stiffness,
             stiffness_n_m=stiffness,
             force_n=firmness * self._force + np.abs(forces).max(axis=1),
         )
@@ -307,8 +303,12 @@ class Jig:
         """The weights come off gently, so that no flap is flung open."""
         if not self._paper.sheet.material.crease:
             return True
-        self.weigh_down(load * _lightened(elapsed))
-        return elapsed >= LIGHTEN_S
+        self.weigh_down(load * self.lightened(elapsed))
+        return elapsed >= self.lighten_s
+
+    def lightened(self, elapsed: float) -> float:
+        """The share of a hold that is left some seconds after it began to let go."""
+        return (1 - min(1.0, max(0.0, elapsed / self.lighten_s))) ** FADING
 
     def let_go(self) -> None:
         self._paper.grips.release()

@@ -30,8 +30,6 @@ class Motion:
     """The latest so far, which is its own if it is one."""
     title: str = ""
     """What a step does, for diagrams."""
-    keeps_hold: bool = False
-    """Whether it is a turn after which its move goes on, with no time to let go."""
 
     @property
     def name(self) -> str:

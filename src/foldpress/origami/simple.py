@@ -46,7 +46,7 @@ def simple(state: FoldedSheet, move: Mapping[str, Any], index: int) -> list[Moti
     if kind == "turn_over":
         return [turned(state)]
     hidden = kind == "unfold" and bool(state.closed) and not state.closed[-1].on_top
-    first = [replace(turned(state), keeps_hold=True)] * (hidden or kind == "mountain")
+    first = [turned(state)] if hidden or kind == "mountain" else []
     before = first[0].after if first else state
     fold = None if kind == "unfold" else fold_of(move, key)
     fold = fold.mirrored(TurnOver.axis(state)) if fold and first else fold

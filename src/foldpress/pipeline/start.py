@@ -42,6 +42,7 @@ class Start:
             sheet = replace(sheet, creases=tuple(fold.hinges for fold in folds_among(made)))
             sheet = sheet.drawn_as(as_plain(settings.sheet), self._ideal[-1].after)
         self.made, radius = made[settings.index], sheet.material.collision_radius
+        self._usual_radius = radius
         last = StageEnd.of(source) if source else StageEnd("", 0, 0, 0.0, radius, None)
         if not settings.part:
             last = replace(last, move_started_s=last.frame / FRAME_RATE, press=None)
@@ -106,13 +107,14 @@ class Start:
         if self._source and own.part == 2:
             resume(self.simulation, self._source.run, self._source.header["format"])
         sliding = own.mesh.spacing_mm / 1000 * sheet.adaptive
-        choice = Choice(len(self._ideal[-1].after.lines) == 1, sliding, own.part == 0)
+        lone, last = len(self._ideal[-1].after.lines) == 1, own.index + 1 == len(self._ideal)
+        choice = Choice(lone, sliding, own.part == 0, last)
         return Jig(self.simulation, getattr(own, "grips", Gripping()), tool, choice, load)
 
     def radius(self, elapsed: float) -> float:
         """The paper's collision radius. That of the carry becomes that of the press gradually."""
         own, last = self.settings, self.before.collision_radius_m
-        usual = own.paper.material(own.memory).collision_radius if own.part < 2 else last
+        usual = self._usual_radius if own.part < 2 else last
         wanted = own.stage.collision_radius_mm / 1000 if own.stage.collision_radius_mm else usual
         if isinstance(own, stages.PressSettings):
             return float(np.interp(elapsed, (0, own.stage.radius_ramp_s), (last, wanted)))

@@ -34,10 +34,6 @@ PAD_SHARE = 0.5
 """Of the squeeze of the paper's load on a point. Each vertex has it along half its longest edge."""
 UNSCORED = 3
 """Creases that are no scores need this much more, which squeezes them about as the tool does."""
-EASE_S = 1.0
-"""The time in which the grips go slack."""
-SLACK = 1e-4
-"""The share of their strength that they have left by then."""
 LOOK_S, LONGEST_LOOK_S = 0.3, 2.0
 """The least and the most that the model then gets to come to rest."""
 STILL = 0.005
@@ -95,7 +91,7 @@ class Form(Skill):
         elif self.phase == "press":
             jig.guide(targets, pinches=ease(spent / RISE_S) * _pressing(work))
         elif self.phase == "ease":
-            jig.guide(targets, SLACK ** (spent / EASE_S))
+            jig.guide(targets, jig.lightened(spent))
         else:
             jig.drive(targets)
 
@@ -110,7 +106,7 @@ class Form(Skill):
                 (GLUING_S if glues else PRESS_S) if phase == "press" else self._route(work).duration
             )
             self.phase = "ease" if spent >= duration else phase
-        elif phase == "ease" and spent >= EASE_S:
+        elif phase == "ease" and spent >= work.jig.lighten_s:
             self.phase, self.done = "look", _lies_flat(step) or not _settable(work).any()
         elif phase == "look" and spent >= (LOOK_S if work.seen.speed < STILL else LONGEST_LOOK_S):
             self._look(work)
