@@ -31,6 +31,10 @@ GRASP_S = 0.3
 """The least time in which the grips draw flat whatever has sprung up."""
 GRASP_SPEED = 0.06
 """Metres per second, on average, for the vertex that has furthest to go then."""
+CARRY_S = 3.4
+"""With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
+GUIDED_CARRY_S = 2.0
+"""A fold among others is held at its line, and has no loop that could swing."""
 TURNED_BY = 0.85
 """The share of the carry after which the flap is over."""
 LOWERING_FROM = 0.65
@@ -49,7 +53,7 @@ WEIGHT_SHARE = 0.08
 """Of the load, on each vertex that is weighed down. It may slide, so only its crease places it."""
 WEIGHT_AREA = 1e-3
 """The square metres that have so much on them, when the whole pile is."""
-LIGHTEN_S, LAST_LIGHTEN_S = 0.4, 2.0
+LIGHTEN_S, LAST_LIGHTEN_S = 0.8, 2.0
 """The time in which those weights come off, and that for a model that stands or is finished.
 A flap that sprang up faster would swing on, and friction would keep it wherever it had got to."""
 FADING = 5
@@ -72,8 +76,6 @@ class Nothing:
 
 class Jig:
     doing: str | None = None
-    carry_s = 3.4
-    """With the grasp and the settling, the 4 s in which the reference experiment makes its loop."""
     holding, pinch, anchors = True, None, None
     least_load, presser = 0.0, 0
 
@@ -122,6 +124,10 @@ class Jig:
             self._needs = leverage(self._mesh, self.made.turning, self._paper.sheet.material)
         elif motion.kind != "fold":
             self._all = all_over(self.made)
+
+    @property
+    def carry_s(self) -> float:
+        return CARRY_S if self._choice.lone else GUIDED_CARRY_S
 
     @property
     def _radius(self) -> float:

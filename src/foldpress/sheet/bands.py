@@ -46,18 +46,21 @@ def welded(mesh: Mesh, shortest: float) -> Mesh:
     """
     while True:
         lengths = np.linalg.norm(np.diff(mesh.points[mesh.edges], axis=1)[:, 0], axis=1)
-        if lengths.min() >= shortest:
+        short = np.argsort(lengths, kind="stable")[: np.count_nonzero(lengths < shortest)]
+        joined = (_collapsed(mesh, ends) for ends in mesh.edges[short])
+        if (better := next((one for one in joined if one.areas.min() > 0), None)) is None:
             return mesh
-        ends, points = mesh.edges[lengths.argmin()], mesh.points.copy()
-        outer = np.isin(ends, mesh.border)
-        points[ends[0]] = points[ends[outer] if outer.any() else ends].mean(axis=0)
-        triangles = np.where(mesh.triangles == ends[1], ends[0], mesh.triangles)
-        triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
-        kept, numbers = np.unique(triangles, return_inverse=True)
-        joined = Mesh(points[kept], numbers.reshape(-1, 3))
-        if joined.areas.min() <= 0:
-            return mesh
-        mesh = joined
+        mesh = better
+
+
+def _collapsed(mesh: Mesh, ends: Ints) -> Mesh:
+    """With the two `ends` of an edge as one vertex, on the border if either of them is."""
+    points, outer = mesh.points.copy(), np.isin(ends, mesh.border)
+    points[ends[0]] = points[ends[outer] if outer.any() else ends].mean(axis=0)
+    triangles = np.where(mesh.triangles == ends[1], ends[0], mesh.triangles)
+    triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    kept, numbers = np.unique(triangles, return_inverse=True)
+    return Mesh(points[kept], numbers.reshape(-1, 3))
 
 
 def with_bands(mesh: Mesh, motions: Sequence[MeshMotion], radius: float) -> Mesh:

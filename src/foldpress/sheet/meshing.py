@@ -108,7 +108,7 @@ def mesh_for(
         spacing, coarsening = SCORED * spacing, 1
     mesh = build_mesh(_with_spokes(motions), kind, spacing, coarsening if banded else 1)
     if banded and (tooled or pattern.scoring):
-        mesh = trimmed(mesh, pattern, UNFOLDABLE)
+        mesh = trimmed(mesh, motions, UNFOLDABLE)
         mesh = welded(mesh, max(WELD * radius, LEAST_WELD))
     mesh = slit(mesh, pattern, radius)
     return with_bands(mesh, on_mesh(mesh, motions), radius) if banded else mesh

@@ -1,33 +1,46 @@
 """Leave out of a mesh the slivers at the paper's edge that are too narrow to fold."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 
 from foldpress.origami.line import TOLERANCE
-from foldpress.origami.state import FoldedSheet
+from foldpress.origami.motion import Motion
+from foldpress.origami.state import Join, last_on
 from foldpress.sheet.folding import Pile
 from foldpress.sheet.mesh import Mesh
 
 
-def trimmed(mesh: Mesh, pattern: FoldedSheet, width: float) -> Mesh:
-    """Without the facets that hang on one crease alone, and lie within a `width` of it."""
-    facets, rim = pattern.facets, pattern.paper.boundary
-    links = [(own, other, j) for j in pattern.joins for own, other in (j.facets, j.facets[::-1])]
-    near = [
-        shapely.dwithin(shapely.LineString(j.flat), shapely.points(facets[own].flat), width).all()
-        for own, _, j in links
-    ]
-    dropped = {own for (own, _, _), close in zip(links, near, strict=True) if close}
-    dropped = {own for own in dropped if rim.dwithin(facets[own].in_sheet, TOLERANCE)}
-
-    def hangs(facet: int) -> list[bool]:
-        pairs = zip(links, near, strict=True)
-        return [close for (own, other, _), close in pairs if own == facet and other not in dropped]
-
-    while needed := {facet for facet in dropped if hangs(facet) not in ([], [True])}:
-        dropped -= needed
-    kept = ~np.isin(Pile(mesh, pattern).facets, list(dropped))
+def trimmed(mesh: Mesh, motions: Sequence[Motion], width: float) -> Mesh:
+    """Without the facets that some `motions` cut off the edge within a `width` of their creases."""
+    kept = np.ones(len(mesh.triangles), dtype=bool)
+    for motion in motions:
+        if slivers := _slivers(motion, width):
+            kept &= ~np.isin(Pile(mesh, motion.after).facets, list(slivers))
     if kept.all():
         return mesh
     vertices, corners = np.unique(mesh.triangles[kept], return_inverse=True)
     return Mesh(mesh.points[vertices], corners.reshape(-1, 3))
+
+
+def _slivers(motion: Motion, width: float) -> set[int]:
+    state, earlier = motion.after, np.array([join.flat for join in motion.before.joins])
+    middles = np.reshape([join.flat.mean(axis=0) for join in state.joins], (-1, 2))
+    hung: dict[int, Join] = {}
+    for join, old in zip(state.joins, last_on(earlier, middles) >= 0, strict=True):
+        for own in () if old else join.facets:
+            facet, line = state.facets[own], shapely.LineString(join.flat)
+            narrow = shapely.dwithin(line, shapely.points(facet.flat), width).all()
+            if narrow and state.paper.boundary.dwithin(facet.in_sheet, TOLERANCE):
+                hung[own] = join
+
+    def needed(facet: int) -> bool:
+        """Whether it holds other paper, or would take a longer piece of another crease with it."""
+        others = [j for j in state.joins if facet in j.facets and j is not hung[facet]]
+        return any(set(j.facets) - hung.keys() or math.dist(*j.flat) > width for j in others)
+
+    while kept := set(filter(needed, hung)):
+        hung = {facet: join for facet, join in hung.items() if facet not in kept}
+    return set(hung)

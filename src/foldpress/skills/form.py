@@ -127,7 +127,7 @@ class Form(Skill):
         # One that has gone too far must cross most of its elastic range the other way.
         wanted = np.where(errors * beyond < 0, -0.7 * beyond, beyond) + more
         room = (step.ends[1] + wanted).clip(-np.pi, np.pi) - step.ends[1]
-        shut = short & (np.abs(wanted - room) > WARY) & (np.abs(beyond) > np.abs(room) - WARY)
+        shut = short & (np.abs(wanted - room) > WARY) & (np.abs(beyond) > np.abs(room) - 2 * NEAR)
         # Those that can go no further wait for the others, which would give in as they are held.
         short &= ~shut if (short & ~shut).any() else self.dwell < LONGEST_DWELL_S
         self.tries += 1
