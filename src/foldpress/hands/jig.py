@@ -60,9 +60,8 @@ FADING = 5
 """They fall with this power of the time that is left, since only their last part matters."""
 CLEARANCE = 0.02
 """Metres from the lifted tool to where the flap would reach if it sprang upright."""
-TURNING_FORCE = 4.0
-"""Times a grip's force, beside the creases that a step turns. Layers creep, so two flaps that ought
-only to meet may overlap, and one must be drawn past the other."""
+FIRM_FORCE = 4.0
+"""Times a grip's force, for those that hold firmly in a step, and draw flaps past each other."""
 GLUE_REACH = 0.003
 """Metres within which glue is pinched onto the paper that it faces."""
 PINCH_N = 3.0
@@ -210,14 +209,15 @@ class Jig:
         self._paper.grips.hold(held, targets[held], stiffness_n_m=stiffness, force_n=self._force)
 
     def drive(self, targets: Floats) -> None:
-        """Draw every vertex to a place: firmly beside the creases that turn, and else softly."""
-        turning, (stiffness, force) = self._needs[0] > 0, self._needs
-        usual = np.where(turning, 1, INNER_FIRMNESS) * (self._gripping.stiffness_n_m or 0.0)
+        """Draw every vertex to a place: firmly on the paper's edge and beside turning creases."""
+        (stiffness, force), mesh = self._needs, self._mesh
+        firm = (stiffness > 0) | np.isin(mesh.sharp_vertices, mesh.sharp.border)
+        usual = np.where(firm, 1, INNER_FIRMNESS) * (self._gripping.stiffness_n_m or 0.0)
         self._paper.grips.hold(
             np.arange(len(targets)),
             targets,
             stiffness_n_m=np.maximum(stiffness, usual),
-            force_n=np.maximum(force, np.where(turning, TURNING_FORCE, 1) * self._force),
+            force_n=np.maximum(force, np.where(firm, FIRM_FORCE, 1) * self._force),
         )
 
     def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:

@@ -24,6 +24,9 @@ SLOWING_S = 0.3
 """That in which they get up to speed, and that in which they stop."""
 BRAKING, BRAKING_ANGLE = 5, np.radians(5)
 """They are so many times slower where they turn back, and e times less so this far from there."""
+INSET = 5e-4
+"""Metres by which the paper's edges are drawn in. Layers creep, so two flaps that ought only to
+meet would overlap, and one would drag the other along."""
 CLEAR = 0.004
 """Metres by which a model clears the table while its lowest point changes."""
 
@@ -42,7 +45,8 @@ class Route:
         angles = np.column_stack(
             [np.interp(shares, np.arange(len(angles)), one) for one in angles.T]
         )
-        shapes = np.array([linkage.placed(frame, mesh.points, own) for frame in angles])
+        points = mesh.points + INSET * _inward(mesh)
+        shapes = np.array([linkage.placed(frame, points, own) for frame in angles])
         middles = np.average(shapes, axis=1, weights=areas)
         middle = np.average(found, axis=0, weights=areas)
         first = Rotation.align_vectors(found - middle, shapes[0] - middles[0], areas)[0]
@@ -96,3 +100,11 @@ class Route:
             self._shapes[index + 1] - self._shapes[index]
         )
         return np.asarray(shape + (1 - ease(elapsed / (GRASP_S + SLOWING_S))) * self._off)
+
+
+def _inward(mesh: Mesh) -> Floats:
+    """For each vertex on the paper's edge, the mean of that edge's normals there."""
+    sharp, normals = mesh.sharp, np.zeros_like(mesh.sharp.points)
+    ways = np.diff(sharp.points[sharp.border], axis=1)[..., ::-1] * [-1, 1]
+    np.add.at(normals, sharp.border, ways / np.linalg.norm(ways, axis=2, keepdims=True) / 2)
+    return np.asarray(normals[mesh.sharp_vertices])

@@ -37,9 +37,11 @@ def _slivers(motion: Motion, width: float) -> set[int]:
                 hung[own] = join
 
     def needed(facet: int) -> bool:
-        """Whether it holds other paper, or would take a longer piece of another crease with it."""
+        """Whether it would take a longer piece of another crease with it, or holds other paper."""
         others = [j for j in state.joins if facet in j.facets and j is not hung[facet]]
-        return any(set(j.facets) - hung.keys() or math.dist(*j.flat) > width for j in others)
+        neighbours = {one for j in others for one in j.facets} - hung.keys()
+        held = {one for j in state.joins if hung.keys().isdisjoint(j.facets) for one in j.facets}
+        return any(math.dist(*j.flat) > width for j in others) or not neighbours <= held
 
     while kept := set(filter(needed, hung)):
         hung = {facet: join for facet, join in hung.items() if facet not in kept}

@@ -43,6 +43,8 @@ STUCK_S = 0.2
 """The time without headway after which it stops short of an endpoint."""
 RISE = 1.5
 """A load that may rise does so by this factor when the tool has rested at it for its patience."""
+FLATTENING = 1.5
+"""It starts so much higher on an opened crease, of which even a few degrees would show."""
 MOST_RISE = 64
 """It rises to at most this many times its start, so a hopeless press still ends."""
 MOST_LATER_RISE = 3
@@ -112,7 +114,9 @@ class Sweep(Skill):
 
     def command(self, work: Work, interval: float) -> None:
         hands, seen, course = work.hands, work.seen, self._course(work)
-        self.load = self.load or max(work.pressing.load, hands.least_load * work.pressing.rises)
+        given, own = work.pressing.load, work.pressing.rises
+        least = max(hands.least_load, FLATTENING * given * self.flat)
+        self.load = self.load or max(given, least * own)
         self.down = min(1.0, self.down + ("supported" in self.events) * interval / GRIP_RAMP_S)
         if not self.flat:
             strength, seated = self.strength(work), not self.needs_flap()
