@@ -11,6 +11,7 @@ from foldpress.config.sections import Settings
 from foldpress.records.checkpoint import Checkpoint
 
 MODELS = ("plane", "plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
+MODELS += ("tray", "sleeve", "carton", "flapping_bird", "crane")
 
 
 def quartered(values: dict[str, Any]) -> dict[str, Any]:
@@ -33,6 +34,7 @@ def report(bench: Bench) -> None:
             [
                 np.degrees(np.median(np.abs(end.angles[end.mesh.segments[hinges]])))
                 for hinges in end.creases
+                if len(hinges)
             ]
             for end in ends
         ]

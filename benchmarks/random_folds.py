@@ -3,9 +3,11 @@
 import argparse
 import os
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -56,23 +58,32 @@ def trial(name: str, hands: str) -> list[str]:
     return [*case, "yes" if creased else "no", " ".join(summary["failures"]) or "passed"]
 
 
+def timed(name: str, hands: str) -> tuple[list[str], float]:
+    """With the processor's seconds for each move."""
+    started, row = time.process_time(), trial(name, hands)
+    return row, (time.process_time() - started) / int(row[3])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--hands", default="grips")
     parser.add_argument("--examples", nargs="+", default=[], help="to fold after them")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
-    names, rows = [*map(str, seeds), *arguments.examples], []
+    names, rows, costs = [*map(str, seeds), *arguments.examples], [], []
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        for row in tqdm(pool.map(partial(trial, hands=arguments.hands), names), total=len(names)):
+        trials = pool.map(partial(timed, hands=arguments.hands), names)
+        for row, cost in tqdm(trials, total=len(names)):
             tqdm.write(" ".join(row), file=sys.stderr)
             rows.append(row)
+            costs.append(cost)
     passed, creased = (sum(word in row for row in rows) for word in ("passed", "yes"))
     title = f"{passed} of {len(rows)} pass, and {creased} have just the wanted creases"
     print_table(title, ["Seed", "Paper", "Sheet, mm", "Moves", "Creases right", ""], rows)
+    print(f"\nThe slowest takes {max(costs) / median(costs):.1f} times the median for each move.")
 
 
 if __name__ == "__main__":

@@ -20,11 +20,15 @@ SHORTEST_CREASE = 2.5
 """Tool radii. The grips let go over the crease's length less two, which must leave some travel."""
 
 
-@lru_cache(maxsize=1024)
 def motions(
     sheet: SheetSize, moves: tuple[FoldEntry, ...], *, robots: bool = False
 ) -> tuple[Motion, ...]:
     """A move that cannot be made is refused."""
+    return _motions(sheet, moves, robots)
+
+
+@lru_cache(maxsize=1024)
+def _motions(sheet: SheetSize, moves: tuple[FoldEntry, ...], robots: bool) -> tuple[Motion, ...]:
     if robots:
         return by_hand(motions(sheet, moves))
     return motions_of(flat_sheet(sheet.model_dump()), [move.model_dump() for move in moves])
