@@ -10,8 +10,10 @@ from foldpress.config.reading import merge
 from foldpress.config.sections import Settings
 from foldpress.records.checkpoint import Checkpoint
 
-MODELS = ("plane", "plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
-MODELS += ("tray", "sleeve", "carton", "flapping_bird", "crane")
+MODELS = (
+    *("plane", "plane_opened", "dart", "hat", "envelope", "fan", "cupboard"),
+    *("tray", "sleeve", "carton", "flapping_bird", "crane"),
+)
 
 
 def quartered(values: dict[str, Any]) -> dict[str, Any]:

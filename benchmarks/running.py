@@ -62,7 +62,8 @@ def settings(kind: str, step: float | None = None, spacing_mm: float = 10) -> di
 
 
 def example(name: str) -> dict[str, Any]:
-    return dict(read_config(ROOT / "examples" / f"{name.partition('_')[0]}.yaml")["variants"][name])
+    variants = (read_config(file).get("variants", {}) for file in ROOT.glob("examples/*.yaml"))
+    return dict(next(own[name] for own in variants if name in own))
 
 
 def _run(root: Path, number: int, values: dict[str, Any]) -> Run:

@@ -137,7 +137,7 @@ def test_an_opened_crease_can_be_folded_the_other_way():
             [across(150, 200, angle_deg=90), {"bring_mm": [150, 0], "to_mm": [100, 50]}],
             "do not fit",
         ),
-        ([across(170, 200, angle_deg=90), across(90, 0)], "angle_deg: move 1 would pass the panel"),
+        ([across(170, 200, angle_deg=90), across(90, 0)], "angle_deg would pass the panel"),
         (["turn over"], "has no fold"),
         (["flip"], "Choose from: valley, mountain, turn_over, unfold"),
         ([{"bring_mm": [0, 0]}], "or else bring_mm and to_mm"),

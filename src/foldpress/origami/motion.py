@@ -64,6 +64,8 @@ def check_path(motion: Motion) -> None:
         assert motion.step
         motion.step.check()
     except SettingsError as error:
+        if motion.opened:
+            raise SettingsError(f"folds: opening them to their angle_deg {error}") from None
         raise refusal(motion.move, error) from None
 
 

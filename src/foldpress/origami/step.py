@@ -112,10 +112,14 @@ class Step:
         other = replace(self, spokes=np.vstack(spokes))
         return other if other.path.fault < min(1, self.path.fault - GOOD / 2) else self
 
-    def check(self) -> None:
+    def check_end(self) -> None:
+        """Refuse angles at which its loops are open. This finds no path, and so is quick."""
         gap, point = self.linkage.worst_gap(self.ends[1])
         if gap > CLOSED:
             raise SettingsError(f"has no path: {self._open_loop(gap, point)}")
+
+    def check(self) -> None:
+        self.check_end()
         if self.path.fault > 1:
             raise SettingsError(self.path.cause)
 

@@ -82,10 +82,10 @@ def opening(made: Sequence[Motion], moves: Sequence[Move]) -> list[Motion]:
         try:
             turning = _hinging(state, number)
             angles = np.where(turning, angles.clip(-angle, angle), angles)
-            bends = [(j.flat, a) for j, a in zip(state.joins, angles, strict=True) if a % np.pi]
-            bends += [(j.flat, 0.0) for j, a in zip(state.joins, angles, strict=True) if not a]
+            pairs = zip(state.joins, angles, strict=True)
+            bends = [(join.flat, angle) for join, angle in pairs if abs(angle) < np.pi]
             step = Step(state, state.changed(bends=tuple(bends)), True, made[-1].step)
-            step.check()
+            step.check_end()
         except SettingsError as error:
             raise refusal(one.move, error, ".angle_deg") from None
     title = "Open to " + ", ".join(f"{np.degrees(angle):g}°" for angle in opened.values())

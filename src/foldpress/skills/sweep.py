@@ -122,7 +122,8 @@ class Sweep(Skill):
             strength, seated = self.strength(work), not self.needs_flap()
             ahead = self._ahead(work, course, strength)
             crease = course.fold.crease
-            waiting = crease[~np.isin(crease, self.shut) & (self.phase != "lift")]
+            waits = self.phase != "lift" and work.pressing.gripping.let_go == "travel"
+            waiting = crease[~np.isin(crease, self.shut) & waits]
             how = Keeping(strength, ahead, waiting, self.load, self.elapsed, self.down, seated)
             hands.keep(how)
         if self.phase == "poise":
