@@ -9,7 +9,6 @@ import imageio.v2 as imageio
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter1d
-from scipy.spatial.transform import Rotation
 
 from foldpress import Result, load_result
 from foldpress.config.sections import Video
@@ -71,19 +70,6 @@ def middle(result: Result, phase: str) -> int:
     return int(indices[len(indices) // 2])
 
 
-def stand_up(crane: Result) -> Result:
-    """It comes to rest on one wing. This turns its last frame so that its back is on top."""
-    crane.frames.columns["positions_m"] = crane.frames["positions_m"].copy()
-    points, shape = crane.mesh.points, crane.positions_m[-1]
-    back, *belly = (
-        shape[np.linalg.norm(points - np.divide(at, 1000), axis=1).argmin()]
-        for at in ((75, 75), (75, 0), (0, 75), (150, 75), (75, 150))
-    )
-    shape[:] = Rotation.align_vectors([0, 0, 1], back - np.mean(belly, axis=0))[0].apply(shape)
-    shape[:, 2] -= shape[:, 2].min()
-    return crane
-
-
 def main() -> None:
     """Pictures whose source has not been built stay as they are."""
     if (RESULTS / "robot_plane").exists():
@@ -105,8 +91,7 @@ def main() -> None:
                 Image.fromarray(reader.get_data(frame)).quantize(128).save(IMAGES / f"{name}.png")
     for name in (*MODELS, *SCORED):
         if (RESULTS / name).exists():
-            result = load_result(RESULTS / name)
-            picture = portrait(stand_up(result) if name == "crane" else result)
+            picture = portrait(load_result(RESULTS / name))
             picture.quantize(96, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png")
     for name, source in FIGURES.items():
         if (RESULTS / source).exists():

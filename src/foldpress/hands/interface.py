@@ -34,11 +34,14 @@ class Sight:
     squeeze: Floats | None = None
     """That on each segment, for hands that can feel it."""
 
-    def squeezed(self) -> Ints:
-        """The segments that bear the tool, or are under it if the hands cannot tell."""
+    def under_tool(self, share: float) -> set[int]:
+        """The segments that bear over a `share` of the most squeeze. For a share of 0, or hands
+        that cannot feel it, those that are seen under the tool count."""
+        seen = set(self.mesh.segments[self.touch.hinges].tolist())
         if self.squeeze is None:
-            return np.asarray(self.mesh.segments[self.touch.hinges])
-        return np.flatnonzero(self.squeeze > self.squeeze.max() / 2)
+            return seen
+        bearing = set(np.flatnonzero(self.squeeze > share * self.squeeze.max()).tolist())
+        return bearing if share else bearing | seen
 
     @cached_property
     def angles(self) -> Floats:

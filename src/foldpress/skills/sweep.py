@@ -43,8 +43,8 @@ STUCK_S = 0.2
 """The time without headway after which it stops short of an endpoint."""
 RISE = 1.5
 """A load that may rise does so by this factor when the tool has rested at it for its patience."""
-FLATTENING = 1.5
-"""It starts so much higher on an opened crease, of which even a few degrees would show."""
+FLATTENING = 2.5
+"""The jig's starts so much higher on an opened crease, of which even a few degrees would show."""
 MOST_RISE = 64
 """It rises to at most this many times its start, so a hopeless press still ends."""
 MOST_LATER_RISE = 3
@@ -115,7 +115,7 @@ class Sweep(Skill):
     def command(self, work: Work, interval: float) -> None:
         hands, seen, course = work.hands, work.seen, self._course(work)
         given, own = work.pressing.load, work.pressing.rises
-        least = max(hands.least_load, FLATTENING * given * self.flat)
+        least = max(hands.least_load, FLATTENING * given * (self.flat and not course.loose))
         self.load = self.load or max(given, least * own)
         self.down = min(1.0, self.down + ("supported" in self.events) * interval / GRIP_RAMP_S)
         if not self.flat:
@@ -271,7 +271,7 @@ class Sweep(Skill):
         if not touch.supported or touch.point_m is None:
             return None
         self.events.setdefault("supported", work.clock)
-        under = [s for s in set(seen.mesh.segments[touch.hinges].tolist()) if now.get(s, 0) > DEEP]
+        under = [s for s in seen.under_tool(0) if now.get(s, 0) > DEEP]
         self.closing = max([0, *(now[s] - last[s] for s in under)]) / interval
         contact = course.position_of(touch.point_m, seen.points)
         beside = np.maximum(course.spans[:, 0] - contact, contact - course.spans[:, 1])
@@ -280,7 +280,7 @@ class Sweep(Skill):
         shut = work.pressing.gripping.guides and (angles[here] > SHUT).all()
         if touch.layers >= (1 if self.flat else 2) or shut:
             self.pressed |= {s: max(now[s], self.pressed.get(s, 0)) for s in sorted(under)}
-            borne = [s for s in seen.squeezed().tolist() if s in under and now[s] >= SHUT]
+            borne = [s for s in seen.under_tool(BEARING) if s in under and now[s] >= SHUT]
             self.shut = sorted({*self.shut, *borne})
         elif not (course.loose and self._depths(course)[here].all()):
             return None
