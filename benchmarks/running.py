@@ -74,7 +74,7 @@ def _run(root: Path, number: int, values: dict[str, Any]) -> Run:
     summary, steps = result.summary, result.steps
     for folder in summary["stage_folders"][-2:]:
         phases |= Log.read(Path(folder, "steps.parquet"), "steps").header["phases_s"]
-    began = float(steps["time_s"][steps["stage"] == "fold"][-1])
+    began = float(steps["time_s"][steps["stage"] == "fold"].max(initial=0))
     return Run(summary, phases, _peak_mb(), began)
 
 
