@@ -92,12 +92,14 @@ class Form(Skill):
             jig.guide(targets, pinches=ease(spent / RISE_S) * _pressing(work))
         elif self.phase == "ease":
             jig.guide(targets, jig.lightened(spent))
+        elif _glues(work):  # a flap that bonds where firm grips have put it stays under stress
+            jig.guide(targets)
         else:
             jig.drive(targets)
 
     def observe(self, work: Work, interval: float) -> None:
-        spent, phase, motion = self.elapsed - self.began, self.phase, work.ideal
-        step, glues = _step(work), len(motion.after.bonds) > len(motion.before.bonds)
+        spent, phase = self.elapsed - self.began, self.phase
+        step, glues = _step(work), _glues(work)
         if phase == "form" and spent >= self._route(work).duration:
             closes = _lies_flat(step) or (step.changing & _shut(step)).any()
             self.phase = "press" if glues or closes else "ease"
@@ -155,6 +157,10 @@ class Form(Skill):
 def _step(work: Work) -> Step:
     assert work.ideal.step
     return work.ideal.step
+
+
+def _glues(work: Work) -> bool:
+    return len(work.ideal.after.bonds) > len(work.ideal.before.bonds)
 
 
 def _shut(step: Step) -> Bools:
