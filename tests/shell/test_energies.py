@@ -141,13 +141,13 @@ def test_grips(limit):
 
 def test_bonds():
     vertices = np.array([RANDOM.permutation(COUNT)[:6] for _ in range(4)], np.uint32)
-    weights, offsets = RANDOM.normal(size=(4, 6)), RANDOM.normal(size=(4, 3)) * 1e-3
+    matrices, offsets = RANDOM.normal(size=(4, 6, 3, 3)), RANDOM.normal(size=(4, 3)) * 1e-3
 
     def energy(x):
-        now, then = (np.einsum("bv,bvx->bx", weights, y[vertices]) for y in (x, START))
+        now, then = (np.einsum("bvxy,bvy->bx", matrices, y[vertices]) for y in (x, START))
         return 5e4 * (((now - offsets) ** 2).sum() + 0.3 * ((now - then) ** 2).sum()) / 2
 
-    check(lambda: Bonds(vertices, weights, offsets, 5e4, START, 0.3), energy)
+    check(lambda: Bonds(vertices, matrices, offsets, 5e4, START, 0.3), energy)
 
 
 @kernel
@@ -230,7 +230,11 @@ def test_the_sparse_solve_is_the_dense_one_as_links_come_and_go():
     x, ones = mesh.flat + random.normal(size=(count, 3)) * 1e-4, np.ones(len(mesh.triangles))
     for links in (0, 5, 40, 40, 3):
         vertices = np.array([random.permutation(count)[:4] for _ in range(links)], np.uint32)
-        springs = vertices.reshape(-1, 4), random.normal(size=(links, 4)), np.zeros((links, 3))
+        springs = (
+            vertices.reshape(-1, 4),
+            random.normal(size=(links, 4, 3, 3)),
+            np.zeros((links, 3)),
+        )
         terms = [
             Inertia(0.08 * mesh.vertex_areas, mesh.flat, 0 * x, STEP),
             Membrane(elements, 300 * ones, 0 * ones, ones, 0.3, x, 0.0),

@@ -104,16 +104,20 @@ class Glue:
                     self._theirs[spot] = self._met(positions, places[spot], normal, other)
 
     def bonds(self, positions: Floats) -> tuple[Indices, Floats, Floats]:
-        """Each one's six vertices, their weights, and the sum that it holds them at.
+        """Each one's six vertices, a matrix on each, and the sum that it holds them at.
 
-        That is the gap between its layers, which turns with the paper. A vertex that both triangles
-        have gets its whole weight in its first place.
+        That is the gap between its layers. The matrices turn it with the paper, to first order, so
+        that a bond under shear exerts no torque. A vertex that both triangles have gets its whole
+        weight in its first place.
         """
         bonded = np.flatnonzero(self.partners >= 0)
         triangles = np.column_stack([self._own, self.partners])[bonded]
         vertices = self._mesh.triangles[triangles].reshape(-1, 6)
         weights = np.hstack([-self._shares, self._theirs[:, :3]])[bonded]
         firsts = (vertices[:, :, None] == vertices[:, None]).argmax(axis=2)
-        merged = np.einsum("bi,bij->bj", weights, np.eye(6)[firsts])
-        gaps = self._theirs[:, 3:] * self._facing(positions)[1]
-        return vertices.astype(np.uint32), merged, gaps[bonded]
+        matrices = np.einsum("bi,bij,xy->bjxy", weights, np.eye(6)[firsts], np.eye(3))
+        gaps = (self._theirs[:, 3:] * self._facing(positions)[1])[bonded]
+        corners = positions[vertices[:, :3]]
+        slopes = np.linalg.pinv(corners - corners.mean(axis=1, keepdims=True), rcond=1e-9)
+        matrices[:, :3] += np.einsum("bxv,by->bvxy", slopes, gaps)
+        return vertices.astype(np.uint32), matrices, gaps

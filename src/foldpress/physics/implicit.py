@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import mujoco
 import numpy as np
@@ -18,7 +19,7 @@ from foldpress.physics.engine import UnstableError
 from foldpress.physics.loan import Loan
 from foldpress.physics.options import refuse_unreachable
 from foldpress.physics.primitives import geometry_of
-from foldpress.physics.shell_paper import ShellPaper
+from foldpress.physics.shell_paper import BENT_STRAIN, ShellPaper
 from foldpress.physics.solid_contacts import SolidContacts, of_shell
 from foldpress.physics.solids import Frictions, shapes_digest
 from foldpress.physics.state import get_engine_state, set_engine_state
@@ -57,6 +58,8 @@ class _Carried:
     """The paper's on each solid."""
     shares: Floats
     """Each grip's force over its limit."""
+    limits: Floats
+    """Those on each triangle's strain."""
     tangles: int
     """The pairs of triangles that intersect, which only a sheet that began so can have."""
 
@@ -67,6 +70,7 @@ class _Attempt:
     solids: Solids
     contacts: Contacts
     shares: Floats
+    limits: Floats
     warnings: list[str]
 
 
@@ -81,6 +85,9 @@ class ShellStepper(Stepper):
         patches = [
             patches_of(p.sheet.mesh) + own.start for p, own in zip(papers, self._parts, strict=True)
         ]
+        ends = np.cumsum([0, *map(len, patches)]).tolist()
+        self._triangles = [slice(*own) for own in pairwise(ends)]
+        self._loosest = np.full(ends[-1], BENT_STRAIN)
         self._assembly = Assembly(self._count + self._coupling.nodes, patches)
         self._cholesky = Cholesky(self._assembly.fixed)
         for paper, own in zip(papers, self._parts, strict=True):
@@ -126,6 +133,7 @@ class ShellStepper(Stepper):
             coupling.poses(),
             np.zeros((len(self._solids), 2, 3)),
             np.zeros((self._count, 3)),
+            self._loosest,
             self._tangles() if may_cross else 0,
         )
 
@@ -151,7 +159,8 @@ class ShellStepper(Stepper):
             self.restart()
             return
         arrays = state["points"], state["poses"], state["wrenches"], state["shares"]
-        self._carried = _Carried(state["contacts"].view(CONTACT), *arrays, int(state["tangles"]))
+        limits, tangles = state.get("limits", self._loosest), int(state["tangles"])
+        self._carried = _Carried(state["contacts"].view(CONTACT), *arrays, limits, tangles)
         self._cholesky.links, self._halvings = state["links"], 0
 
     @contextmanager
@@ -162,13 +171,12 @@ class ShellStepper(Stepper):
         jumped = np.abs(poses - last.poses).max(axis=1) > 1e-9
         if jumped.any():
             self._refuse_overlaps(np.flatnonzero(jumped).tolist())
-            self._carried = _Carried(
-                last.contacts[~np.append(jumped, False)[last.contacts["solid"]]],
-                np.where(jumped[self._owners, None], self._coupling.points(), last.points),
-                poses,
-                last.wrenches * ~jumped[:, None, None],
-                last.shares,
-                last.tangles,
+            self._carried = replace(
+                last,
+                contacts=last.contacts[~np.append(jumped, False)[last.contacts["solid"]]],
+                points=np.where(jumped[self._owners, None], self._coupling.points(), last.points),
+                poses=poses,
+                wrenches=last.wrenches * ~jumped[:, None, None],
             )
         self._coefficients = self._frictions.with_sheets(
             [paper.sheet.material.friction for paper in self.papers]
@@ -246,8 +254,9 @@ class ShellStepper(Stepper):
         masses, shares = np.concatenate([p.masses for p in self._sheets]), last.shares.copy()
         guess = np.concatenate([step * velocities, np.zeros((self._coupling.nodes, 3))])
         terms: list[Term] = [Inertia(masses, positions + guess[:count], loads, step)]
-        for paper, own in zip(self._sheets, self._parts, strict=True):
-            terms += paper.terms(start, step)
+        limits = last.limits.copy()
+        for paper, own, triangles in zip(self._sheets, self._parts, self._triangles, strict=True):
+            terms += paper.terms(start, step, limits[triangles])
             if len(paper.grips.held):
                 terms.append(GripSprings(own.start, *paper.grips.springs(end_time), shares[own]))
         slippery = np.concatenate([paper.slippery for paper in self._sheets])
@@ -256,7 +265,7 @@ class ShellStepper(Stepper):
         tools = self._collisions, self._assembly, self._cholesky
         solution = solve(start, guess, step, terms, solids, contacts, *tools)
         self.seconds += time.perf_counter() - began
-        return _Attempt(solution, solids, contacts, shares, warnings)
+        return _Attempt(solution, solids, contacts, shares, limits, warnings)
 
     def _fault(self, start: Floats, attempt: _Attempt) -> str | None:
         """Why a step cannot stand. If it can, the scene's joints have been put at its end."""
@@ -295,7 +304,13 @@ class ShellStepper(Stepper):
         tangles = self._carried.tangles and self._tangles()
         wrenches = found.wrenches.sum(axis=0)
         self._carried = _Carried(
-            contacts, points[self._count :], poses, wrenches, attempt.shares, tangles
+            contacts,
+            points[self._count :],
+            poses,
+            wrenches,
+            attempt.shares,
+            attempt.limits,
+            tangles,
         )
         gaps = found.gaps[:, :-1]
         fixed = gaps[:, ~self._is_tool].min(axis=1, initial=math.inf)

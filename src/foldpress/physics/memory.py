@@ -9,8 +9,11 @@ from foldpress.sheet.material import Material
 from foldpress.sheet.mesh import Mesh
 
 _LARGEST_STRAIN = np.radians(170)
+ELASTIC_LEAN = np.radians(30)
+"""A creased band springs back from a lean up to this, unless it is squeezed. One that gave in to
+any lean would let a pile creep for seconds, and tip into shapes that depend on the step."""
 LEAN_S = 1 / 30
-"""The time in which a creased band gives in to a lean. No step of the pipeline is longer."""
+"""The time in which it gives in to more. No step of the pipeline is longer."""
 
 
 class Memory:
@@ -59,12 +62,29 @@ class Memory:
         self.creasing = self._law.advance(before, self.segment_angles, squeeze, step)
         moved = self.creasing.rest_angles != before.rest_angles
         if self._mesh.origins is not None:
-            shares = np.where(before.made[self._mesh.segments], min(1.0, step / LEAN_S), 1.0)
-            self._lean = self._lean + shares * (self._leaning() - self._lean)
+            self._give_in(before.made, squeeze, step)
         if moved.any():
             chosen = moved[self._mesh.segments] & self._in_segment
             self.remembered = np.where(chosen, self._relaxed(), self.remembered)
         return int(moved.sum())
+
+    def _give_in(self, creased: Bools, squeeze: Floats, step: float) -> None:
+        """The lean of a band that was not yet `creased` is its paper's, and is only noted.
+
+        No side of a band comes to rest bent against its crease, so a flat one keeps no step.
+        """
+        segments, strains = self._mesh.segments, self._leaning() - self._lean
+        excess = np.maximum(0, 1 - ELASTIC_LEAN * (squeeze == 0) / self._largest(strains))
+        shares = np.where(creased, min(1.0, step / LEAN_S) * excess, 1.0)
+        lean = self._lean + shares[segments] * strains
+        kept = np.minimum(1, np.abs(self.creasing.rest_angles) / 2 / self._largest(lean))
+        self._lean = kept[segments] * lean
+
+    def _largest(self, angles: Floats) -> Floats:
+        """Of each segment's hinges, and never zero."""
+        largest = np.full(len(self.creasing.rest_angles) + 1, 1e-9)
+        np.maximum.at(largest, self._mesh.segments, np.abs(angles))
+        return largest[:-1]
 
     def _leaning(self) -> Floats:
         """What is left of the hinges' angles without their shares of their segments'."""
@@ -83,8 +103,8 @@ class Memory:
         The law wraps angle minus rest angle at 180 degrees, which would turn the moment of a
         crease that is opened past flat the wrong way. This way the moment levels off instead.
 
-        A creased band resists only a change of its whole angle. It soon leans as the layers
-        that it joins slide on each other, or else that lean would push a later fold open.
+        A creased band rests at the lean that it has given in to, as the layers that it joins have
+        slid on each other. Or else that lean would push a later fold open.
         """
         wanted = np.where(self.remembered == 0, self.curl, self.remembered)
         if self._mesh.origins is not None:

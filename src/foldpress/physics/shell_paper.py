@@ -17,7 +17,7 @@ from foldpress.shell.air import Air
 from foldpress.shell.bending import Bending
 from foldpress.shell.bonds import Bonds
 from foldpress.shell.elements import Elements
-from foldpress.shell.membrane import Membrane
+from foldpress.shell.membrane import Membrane, follow_limits
 from foldpress.shell.pressure import Wings, squeezes
 from foldpress.shell.system import Assembly
 from foldpress.shell.term import Term
@@ -123,31 +123,35 @@ class ShellPaper(Paper):
             earlier, system = start.copy(), assembly.cleared(0)
             earlier[own] -= INSTANT * v
             angles = self.memory.unwrapped(hinge_angles(earlier[own], self.sheet.mesh.hinges))
-            for term in self._elasticity(earlier, angles, INSTANT):
+            for term in self._elasticity(earlier, angles, INSTANT, np.full(len(self.bending), inf)):
                 term.add_to(system, start)
             loads += self.force_law(x, v, self.memory.rest_angles) - system.forces[own]
         return np.asarray(loads)
 
-    def terms(self, start: Floats, step: float) -> list[Term]:
-        """Its energies in a `step` from the points `start`, but for inertia, grips and contact."""
-        option, terms = self._model.opt, self._elasticity(start, self.memory.angles, step)
+    def terms(self, start: Floats, step: float, limits: Floats) -> list[Term]:
+        """Its energies in a `step` from the points `start`, but for inertia, grips and contact.
+
+        `limits` are those on each triangle's strain in the last step, and change in place.
+        """
+        option, terms = self._model.opt, self._elasticity(start, self.memory.angles, step, limits)
         if option.density or option.viscosity:
             air = option.density, option.viscosity, option.wind
             terms.append(Air(self.elements, start, step, *air))
         if len(self.sheet.glue):
-            vertices, weights, offsets = self.glue.bonds(self.positions)
+            vertices, matrices, offsets = self.glue.bonds(self.positions)
             nodes, damping = vertices + self.elements.vertices.start, self.sheet.material.damping
-            terms.append(Bonds(nodes, weights, offsets, STIFFNESS, start, damping / step))
+            terms.append(Bonds(nodes, matrices, offsets, STIFFNESS, start, damping / step))
         return terms
 
-    def _elasticity(self, start: Floats, angles: Floats, step: float) -> list[Term]:
+    def _elasticity(self, start: Floats, angles: Floats, step: float, limits: Floats) -> list[Term]:
         mesh, material, shares = self.sheet.mesh, self.sheet.material, self.membrane_shares
-        soft, hard, limits = material.membrane_stiffness * shares, 0 * shares, inf * shares
+        soft, hard = material.membrane_stiffness * shares, 0 * shares
         if material.slack and not self.force_law:
             soft = np.minimum(soft, SOFTEST * material.plate_rigidity)
             hard = HARDEST * material.membrane_stiffness * (shares == 1)
             bends = mesh.by_side((self.memory.angles * ~self.memory.creased) ** 2).sum(axis=1)
-            limits = np.minimum(FLAT_STRAIN + PER_BEND * bends, BENT_STRAIN)
+            wanted = np.minimum(FLAT_STRAIN + PER_BEND * bends, BENT_STRAIN)
+            follow_limits(limits, wanted, start, self.elements.corners, self.elements.gradients)
         poisson, damping = material.poisson * (material.forces == "engine"), material.damping / step
         return [
             Membrane(self.elements, soft, hard, limits, poisson, start, damping),

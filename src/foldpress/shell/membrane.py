@@ -44,6 +44,8 @@ from foldpress.vectors import (
 _START, _EXPECTED, _TENSION, _STRESS, _TANGENT = range(5)
 """The rows that each triangle keeps: E0, the strain and the stress that the last solve expected,
 and the stress and the three rows of its tangent in the present iteration."""
+LEEWAY = 5e-4
+"""A limit that falls stays this far beyond its triangle's strain."""
 
 
 @dataclass(eq=False)
@@ -103,6 +105,21 @@ def _principal(xx: float, yy: float, xy: float) -> tuple[float, float, float, fl
     if radius < 1e-30:
         return mean, mean, 1.0, 0.0
     return mean + radius, mean - radius, (xx - yy) / (2 * radius), xy / radius
+
+
+@loop
+def follow_limits(
+    limits: Floats, wanted: Floats, x: Floats, corners: Indices, gradients: Floats
+) -> None:
+    """Bring the `limits` to the `wanted` ones, but lower none against the strain at `x`.
+
+    That would do work on the paper, and could keep a vertex flipping from step to step.
+    """
+    for t in range(len(corners)):
+        u, v = _axes(x, corners, gradients, t)
+        xx, yy, shear = _strain(u, v)
+        most, least, _, _ = _principal(xx, yy, shear / 2)
+        limits[t] = max(wanted[t], min(limits[t], max(most, -least) + LEEWAY))
 
 
 @inner

@@ -5,7 +5,7 @@ others, 2020). There is no line search: each stiff law is linearised at the forc
 """
 
 from collections.abc import Sequence
-from math import inf
+from math import inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,9 @@ LARGEST_TURN = 0.5
 """Radians beyond which the linearisation of a turn is not trusted, and a move is shortened."""
 LEAST_TRUST = 0.25
 """A move that takes back the last is shortened by Aitken's rule, to end a cycle, down to this."""
+MOST_TRUST, ALIKE = 32.0, 0.97
+"""One that repeats the last, with this cosine, is lengthened by that rule. The matrix has the
+tension in a pile and not its compression, so it is far too stiff against a turn of the whole."""
 
 
 class Solution(NamedTuple):
@@ -81,22 +84,24 @@ def solve(
         for term in terms:
             term.add_to(system, x)
         last, moves = moves, cholesky.solve(system)
-        back = trust * _taken_back(last, moves, count) if whole and iteration > 1 else -1.0
-        trust = min(1.0, max(LEAST_TRUST, trust / max(1 + back, 0.5)))
+        trust = (
+            _trust(last, moves, count, trust) if whole and iteration > 1 else min(1.0, 2 * trust)
+        )
+        moves, share = moves * max(trust, 1.0), min(trust, 1.0)
         solids.aim(moves, 1.0, end := x.copy())
-        turn = trust * max(term.follow(x, moves, trust) for term in terms)
+        turn = share * max(term.follow(x, moves, share) for term in terms)
         scale = LARGEST_TURN / max(turn, LARGEST_TURN)
-        moves *= trust * scale
+        moves *= share * scale
     return Solution(x, iteration, False)
 
 
 def _tolerance(way: float, step: float) -> float:
     """For a `step` in which some point is expected to go this `way`.
 
-    It is well under that way, or paper at rest would go on trembling by the tolerance.
+    It is well under that way, or its errors would keep paper that should rest trembling or rocking.
     """
     coarse = max(SPEED_TOLERANCE * step, SHARE_TOLERANCE * way)
-    return max(FINEST, min(TOLERANCE, way / 2, coarse))
+    return max(FINEST, min(TOLERANCE, way / 10, coarse))
 
 
 @loop
@@ -109,11 +114,13 @@ def _largest_move(now: Floats, end: Floats) -> float:
 
 
 @loop
-def _taken_back(last: Floats, moves: Floats, vertices: int) -> float:
-    back, squared = 0.0, 1e-300
+def _trust(last: Floats, moves: Floats, vertices: int, trust: float) -> float:
+    """The factor for the `moves` of the `vertices`, if the `last` had that `trust`."""
+    both, old, new = 0.0, 1e-300, 1e-300
     for v in range(vertices):
-        back, squared = (
-            back - dot(at(last, v), at(moves, v)),
-            squared + dot(at(last, v), at(last, v)),
-        )
-    return back / squared
+        before, now = at(last, v), at(moves, v)
+        both, old, new = both + dot(before, now), old + dot(before, before), new + dot(now, now)
+    done = 1 - trust * both / old
+    if both > ALIKE * sqrt(old * new):
+        return min(MOST_TRUST, trust / max(done, 1 / MOST_TRUST))
+    return min(1.0, max(LEAST_TRUST, trust / max(done, 0.5)))

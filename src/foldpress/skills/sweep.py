@@ -48,7 +48,7 @@ FLATTENING = 2.5
 MOST_RISE = 64
 """It rises to at most this many times its start, so a hopeless press still ends."""
 MOST_LATER_RISE = 3
-"""And to this many times what made the first crease, since more would only crush the stack."""
+"""With no guides, it rises to at most this many times what made the first crease."""
 MOST_HOPS = 4
 """A pad that is stopped by a standing loop comes down on top of it, at most so many times."""
 STANDING = 2.5
@@ -214,7 +214,8 @@ class Sweep(Skill):
         self.visited = self.visited if self._achieved() == before else []
         self.idle = self.idle + interval if place in self.visited else 0.0
         self.visited = sorted({*self.visited, place})
-        most = MOST_LATER_RISE * self.seated_at or MOST_RISE * pressing.load
+        later = MOST_LATER_RISE * self.seated_at * (not _is_guided(work))
+        most = later or MOST_RISE * pressing.load
         if self.idle > pressing.patience and (aim := self._blocked(work, course)) is not None:
             self.phase, self.resume, self.position = "poise", self.phase, aim
             self.hops, self.idle, self.visited = self.hops + 1, 0.0, []
@@ -252,9 +253,12 @@ class Sweep(Skill):
         )
 
     def _too_light(self, work: Work) -> bool:
-        """Whether the tool rests on a loop that is whole, and that the hands have not dropped."""
+        """Whether the tool rests on a loop that is whole, and that the hands have not dropped.
+
+        Between guides, so does a deep fold that will not shut: a sliver gives it little lever.
+        """
         dropped = work.pressing.gripping.let_go == "timer" and self.strength(work) == 0
-        stuck = self.creasing or work.seen.tangle or dropped or self.flat
+        stuck = (self.creasing and not _is_guided(work)) or work.seen.tangle or dropped or self.flat
         return abs(self._error) < AT_LOAD and not stuck
 
     def _achieved(self) -> tuple[object, ...]:
@@ -338,6 +342,11 @@ class Sweep(Skill):
             f"the press stalled {self.position * 1000:.0f} mm along the crease, with "
             f"{np.count_nonzero(depths)} of {len(depths)} segments pressed: {cause}"
         )
+
+
+def _is_guided(work: Work) -> bool:
+    """Whether the paper is held all along the line, so that it can give way nowhere else."""
+    return bool(work.pressing.gripping.guides) and work.hands.pinch is None
 
 
 def _is_down(work: Work, course: Course) -> bool:

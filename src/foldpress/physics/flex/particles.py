@@ -73,13 +73,13 @@ def add_bonds(spec: mujoco.MjSpec, placed: Placement, glue: Glue, positions: Flo
     Along each axis a bond is a spring on a weighted sum of slide joints, which is a fixed tendon.
     """
     origins, name = placed.lying(placed.sheet), placed.name
-    for bond, (vertices, weights, offset) in enumerate(zip(*glue.bonds(positions), strict=True)):
-        for k, length in enumerate(offset - weights @ origins[vertices]):
+    for bond, (vertices, matrices, offset) in enumerate(zip(*glue.bonds(positions), strict=True)):
+        for k, length in enumerate(offset - np.einsum("vxy,vy->x", matrices, origins[vertices])):
             tendon = spec.add_tendon(_stock_defaults(spec), name=f"{name}/glue/{bond}/{k}")
             tendon.stiffness[0], tendon.springlength = STIFFNESS, [length, length]
             tendon.damping[0] = placed.sheet.material.damping * STIFFNESS
-            for vertex, weight in zip(vertices[weights != 0], weights[weights != 0], strict=True):
-                tendon.wrap_joint(f"{name}/{vertex}/{k}", weight)
+            for v, axis in np.argwhere(matrices[:, k]):
+                tendon.wrap_joint(f"{name}/{vertices[v]}/{axis}", matrices[v, k, axis])
 
 
 def remove_flex(spec: mujoco.MjSpec, placed: Placement) -> None:
