@@ -77,7 +77,8 @@ def solve(
         solids.advance(share)
         settled = contacts.update(x, pairs, closing, depths)
         whole = share == 1 and solids.left == 0
-        if whole and settled and size < tolerance and turn < TURN_TOLERANCE:
+        least = tolerance if iteration > 1 else FINEST  # one move cannot show how many would follow
+        if whole and settled and size < least and turn < TURN_TOLERANCE:
             return Solution(x, iteration, True)
 
         system = assembly.cleared(sum(term.room for term in terms))
@@ -85,7 +86,7 @@ def solve(
             term.add_to(system, x)
         last, moves = moves, cholesky.solve(system)
         trust = (
-            _trust(last, moves, count, trust) if whole and iteration > 1 else min(1.0, 2 * trust)
+            _trust(last, moves, count, trust) if whole and iteration else min(1.0, 2 * trust)
         )
         moves, share = moves * max(trust, 1.0), min(trust, 1.0)
         solids.aim(moves, 1.0, end := x.copy())

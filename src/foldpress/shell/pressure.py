@@ -65,6 +65,7 @@ def squeezes(contacts: Records, wings: Wings, x: Floats, angles: Floats, lengths
     _add_tools(tools, contacts, wings.corners, x, angles, lengths)
     _load_wings(loads, tools[0], contacts, wings, x, angles)
     closing, pinched, size = loads[..., 0].min(axis=1), loads.min(axis=2).max(axis=1), abs(angles)
+    pinched = np.where(size < FLAT, loads.sum(axis=1).min(axis=1), pinched)
     borne = np.where(size > FOLDED, np.maximum(closing, pinched * (size > SHUT)), pinched)
     shares = np.minimum(1, SPREAD * borne / np.maximum(tools[0], LEAST_LOAD))
     return np.asarray(tools[1] * shares * (np.minimum(borne, tools[0]) > LEAST_LOAD))

@@ -128,8 +128,8 @@ class Form(Skill):
         more = np.sign(errors) * np.where(unmoved, np.maximum(more, ELASTIC), more)
         # One that has gone too far must cross most of its elastic range the other way.
         wanted = np.where(errors * beyond < 0, -0.7 * beyond, beyond) + more
-        room = (step.ends[1] + wanted).clip(-np.pi, np.pi) - step.ends[1]
-        shut = short & (np.abs(wanted - room) > WARY) & (np.abs(beyond) > np.abs(room) - 2 * NEAR)
+        room = np.pi * np.sign(wanted) - step.ends[1]
+        shut = short & (np.abs(wanted) > np.abs(room)) & (np.abs(beyond) > np.abs(room) - 2 * NEAR)
         # Those that can go no further wait for the others, which would give in as they are held.
         short &= ~shut if (short & ~shut).any() else self.dwell < LONGEST_DWELL_S
         self.tries += 1
@@ -140,7 +140,7 @@ class Form(Skill):
         frames, bent = way
         self.beyond = np.where(bent, frames[-1] - step.ends[1], beyond).tolist()
         self.dwell = LONGEST_DWELL_S if (shut & bent).any() else SHORTEST_DWELL_S
-        rests = np.where(bent, step.ends[1], seen)
+        rests = np.where(_settable(work) & ~bent, seen, step.ends[1])
         self._set_out(work, np.vstack([frames, frames[-1], step.towards(frames[-1], rests)]))
         self.phase = "overbend"
 
