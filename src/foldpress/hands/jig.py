@@ -208,29 +208,24 @@ class Jig:
         )
         self._paper.grips.hold(held, targets[held], stiffness_n_m=stiffness, force_n=self._force)
 
-    def drive(self, targets: Floats) -> None:
-        """Draw every vertex to a place: firmly on the paper's edge and beside turning creases."""
-        (stiffness, force), mesh = self._needs, self._mesh
-        firm = (stiffness > 0) | np.isin(mesh.sharp_vertices, mesh.sharp.border)
-        usual = np.where(firm, 1, INNER_FIRMNESS) * (self._gripping.stiffness_n_m or 0.0)
-        self._paper.grips.hold(
-            np.arange(len(targets)),
-            targets,
-            stiffness_n_m=np.maximum(stiffness, usual),
-            force_n=np.maximum(force, np.where(firm, FIRM_FORCE, 1) * self._force),
-        )
+    def guide(self, targets: Floats, driven: float, firmness: float, pinches: Floats) -> None:
+        """Draw every vertex to its place in `targets`, with a share of the grips' `firmness`.
 
-    def guide(self, targets: Floats, firmness: float = 1.0, pinches: Floats | None = None) -> None:
-        """Draw every vertex softly to a place. `pinches` are further forces, which squeeze."""
-        stiffness = firmness * INNER_FIRMNESS * (self._gripping.stiffness_n_m or 0.0)
-        forces = np.zeros_like(targets) if pinches is None else pinches
+        They are soft. As `driven` goes from 0 to 1 they become firm on the paper's edge and beside
+        turning creases. `pinches` are further forces, which squeeze.
+        """
+        mesh, full = self._mesh, np.array([[self._gripping.stiffness_n_m], [self._force]])
+        firm = (self._needs[0] > 0) | np.isin(mesh.sharp_vertices, mesh.sharp.border)
+        soft = full * [[INNER_FIRMNESS], [1]]
+        hard = np.maximum(self._needs, np.where(firm, full * [[1], [FIRM_FORCE]], soft))
+        stiffness, force = firmness * soft * (hard / soft) ** driven
         self._paper.grips.hold(
             np.arange(len(targets)),
-            targets if pinches is None else targets + forces / stiffness,
+            targets + pinches / stiffness[:, None] if pinches.any() else targets,
             stiffness_n_m=stiffness,
-            force_n=firmness * self._force + np.abs(forces).max(axis=1),
+            force_n=force + np.abs(pinches).max(axis=1),
         )
-        self._paper.grips.squeezing = pinches is not None
+        self._paper.grips.squeezing = bool(pinches.any())
 
     def onto_glue(self) -> Floats:
         """The forces that pinch fresh glue onto the paper that it faces."""

@@ -10,8 +10,8 @@ from foldpress.sheet.mesh import Mesh
 
 _LARGEST_STRAIN = np.radians(170)
 ELASTIC_LEAN = np.radians(30)
-"""A creased band springs back from a lean up to this, unless it is squeezed. One that gave in to
-any lean would let a pile creep for seconds, and tip into shapes that depend on the step."""
+"""A creased band springs back from a lean up to this. One that gave in to any lean would let a pile
+creep for seconds, and tip into shapes that depend on the step."""
 LEAN_S = 1 / 30
 """The time in which it gives in to more. No step of the pipeline is longer."""
 
@@ -62,19 +62,19 @@ class Memory:
         self.creasing = self._law.advance(before, self.segment_angles, squeeze, step)
         moved = self.creasing.rest_angles != before.rest_angles
         if self._mesh.origins is not None:
-            self._give_in(before.made, squeeze, step)
+            self._give_in(before.made, step)
         if moved.any():
             chosen = moved[self._mesh.segments] & self._in_segment
             self.remembered = np.where(chosen, self._relaxed(), self.remembered)
         return int(moved.sum())
 
-    def _give_in(self, creased: Bools, squeeze: Floats, step: float) -> None:
+    def _give_in(self, creased: Bools, step: float) -> None:
         """The lean of a band that was not yet `creased` is its paper's, and is only noted.
 
         No side of a band comes to rest bent against its crease, so a flat one keeps no step.
         """
         segments, strains = self._mesh.segments, self._leaning() - self._lean
-        excess = np.maximum(0, 1 - ELASTIC_LEAN * (squeeze == 0) / self._largest(strains))
+        excess = np.maximum(0, 1 - ELASTIC_LEAN / self._largest(strains))
         shares = np.where(creased, min(1.0, step / LEAN_S) * excess, 1.0)
         lean = self._lean + shares[segments] * strains
         kept = np.minimum(1, np.abs(self.creasing.rest_angles) / 2 / self._largest(lean))

@@ -349,7 +349,7 @@ def _follow(
             store(contact.force, plus(across(force, normal), contact.load, normal))
         else:
             contact.expected = min(contact.expected, _depth(contact) - dot(change, normal)) / 2
-            for values in (contact.anchor, contact.direction, contact.force):
+            for values in (contact.direction, contact.force):
                 store(values, ZERO)
     for solid in range(len(loads)):
         if loads[solid, 1] > tolerance * loads[solid, 0] + SLIGHT_LOAD:

@@ -85,9 +85,7 @@ def solve(
         for term in terms:
             term.add_to(system, x)
         last, moves = moves, cholesky.solve(system)
-        trust = (
-            _trust(last, moves, count, trust) if whole and iteration else min(1.0, 2 * trust)
-        )
+        trust = _trust(last, moves, count, trust) if whole and iteration else min(1.0, 2 * trust)
         moves, share = moves * max(trust, 1.0), min(trust, 1.0)
         solids.aim(moves, 1.0, end := x.copy())
         turn = share * max(term.follow(x, moves, share) for term in terms)

@@ -29,7 +29,7 @@ from foldpress.skills.skill import Skill, Work
 PRESS_S, GLUING_S = 0.3, 0.6
 """The time for which what is shut is pressed, and that if there is glue to bond."""
 RISE_S = 0.15
-"""The time in which the press comes on."""
+"""The time in which one hold turns into the next."""
 PAD_SHARE = 0.5
 """Of the squeeze of the paper's load on a point. Each vertex has it along half its longest edge."""
 UNSCORED = 3
@@ -44,10 +44,9 @@ AHEAD = np.radians(1.5)
 """The aim of a lone flap that closes is this much past its angle, since it opens as it ages."""
 HELD = np.radians(4)
 """Creases that are all this near without any overbending are held so, as a tuck holds a lid."""
-WARY = np.radians(2)
-"""It is bent further by its error less this, since it also gives in while it is held."""
-ELASTIC = np.radians(22)
-"""One that has not yet yielded is bent further by this at least, or it would only spring back."""
+UNMOVED, ELASTIC = np.radians(2), np.radians(22)
+"""A crease that the tries have moved by less than the first has not yet yielded. It is bent further
+by the second at least, or it would only spring back."""
 BOLDEST = np.radians(55)
 """And by at most this more than before, since a cupped flap may snap over."""
 SHORTEST_DWELL_S = 0.3
@@ -61,7 +60,8 @@ MOST_TRIES = 10
 class Form(Skill):
     phase: str = "form"
     began: float = 0.0
-    """When that phase began."""
+    before: str = ""
+    """When that phase began, and the one that it followed."""
     found: list[list[float]] = field(default_factory=list)
     keyframes: list[list[float]] = field(default_factory=list)
     """Where the vertices were when the grips took them, and the angles to take them through."""
@@ -85,17 +85,20 @@ class Form(Skill):
         if not self.found:
             self.beyond = [0.0] * step.ends.shape[1]
             self._set_out(work, step.path.angles)
-        targets = self._route(work).at(spent if self.phase in ("form", "overbend") else np.inf)
         if self.phase == "look":
             jig.let_go()
-        elif self.phase == "press":
-            jig.guide(targets, pinches=ease(spent / RISE_S) * _pressing(work))
-        elif self.phase == "ease":
-            jig.guide(targets, jig.lightened(spent))
-        elif _glues(work):  # a flap that bonds where firm grips have put it stays under stress
-            jig.guide(targets)
-        else:
-            jig.drive(targets)
+            return
+        # Each hold turns into the next gradually, or the paper would spring, and stick as it lands.
+        risen, moving = ease(spent / RISE_S), self.phase in ("form", "overbend")
+        targets = self._route(work).at(spent if moving else np.inf)
+        driven = 1.0 if moving else (1 - risen) * (self.before != "press")
+        pressed = risen * (self.phase == "press") + (1 - risen) * (self.before == "press")
+        jig.guide(
+            targets,
+            0.0 if _glues(work) else driven,  # a flap that bonds under firm grips stays stressed
+            jig.lightened(spent) if self.phase == "ease" else 1.0,
+            pressed * _pressing(work) if pressed else 0 * targets,
+        )
 
     def observe(self, work: Work, interval: float) -> None:
         spent, phase = self.elapsed - self.began, self.phase
@@ -112,7 +115,8 @@ class Form(Skill):
             self.phase, self.done = "look", _lies_flat(step) or not _settable(work).any()
         elif phase == "look" and spent >= (LOOK_S if work.seen.speed < STILL else LONGEST_LOOK_S):
             self._look(work)
-        self.began = self.began if self.phase == phase else self.elapsed
+        if self.phase != phase:
+            self.began, self.before = self.elapsed, phase
 
     def _look(self, work: Work) -> None:
         """A crease that yields rests as much further on as it is bent further."""
@@ -122,9 +126,10 @@ class Form(Skill):
         errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) * closing - whole
         short = _settable(work) & (np.abs(errors) > NEAR)
         short &= self.tries > 0 or np.abs(step.ends[1] - whole)[short].max(initial=0) > HELD
-        more = (np.abs(errors) - WARY).clip(0, BOLDEST)
+        short |= short.any() & _settable(work) & (errors * beyond > 0)  # all gain from a try
+        more = np.abs(errors).clip(0, BOLDEST)
         self.errors = self.errors or errors.tolist()
-        unmoved = np.abs(errors - self.errors) < WARY
+        unmoved = np.abs(errors - self.errors) < UNMOVED
         more = np.sign(errors) * np.where(unmoved, np.maximum(more, ELASTIC), more)
         # One that has gone too far must cross most of its elastic range the other way.
         wanted = np.where(errors * beyond < 0, -0.7 * beyond, beyond) + more
