@@ -7,8 +7,9 @@ from foldpress.skills.skill import Skill, Work
 
 RESTING_SPEED = 5e-4
 """Metres per second, which is half of what the default verdict allows."""
-QUIET_S = 0.2
-"""The sheet is at rest when it has been slower for this time, which outlasts a swing's pause."""
+QUIET_SHARE, QUIET_S = 1 / 3, (0.2, 1.0)
+"""The sheet is at rest when it has been slower for this share of its time alone, within these
+bounds. The first outlasts a swing's pause, and the second a whole sway, which can hide a creep."""
 
 
 @dataclass(kw_only=True)
@@ -42,5 +43,6 @@ class LetGo(Skill):
         crease, stage, seen = work.crease, work.release, work.seen
         drift = crease.drift(work.motion.after.reach, self.elapsed) if crease else 0
         self.quiet = self.quiet + interval if seen.speed < RESTING_SPEED + drift else 0.0
-        rests = self.quiet >= min(QUIET_S, self.elapsed) - 1e-9 or seen.tangle
+        enough = min(max(QUIET_SHARE * stage.free_s, QUIET_S[0]), QUIET_S[1], self.elapsed)
+        rests = self.quiet >= enough - 1e-9 or seen.tangle
         self.done = self.elapsed >= stage.free_s + (0 if rests else stage.settle_s) - 1e-9
