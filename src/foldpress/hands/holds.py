@@ -28,7 +28,8 @@ always has some slack."""
 BLUNT = 0.9
 """The tangent of the sharpest corner that still goes round a loop. A sharper one stands upright."""
 TUCKED = 0.005
-"""Metres. An edge of the base this near to the line is held down, or the flap would lift it."""
+"""Metres. An edge of the base this near to the line is held down, or the flap would lift it. So is
+an upper layer's within the free length, which would stand up in the flap's way."""
 INNER_FIRMNESS = 0.1
 """Of the full stiffness, for a layer that does not lie on the table. It has to slide a millimetre
 or so on its neighbours as they bend together, but no further."""
@@ -113,7 +114,8 @@ class Holds:
         flap = spread(fold.before, offsets * moving, flap_free, FLAP_SPACING)
         base = spread(fold.before, np.abs(offsets) * ~moving, base_free, BASE_SPACING)
         edges = _edges(fold)
-        tucked = edges[np.abs(offsets[edges]) < TUCKED]
+        near = np.where(fold.before.layers_below[edges] > 0, FREE_LENGTH, TUCKED)
+        tucked = edges[np.abs(offsets[edges]) < near]
         behind = np.union1d(beside_crease(fold.mesh, fold.crease), tucked)
         behind = np.setdiff1d(behind, np.append(base, moving.nonzero()))
         rim = edges[offsets[edges] < flap_free]

@@ -30,9 +30,12 @@ def triangulate(facet: Facet, points: Floats, lines: Floats) -> Ints:
         found = _Flips(local, found, points).constrained(edges)
         found = found[shapely.contains_xy(facet.in_sheet, *points[found].mean(axis=1).T)]
     a, b, c = points[found.T]
-    height = cross2(b - a, c - a) / np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
+    sides = np.linalg.norm([b - a, c - b, a - c], axis=2)
+    height = cross2(b - a, c - a) / sides.max(axis=0)
     found[height < 0] = found[height < 0, ::-1]
-    return np.asarray(found[np.abs(height) > 2 * TOLERANCE], dtype=np.int64)
+    # Three points on a side make no triangle. A needle on two near ones does, or the mesh is slit.
+    least = np.minimum(2 * TOLERANCE, sides.min(axis=0) / 10)
+    return np.asarray(found[np.abs(height) > least], dtype=np.int64)
 
 
 def small_triangles(cuts: int) -> Floats:
