@@ -127,3 +127,19 @@ def test_a_fold_is_squeezed_under_an_overhanging_layer():
         np.column_stack([x, zigzag, heights]), mesh, [0.02, 0.028, 1.6e-3], [0.02, 0.03, 0]
     )
     assert (touch.supported, touch.squeezing, touch.layers) == (False, True, 2)
+
+
+@pytest.mark.parametrize(("shut", "lean", "kept"), [(180, 20, 0), (180, 50, 20), (0, 50, 0)])
+@pytest.mark.parametrize("step", [1 / 30, 1 / 120])
+def test_a_folded_band_keeps_only_a_lean_beyond_thirty_degrees(shut, lean, kept, step):
+    sheet = foldpress.make_sheet(40, 40, "copy", creases_mm=[[(0, 20), (40, 20)]], band_layers=2)
+    mesh, memory = sheet.mesh, Memory(sheet.mesh, sheet.material)
+    own = np.flatnonzero(mesh.segments == mesh.segments[sheet.creases[0][0]])
+    sides = own[~mesh.in_band[mesh.hinge_triangles[own]].all(axis=1)]
+    for whole, aside, squeeze in ((180, 0, 1e4), (shut, 0, 1e4), (shut, lean, 0)):
+        angles = np.zeros(len(mesh.hinges))
+        angles[sides] = np.radians(whole / 2 + np.array([aside, -aside]))
+        memory.follow(angles)
+        for _ in range(round(0.5 / step)):
+            memory.update(np.full(len(mesh.sharp.hinges), squeeze), step)
+    assert np.degrees(np.ptp(memory.rest_angles[sides])) / 2 == pytest.approx(kept, abs=3)

@@ -59,3 +59,12 @@ def test_the_library_gives_bands_only_when_asked():
     assert [len(crease) for crease in banded.creases] == [3 * len(c) for c in sharp.creases]
     with pytest.raises(SettingsError, match="band_layers"):
         make_sheet(60, 80, creases_mm=lines, band_layers=-1)
+
+
+@pytest.mark.parametrize("miss_mm", [0.025, 0.03, 0.035])
+def test_creases_that_meet_a_hair_from_the_edge_leave_no_slit(miss_mm):
+    meeting = (miss_mm, 40)
+    lines = [[(0, 40 + 0.4 * miss_mm), (50, 20 + 0.4 * miss_mm)], [meeting, (60, 60)]]
+    mesh = make_sheet(60, 80, creases_mm=lines).mesh
+    border = np.linalg.norm(np.diff(mesh.points[mesh.border], axis=1), axis=2).sum()
+    assert border == pytest.approx(0.28, rel=1e-3)

@@ -17,7 +17,7 @@ from foldpress.shell.contact import CONTACT, Contacts
 from foldpress.shell.elements import Elements, patches_of
 from foldpress.shell.grips import GripSprings
 from foldpress.shell.inertia import Inertia
-from foldpress.shell.membrane import Membrane
+from foldpress.shell.membrane import LEEWAY, Membrane, follow_limits
 from foldpress.shell.solids import Solids
 from foldpress.shell.system import Assembly
 
@@ -111,6 +111,16 @@ def test_membrane(stretched):
     moduli = [np.full(TRIANGLES, value) for value in (soft, hard, limit)]
     x = X * ([1.08, 1.05, 1] if stretched else [0.97, 1.01, 1])
     check(lambda: Membrane(ELEMENTS, *moduli, poisson, START, 0.3), energy, x, exact=stretched)
+
+
+@pytest.mark.parametrize(
+    ("last", "wanted", "limit"),
+    [(0.003, 0.008, 0.008), (0.009, 0.003, 0.006 + LEEWAY), (0.005, 0.003, 0.005)],
+)
+def test_no_limit_falls_against_its_strain(last, wanted, limit):
+    limits, x = np.full(TRIANGLES, last), MESH.flat * [np.sqrt(1 + 2 * 0.006), 1, 1]
+    follow_limits(limits, np.full(TRIANGLES, wanted), x, ELEMENTS.corners, ELEMENTS.gradients)
+    assert limits == pytest.approx(limit)
 
 
 def test_air():

@@ -24,3 +24,23 @@ def test_a_wedge_is_creased_and_a_sliver_is_left_out(tmp_path, width_mm, layers)
     assert result.summary["failures"] == []
     assert result.summary["folds"][1]["layers"] == layers
     assert np.sum(result.mesh.sharp.areas) == pytest.approx(0.12 * 0.08, rel=2e-3)
+
+
+def test_the_load_rises_on_a_crease_that_a_later_one_leaves_a_sliver_beside(tmp_path):
+    lines = [[0, 54], [108, 54]], [[0, 27], [54, 27]], [[108, 27], [13.279, 4.639]]
+    points = [69, 97], [66, 33], [93, 4]
+    folds = [{"line_mm": line, "move_mm": at} for line, at in zip(lines, points, strict=True)]
+    folds[1]["kind"] = "mountain"
+    values = {"sheet": {"width_mm": 108, "height_mm": 108}, "paper": {"preset": "copy"}}
+    summary = run_variant(tmp_path, "sliver", values | {"folds": folds}).summary
+    assert summary["failures"] == []
+    assert summary["folds"][0]["load_n"] > 1.2
+
+
+def test_a_flap_that_stands_beside_the_next_line_is_not_swept_open(tmp_path):
+    folds = [
+        {"line_mm": [[46.75, 264.06], [131.69, 211.28]], "move_mm": [89, 270]},
+        {"line_mm": [[57.37, 185.86], [-21.69, 247.09]], "move_mm": [30, 164]},
+    ]
+    values = {"sheet": {"width_mm": 101, "height_mm": 291}, "paper": {"preset": "kami"}}
+    assert run_variant(tmp_path, "flap", values | {"folds": folds}).summary["failures"] == []
