@@ -24,7 +24,7 @@ from foldpress.envs.tasks import TASKS, moves_of
 from foldpress.skills.skill import Pressing
 
 RATE = FoldingEnv.metadata["render_fps"]
-FIRST_SEED = 5000
+FIRST_SEED = 6000
 """The expert was developed on lower seeds."""
 PATIENCE = 2 * RATE
 """The actions for which an episode goes on once the expert has nothing more to do."""

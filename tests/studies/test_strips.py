@@ -41,7 +41,7 @@ def test_a_higher_load_closes_the_crease_further_and_levels_off(runs):
         run_variant(runs, "load", STAYS_SHUT | {"tool": {"load_n": load}}).summary["folds"][0][
             "angle_deg"
         ]
-        for load in (0.03, 0.07, 1.2, 2.4)
+        for load in (0.02, 0.03, 1.2, 2.4)
     )
-    assert feeble < 170 < light < usual - 0.2
-    assert abs(heavy - usual) < (usual - light) / 4
+    assert feeble + 5 < light < 170 < usual
+    assert abs(heavy - usual) < 0.1

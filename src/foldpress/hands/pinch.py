@@ -176,12 +176,15 @@ class Pinch:
         """From where it holds the flap to where that belongs, seen from above."""
         return np.asarray(self._landed.place - self.hands.where(self._hand, key="hands"))[:2]
 
-    def place(self) -> None:
-        """The pad is smoother than the table, so it slides on the base and keeps that still."""
+    def place(self, *, stuck: bool) -> None:
+        """The pad is smoother than the table, so it slides on the base and keeps that still.
+
+        If it is `stuck`, its command has run ahead, and comes back, or it would later slip too far.
+        """
         goal, way = self._landed, self.misplacement
         stride = way / max(2, np.linalg.norm(way) / (PLACING * CONTROL_S))
         place = np.append(self.hands.where(self._hand)[:2] + stride, goal.place[2])
-        self._land(replace(goal, place=place))
+        self._land(goal if stuck else replace(goal, place=place))
 
     def flip(self, start: Floats, middle: Floats, share: float) -> bool:
         """Lift the pile until it hangs, and lay it down trailing, with its `middle` there."""

@@ -291,8 +291,8 @@ class Robots:
                 EXACT if self._sheet.adaptive else ROUGH,
             )
             state.allowed = float(off / PLACING + PLACE_S) if self._fresh else state.allowed
-            pinch.place()
-            self._go_on(bool(off < tolerance) or state.spent > state.allowed, "unpin")
+            pinch.place(stuck=(late := state.spent > state.allowed))
+            self._go_on(bool(off < tolerance) or late, "unpin")
         elif state.part == "unpin":
             pinch.stay()
             out = self.cell.clamp or helper.unpin(self._high)

@@ -331,7 +331,7 @@ class Sweep(Skill):
             cause = "the grips let go before the first crease, and the sheet unfolded"
         elif touch.supported and touch.layers < 2 and down:
             cause = "there is only one layer under the tool"
-        elif not self.creasing and (self.phase == "seat" or not down):
+        elif not down or (self.phase == "seat" and not self.creasing):
             cause = (
                 f"a load of {self.load:g} N is too low to crease this paper: the tool stopped "
                 f"{1000 * seen.tip[2]:.1f} mm above the table. Raise tool.load_n"
