@@ -5,11 +5,14 @@ import pytest
 from scenes import ROOT, folded_sheet, mesh_folds, mesh_for_folds
 
 from foldpress import SettingsError, make_sheet
+from foldpress.origami.facet import Facet
 from foldpress.origami.line import FoldLine
 from foldpress.origami.moves import Fold
 from foldpress.origami.state import FoldedSheet
+from foldpress.origami.triangles import triangulate
 from foldpress.pipeline.study import Study
 from foldpress.sheet.bands import enclosed_layers
+from foldpress.sheet.mesh import Mesh
 
 RADIUS = 1e-4
 
@@ -61,10 +64,9 @@ def test_the_library_gives_bands_only_when_asked():
         make_sheet(60, 80, creases_mm=lines, band_layers=-1)
 
 
-@pytest.mark.parametrize("miss_mm", [0.025, 0.03, 0.035])
-def test_creases_that_meet_a_hair_from_the_edge_leave_no_slit(miss_mm):
-    meeting = (miss_mm, 40)
-    lines = [[(0, 40 + 0.4 * miss_mm), (50, 20 + 0.4 * miss_mm)], [meeting, (60, 60)]]
-    mesh = make_sheet(60, 80, creases_mm=lines).mesh
-    border = np.linalg.norm(np.diff(mesh.points[mesh.border], axis=1), axis=2).sum()
-    assert border == pytest.approx(0.28, rel=1e-3)
+@pytest.mark.parametrize("side", [2.5e-5, 3.5e-5])
+def test_a_facet_with_a_side_as_short_as_a_hair_is_covered_whole(side):
+    corners = np.array([[0, 0], [side, 0], [0.02, 0.04], [-0.02, 0.04]])
+    facet = Facet(corners, corners)
+    mesh = Mesh(corners, triangulate(facet, corners, np.empty((0, 2, 2))))
+    assert mesh.areas.sum() == pytest.approx(facet.in_sheet.area, rel=1e-9)

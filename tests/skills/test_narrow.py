@@ -41,6 +41,10 @@ def test_a_flap_that_stands_beside_the_next_line_is_not_swept_open(tmp_path):
     folds = [
         {"line_mm": [[46.75, 264.06], [131.69, 211.28]], "move_mm": [89, 270]},
         {"line_mm": [[57.37, 185.86], [-21.69, 247.09]], "move_mm": [30, 164]},
+        {"kind": "turn_over"},
+        {"kind": "unfold"},
+        {"line_mm": [[70.47, 147.68], [14.85, 230.79]], "move_mm": [15, 99], "kind": "mountain"},
+        {"line_mm": [[94, 225.65], [75.91, 127.3]], "move_mm": [96.7, 223.6]},
     ]
     values = {"sheet": {"width_mm": 101, "height_mm": 291}, "paper": {"preset": "kami"}}
     assert run_variant(tmp_path, "flap", values | {"folds": folds}).summary["failures"] == []
