@@ -120,7 +120,7 @@ class Jig:
                 self.made.fold, self._paper.sheet.material, self._force, self._choice
             )
         if motion.kind == "step":
-            self._needs = leverage(self._mesh, self.made.turning, self._paper.sheet.material)
+            self._soft, self._hard = self._guides()
         elif motion.kind != "fold":
             self._all = all_over(self.made)
 
@@ -208,17 +208,21 @@ class Jig:
         )
         self._paper.grips.hold(held, targets[held], stiffness_n_m=stiffness, force_n=self._force)
 
+    def _guides(self) -> tuple[Floats, Floats]:
+        """The stiffness and the force of a step's grips, when they are soft and when driven."""
+        mesh, full = self._mesh, np.array([[self._gripping.stiffness_n_m or 0.0], [self._force]])
+        needs = leverage(mesh, self.made.turning, self._paper.sheet.material)
+        firm = (needs[0] > 0) | np.isin(mesh.sharp_vertices, mesh.sharp.border)
+        soft = full * [[INNER_FIRMNESS], [1]]
+        return soft, np.maximum(needs, np.where(firm, full * [[1], [FIRM_FORCE]], soft))
+
     def guide(self, targets: Floats, driven: float, firmness: float, pinches: Floats) -> None:
         """Draw every vertex to its place in `targets`, with a share of the grips' `firmness`.
 
         They are soft. As `driven` goes from 0 to 1 they become firm on the paper's edge and beside
         turning creases. `pinches` are further forces, which squeeze.
         """
-        mesh, full = self._mesh, np.array([[self._gripping.stiffness_n_m], [self._force]])
-        firm = (self._needs[0] > 0) | np.isin(mesh.sharp_vertices, mesh.sharp.border)
-        soft = full * [[INNER_FIRMNESS], [1]]
-        hard = np.maximum(self._needs, np.where(firm, full * [[1], [FIRM_FORCE]], soft))
-        stiffness, force = firmness * soft * (hard / soft) ** driven
+        stiffness, force = firmness * self._soft * (self._hard / self._soft) ** driven
         self._paper.grips.hold(
             np.arange(len(targets)),
             targets + pinches / stiffness[:, None] if pinches.any() else targets,

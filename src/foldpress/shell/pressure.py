@@ -2,7 +2,8 @@ r"""How hard the contacts near a hinge squeeze it.
 
 A tool squeezes a fold from outside, as far as both wings are pushed shut. It squeezes a hinge that
 is open as far as both faces of a wing bear a load, and so a shut one, whose other wing may be a
-sliver that the load passes by::
+sliver that the load passes by. The two wings of a flat hinge count as one, since its band may lean
+and take the load across::
 
           | tool                                   | tool
        ___v_______  wing                    _______v_______

@@ -120,13 +120,13 @@ class Form(Skill):
 
     def _look(self, work: Work) -> None:
         """A crease that yields rests as much further on as it is bent further."""
-        step, beyond = _step(work), np.array(self.beyond)
+        step, beyond, settable = _step(work), np.array(self.beyond), _settable(work)
         seen, whole = _angles(work), _angles(work, Panels.fold_angle)
         closing = (np.abs(step.ends[1]) > np.abs(step.ends[0])) & ~step.linkage.looped
         errors = step.ends[1] + AHEAD * np.sign(step.ends[1]) * closing - whole
-        short = _settable(work) & (np.abs(errors) > NEAR)
+        short = settable & (np.abs(errors) > NEAR)
         short &= self.tries > 0 or np.abs(step.ends[1] - whole)[short].max(initial=0) > HELD
-        short |= short.any() & _settable(work) & (errors * beyond > 0)  # all gain from a try
+        short |= short.any() & settable & (errors * beyond > 0)  # all gain from a try
         more = np.abs(errors).clip(0, BOLDEST)
         self.errors = self.errors or errors.tolist()
         unmoved = np.abs(errors - self.errors) < UNMOVED
@@ -145,7 +145,7 @@ class Form(Skill):
         frames, bent = way
         self.beyond = np.where(bent, frames[-1] - step.ends[1], beyond).tolist()
         self.dwell = LONGEST_DWELL_S if (shut & bent).any() else SHORTEST_DWELL_S
-        rests = np.where(_settable(work) & ~bent, seen, step.ends[1])
+        rests = np.where(settable & ~bent, seen, step.ends[1])
         self._set_out(work, np.vstack([frames, frames[-1], step.towards(frames[-1], rests)]))
         self.phase = "overbend"
 
