@@ -95,7 +95,7 @@ def green_strains(x):
 @pytest.mark.parametrize("stretched", [False, True])
 def test_membrane(stretched):
     """Its matrix leaves out what compression would take off, so it is exact under tension."""
-    soft, hard, limit, poisson = 300.0, 2e4, 0.02, 0.3
+    soft, hard, limit, strength, poisson = 300.0, 2e4, 0.02, 250.0, 0.3
 
     def stored(strains):
         squares = (strains**2).sum(axis=(1, 2))
@@ -105,12 +105,17 @@ def test_membrane(stretched):
     def energy(x):
         strains = green_strains(x)
         beyond = np.maximum(0, np.abs(np.linalg.eigvalsh(strains)) - limit)
-        elastic = stored(strains) + hard * (beyond**2).sum(axis=1) / 2
+        crushed = np.maximum(0, -np.linalg.eigvalsh(strains) - limit - strength / hard)
+        elastic = stored(strains) + hard * (beyond**2 - crushed**2).sum(axis=1) / 2
         return MESH.areas @ (elastic + 0.3 * stored(strains - green_strains(START)))
 
-    moduli = [np.full(TRIANGLES, value) for value in (soft, hard, limit)]
+    moduli = [np.full(TRIANGLES, value) for value in (soft, hard, limit, strength)]
     x = X * ([1.08, 1.05, 1] if stretched else [0.97, 1.01, 1])
     check(lambda: Membrane(ELEMENTS, *moduli, poisson, START, 0.3), energy, x, exact=stretched)
+    assert stretched or np.linalg.eigvalsh(green_strains(x)).min() < -limit - strength / hard
+    stores = Membrane(ELEMENTS, *moduli, poisson, START, 0.0).energy(x)
+    damped = 0.3 * MESH.areas @ stored(green_strains(x) - green_strains(START))
+    assert stores == pytest.approx(energy(x) - damped)
 
 
 @pytest.mark.parametrize(
@@ -250,7 +255,7 @@ def test_the_sparse_solve_is_the_dense_one_as_links_come_and_go():
         )
         terms = [
             Inertia(0.08 * mesh.vertex_areas, mesh.flat, 0 * x, STEP),
-            Membrane(elements, 300 * ones, 0 * ones, ones, 0.3, x, 0.0),
+            Membrane(elements, 300 * ones, 0 * ones, ones, ones, 0.3, x, 0.0),
             Bonds(*springs, 1e4, x, 0.0),
         ]
         system = assembly.cleared(terms[-1].room)

@@ -40,6 +40,7 @@ def _conditions(own: Settings) -> Iterator[tuple[bool, str, str]]:
     )
     yield own.grips.let_go != "timer", "grips.timer_", "grips.let_go is not timer"
     yield bool(own.tool.load_n), "tool.patience_s", "only a load of auto rises"
+    yield not paper.slack, "paper.compression_strength_n_m", "a linear membrane is never crushed"
     yield paper.grain is None, "paper.grain_ratio", "paper.grain_deg gives no grain"
     yield (
         memory.law != "elastoplastic" and paper.crease_law(memory) == "reference",

@@ -37,6 +37,7 @@ class PaperKind(Section):
     bending_rigidity_n_m: Auto = Field(None, ge=1e-7, le=20)
     youngs_modulus_gpa: Auto = Field(None, ge=0.01, le=300)
     membrane_stiffness_n_m: Auto = Field(None, ge=100, le=1e7)
+    compression_strength_n_m: Auto = Field(None, ge=50, le=1e6)
     bending_law: Annotated[Literal["auto", "plate", "hinge"], AnyCase] = "auto"
     forces: Annotated[Literal["engine", "external"], AnyCase] = "engine"
     poisson: Number = Field(0.29, ge=0, lt=0.5)
@@ -138,6 +139,11 @@ class PaperKind(Section):
         return "hinge" if self.preset == "reference" else "plate"
 
     @property
+    def slack(self) -> bool:
+        """Whether its membrane is soft up to a limit, and is not linear."""
+        return self.law == "plate" and not self.membrane_stiffness_n_m
+
+    @property
     def notice(self) -> str | None:
         """What to tell a user whose own paper has the hinge law without their asking for it."""
         own = self.own_stiffness or self.grammage_gsm or self.thickness_mm
@@ -236,7 +242,8 @@ class PaperKind(Section):
             if self.crease_law(memory) == "elastoplastic"
             else None,
             glue=1000 * self.glue_kpa,
-            slack=self.law == "plate" and not self.membrane_stiffness_n_m,
+            slack=self.slack,
+            strength=self.compression_strength_n_m,
             grain=None
             if self.grain is None
             else (math.radians(self.grain), self._value("grain_ratio")),

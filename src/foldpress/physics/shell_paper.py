@@ -88,6 +88,7 @@ class ShellPaper(Paper):
 
     def _take_material(self) -> None:
         self.masses = self.sheet.material.areal_density * self.sheet.mesh.vertex_areas
+        self._strengths = self.sheet.material.strengths(self.sheet.mesh)
 
     def squeeze_of(
         self, touches: tuple[Touch, ...], pressers: list[list[int]], contacts: Records, x: Floats
@@ -154,7 +155,7 @@ class ShellPaper(Paper):
             soft = np.minimum(soft, SOFTEST * material.plate_rigidity)
             hard = HARDEST * material.membrane_stiffness * (shares == 1)
         poisson = material.poisson * (material.forces == "engine")
-        return Membrane(self.elements, soft, hard, limits, poisson, start, damping)
+        return Membrane(self.elements, soft, hard, limits, self._strengths, poisson, start, damping)
 
     def _membrane_energy(self) -> float:
         x = np.vstack([np.zeros((self.elements.vertices.start, 3)), self.positions])

@@ -82,6 +82,8 @@ class Simulation:
             placed.sheet.material.collision_radius > LEAST_STANDOFF for placed in sheets
         ):
             raise SettingsError("solver: thick board needs the solver 'shell', and its contact")
+        if self.solver == "flex" and any(placed.sheet.material.strength for placed in sheets):
+            raise SettingsError("paper.compression_strength_n_m: needs the solver 'shell'")
         if self.solver == "shell" and not stiffened:
             warnings.warn("stiffened: has no effect, since the solver is 'shell'", stacklevel=3)
         check_options(spec, sheets, flex=self.solver == "flex", ipc=contact != "default")

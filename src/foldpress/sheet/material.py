@@ -16,6 +16,8 @@ LEAST_STANDOFF = 1e-3
 Thin paper keeps a whole radius up to this, since the flex solver has only one distance."""
 HINGE_LAW_FACTOR = 6
 """The published hinge stiffness over that of plate theory."""
+COMPRESSION_INDEX = 20e3
+"""The compression strength over the areal density, in N m / kg. It is an estimate for any paper."""
 CREASED_BAND, UNPRESSED_BAND = 700.0, 7e5
 """A band's in-plane stiffness over the plate rigidity, per square metre.
 
@@ -67,11 +69,13 @@ class Material:
     """Whether its membrane follows its stress, and is not linear."""
     glue: float = 3e5
     """The stress in Pa at which a bond of glue comes apart."""
+    strength: float | None = None
+    """The compression in N/m that crushes a slack membrane, if it is not the usual one."""
 
     def stored(self) -> dict[str, Any]:
         """As JSON. What format 1 lacks is left out while it is not in use."""
         values = asdict(self) | {"grain": self.grain and list(self.grain)}
-        unused = {"crease": None, "grain": None, "glue": Material.glue}
+        unused = {"crease": None, "grain": None, "glue": Material.glue, "strength": None}
         return {k: v for k, v in values.items() if k not in unused or v != unused[k]}
 
     @classmethod
@@ -103,6 +107,17 @@ class Material:
         """The in-plane stiffness of a creased and of an unpressed band, over the membrane's."""
         ratio = self.plate_rigidity / self.membrane_stiffness
         return min(1.0, CREASED_BAND * ratio), min(1.0, UNPRESSED_BAND * ratio)
+
+    def strengths(self, mesh: Mesh) -> Floats:
+        """The compression in N/m at which each triangle of a `mesh` gives way.
+
+        Paper buckles within a wide triangle, which the mesh cannot show. It then bears its strength
+        S on an effective width of 2 pi sqrt(D / S) alone (von Karman, Sechler and Donnell, 1932).
+        """
+        strength = self.strength or COMPRESSION_INDEX * self.areal_density
+        effective = 2 * np.pi * np.sqrt(self.plate_rigidity / strength)
+        sides = np.sqrt(4 / np.sqrt(3) * mesh.areas)
+        return np.asarray(strength * np.minimum(1, effective / sides))
 
     def hinge_stiffness(self, mesh: Mesh) -> Floats:
         """The hinge law's k = 12 D L^2 / (2 A1 + 2 A2), in N m per radian."""

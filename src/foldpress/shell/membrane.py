@@ -6,11 +6,14 @@ passes a limit, and is as stiff as real paper beyond. For each unit of area,
 
     W = E : C : E / 2 + (b / h) (E - E0) : C : (E - E0) / 2 + H sum max(0, |e| - limit)^2 / 2,
 
-with the soft moduli C, Rayleigh damping b and the hard modulus H.
+with the soft moduli C, Rayleigh damping b and the hard modulus H. In compression, the stress of the
+last term rises no further than the triangle's strength, at which it is crushed.
 
 An iteration moves each vertex along a straight line, so an edge that turns ends it too long. That
 false stretch would stiffen the paper against turning. So the law is linearised at the strain that
 the last solve expected, and the geometric stiffness is that of the stress that it expected.
+The slope of a crushed triangle is a secant until its expected stress has reached its strength
+(Chan, Golub and Mulet, 1999), or the iterates would jump to and fro over the narrow hard range.
 
 A strain is (xx, yy, 2 xy), and a stress is (xx, yy, xy).
 """
@@ -55,6 +58,8 @@ class Membrane(Term):
     """Each triangle's Young's modulus times its thickness, in N/m."""
     hard: Floats
     limits: Floats
+    strengths: Floats
+    """The compression at which each triangle is crushed, in N/m."""
     poisson: float
     start: Floats
     damping: float
@@ -62,7 +67,7 @@ class Membrane(Term):
 
     def __post_init__(self) -> None:
         self._kept = np.empty((len(self.soft), _TANGENT + 3, 3))
-        self._law = self.soft, self.hard, self.limits, self.poisson, self.damping
+        self._law = self.soft, self.hard, self.limits, self.strengths, self.poisson, self.damping
         _begin(self._kept, self.start, self.elements.corners, self.elements.gradients, *self._law)
 
     def add_to(self, system: System, x: Floats) -> None:
@@ -131,13 +136,15 @@ def follow_limits(
 def _law(
     strain: Vector,
     start: Vector,
+    tension: Vector,
     soft: float,
     hard: float,
     limit: float,
+    strength: float,
     poisson: float,
     damping: float,
 ) -> tuple[Vector, Matrix]:
-    """The stress at a strain, and its tangent."""
+    """The stress at a `strain`, and its tangent, where the last solve expected a `tension`."""
     c = soft / (1 - poisson**2)
     moduli = (c, c * poisson, 0.0), (c * poisson, c, 0.0), (0.0, 0.0, c * (1 - poisson) / 2)
     stress = applied(moduli, plus(strain, damping, sub(strain, start)))
@@ -148,15 +155,17 @@ def _law(
     )
     most, least, cosine, sine = _principal(strain[0], strain[1], strain[2] / 2)
     if hard and max(most, -least) > limit:
-        difference = 0.0
+        difference, borne = 0.0, sub(tension, stress)
         for value, sign in ((most, 1.0), (least, -1.0)):
             if abs(value) > limit:
                 along = (1 + sign * cosine) / 2, (1 - sign * cosine) / 2, sign * sine / 2
-                excess = value - copysign(limit, value)
-                stress, tangent = (
-                    plus(stress, hard * excess, along),
-                    plus_outer(tangent, hard, along, along),
-                )
+                excess, slope = value - copysign(limit, value), hard
+                if hard * excess < -strength:
+                    pull = dot(borne, along) + borne[2] * along[2]
+                    slope = min(max(strength + pull, 0.0), strength) / -excess
+                    excess = -strength / hard
+                tangent = plus_outer(tangent, slope, along, along)
+                stress = plus(stress, hard * excess, along)
                 difference += sign * excess
         shear, share = (-sine, sine, cosine), difference / (most - least) if most > least else 1.0
         tangent = plus_outer(tangent, hard * share / 2, shear, shear)
@@ -172,6 +181,7 @@ def _energy(
     soft: Floats,
     hard: Floats,
     limits: Floats,
+    strengths: Floats,
     poisson: float,
 ) -> float:
     total = 0.0
@@ -180,8 +190,12 @@ def _energy(
         xx, yy, shear = _strain(u, v)
         a, b, _, _ = _principal(xx, yy, shear / 2)
         within = (a * a + b * b + 2 * poisson * a * b) / (1 - poisson**2)
-        beyond = max(0.0, abs(a) - limits[t]) ** 2 + max(0.0, abs(b) - limits[t]) ** 2
-        total += areas[t] * (soft[t] * within + hard[t] * beyond) / 2
+        total += areas[t] * soft[t] * within / 2
+        for value in (a, b):
+            excess = abs(value) - limits[t]
+            if hard[t] and excess > 0:
+                stress = hard[t] * excess if value > 0 else min(hard[t] * excess, strengths[t])
+                total += areas[t] * stress * (excess - stress / hard[t] / 2)
     return total
 
 
@@ -194,6 +208,7 @@ def _begin(
     soft: Floats,
     hard: Floats,
     limits: Floats,
+    strengths: Floats,
     poisson: float,
     damping: float,
 ) -> None:
@@ -205,7 +220,7 @@ def _begin(
         put(
             kept[t],
             _TENSION,
-            _law(strain, strain, soft[t], hard[t], limits[t], poisson, damping)[0],
+            _law(strain, strain, ZERO, soft[t], hard[t], limits[t], strengths[t], poisson, damping)[0],
         )
 
 
@@ -221,13 +236,14 @@ def _add(
     soft: Floats,
     hard: Floats,
     limits: Floats,
+    strengths: Floats,
     poisson: float,
     damping: float,
 ) -> None:
     for t in range(len(corners)):
         (u, v), own, expected = _axes(x, corners, gradients, t), kept[t], at(kept[t], _EXPECTED)
         stress, tangent = _law(
-            expected, at(own, _START), soft[t], hard[t], limits[t], poisson, damping
+            expected, at(own, _START), at(own, _TENSION), soft[t], hard[t], limits[t], strengths[t], poisson, damping
         )
         stress = plus(stress, 1.0, applied(tangent, sub(_strain(u, v), expected)))
         put(own, _STRESS, stress)
