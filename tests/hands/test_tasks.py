@@ -121,6 +121,24 @@ def test_the_commands_take_a_task_from_a_file(tmp_path):
     assert "Success: 0 of 2" in foldpress_in(tmp_path, "eval", *given)
     assert "has 2 episodes" in foldpress_in(tmp_path, "demos", *given, "--out=set")
     assert Apart.__doc__ in str(parquet.read_table(tmp_path / "set/meta/tasks.parquet"))
+    source = (tmp_path / "mine.py").read_text()
+    (tmp_path / "mine.py").write_text(source.replace("> 0.11", "> 0.12"))
+    assert "another task" in foldpress_in(tmp_path, "demos", *given, "--out=set", expect=2)
+    (tmp_path / "mine.py").write_text(source.replace("> 0.11", "> papers['ovr']"))
+    said = foldpress_in(tmp_path, "eval", *given, expect=2)
+    assert "raised KeyError: 'ovr' (mine.py, line " in said and "Traceback" not in said
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"name": "over", "pos": {"under": (0, 0, 0.1)}}, "has a place for 'under'"),
+        ({"mass_scale": None}, "mass_scale: needs a number"),
+    ],
+)
+def test_a_reset_ignores_nothing(given, words):
+    with pytest.raises(foldpress.SettingsError, match=words):
+        make().unwrapped.simulation.reset(**given)
 
 
 @pytest.mark.parametrize(

@@ -91,3 +91,24 @@ def test_a_slit_across_a_panel_leaves_its_linkage_whole():
     settings = Settings(sheet=sheet, folds=[{"to_deg": 90}])
     step = motions(settings.sheet, settings.folds)[0].step
     assert np.ptp(step.linkage.shape(step.ends[1])[..., 2]) == pytest.approx(0.02, abs=1e-4)
+
+
+@pytest.mark.parametrize("ear_mm", [20, 23], ids=["along a score", "beside it"])
+def test_an_ear_cannot_be_turned_through_the_floor(ear_mm):
+    sheet = {
+        "outline_mm": [
+            [0, 0],
+            [80, 0],
+            [80, 100],
+            [0, 100],
+            [0, 62],
+            [ear_mm, 62],
+            [ear_mm, 60],
+            [0, 60],
+        ],
+        "scores_mm": [[20, 0, 20, 60, 90], [ear_mm, 60, 80, 60, 90], [ear_mm, 62, ear_mm, 100, 90]],
+    }
+    ear = {"creases_mm": [[ear_mm, 80]], "to_deg": 90}
+    planned(sheet, [ear, {"creases_mm": [[50, 60]], "to_deg": 90}])
+    with pytest.raises(SettingsError, match="would pass the panel"):
+        planned(sheet, [ear, {"creases_mm": [[50, 60]], "to_deg": 135}])

@@ -63,6 +63,24 @@ def test_a_couple_bends_a_strip_into_an_arc():
     assert bending == pytest.approx(couple * turn / 2, rel=0.02) and sum(others) < 0.01 * bending
 
 
+@pytest.mark.parametrize("strength", [500, 1000])
+def test_a_short_span_is_crushed_at_its_strength(strength):
+    slide = '<joint name="x" type="slide" axis="-1 0 0"/>'
+    servo = '<actuator><position joint="x" kp="1e7"/></actuator>'
+    sheet = strip(compression_strength_n_m=strength)
+    simulation, paper, x = scene(jaw(0.1, slide), sheet, servo)
+    paper.attach(x < 0.046, "world")
+    paper.attach(x > 0.049, "jaw")
+    for way in np.linspace(0, 1e-4, 30).clip(0, 6e-5):
+        simulation.data.ctrl[0] = way
+        simulation.step()
+    assert simulation.data.actuator_force[0] == pytest.approx(strength * WIDTH, rel=0.07)
+    with pytest.raises(foldpress.SettingsError, match="compression_strength_n_m: needs"):
+        scene("", sheet, solver="flex")
+    with pytest.raises(foldpress.SettingsError, match="compression_strength_n_m: has no effect"):
+        strip(compression_strength_n_m=strength, membrane_stiffness_n_m=1e5)
+
+
 @pytest.mark.parametrize("solver", ["shell", "flex"])
 def test_the_energies_of_a_sheet_that_is_stretched_and_thrown(solver):
     simulation, paper, _ = scene("", strip(membrane_stiffness_n_m=1e5), solver=solver)

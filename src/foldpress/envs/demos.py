@@ -64,8 +64,9 @@ def record(
 def _recipe(setup: Setup, first_seed: int, features: Features) -> dict[str, Any]:
     """All that the episodes of one set share, apart from the policy's files."""
     env = setup.env().unwrapped
-    model, methods = env.simulation.model, (env.task.sheets, env.task.score)
-    task = b"".join(Path(inspect.getfile(one)).read_bytes() for one in methods)
+    model, methods = env.simulation.model, inspect.getmembers(type(env.task), inspect.isfunction)
+    files = {Path(inspect.getfile(one)) for _, one in methods}
+    task = b"".join(sorted(file.read_bytes() for file in files if file.is_file()))
     mujoco.mj_saveModel(model, None, binary := np.empty(mujoco.mj_sizeModel(model), np.uint8))
     return {
         "version of foldpress": code_digest("foldpress.envs.folding"),

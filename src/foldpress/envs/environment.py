@@ -20,7 +20,7 @@ from foldpress.config.hands import HandsKind
 from foldpress.config.idle import refuse
 from foldpress.config.values import numbers
 from foldpress.envs.camera import Cameras
-from foldpress.envs.importing import named
+from foldpress.envs.importing import named, users_code
 from foldpress.envs.keypoints import keypoints as keypoints_of
 from foldpress.envs.own_scene import OwnCell, Scene
 from foldpress.envs.starts import Ranges
@@ -208,10 +208,8 @@ class PaperEnv(gymnasium.Env[Arrays, np.ndarray]):
 def _own_copy(task: Task | str) -> Task:
     """The environments of a vector are all given the same one."""
     if isinstance(task, str):
-        try:
+        with users_code(f"task: {task}", surely=True):
             kind = named(task)
-        except Exception as error:
-            raise SettingsError(f"task: {task} raised {type(error).__name__}: {error}") from error
         if not (isinstance(kind, type) and issubclass(kind, Task)):
             raise SettingsError(f"task: {task} is no Task. It needs FILE.py:CLASS or MODULE:CLASS.")
         return kind()

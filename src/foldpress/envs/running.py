@@ -11,6 +11,7 @@ import numpy as np
 from foldpress.arrays import Arrays
 from foldpress.config.reading import merge, read_entry
 from foldpress.envs.environment import PaperEnv
+from foldpress.envs.importing import users_code
 from foldpress.envs.policies import PolicySource, policy_source
 from foldpress.errors import SettingsError
 
@@ -40,7 +41,8 @@ class Setup:
         The policy gets copies and gives up its own, so nothing that it does later changes these.
         """
         env, source = self.env(), self.source()
-        seen, ended, step = env.reset(seed=seed)[0], False, 0
+        with users_code(f"{self.name}: at the reset of seed {seed}, it"):
+            seen, ended, step = env.reset(seed=seed)[0], False, 0
         env.action_space.seed(seed)
         policy = source.begin(env, f"at the start of seed {seed}")
         while not ended:
@@ -48,7 +50,8 @@ class Setup:
             with source.running(when):
                 given = policy({key: values.copy() for key, values in seen.items()})
             action = _action(given, env.action_space, source, when)
-            after, reward, terminated, truncated, info = env.step(action)
+            with users_code(f"{self.name}: {when}, it"):
+                after, reward, terminated, truncated, info = env.step(action)
             yield seen, action, reward, (ended := terminated or truncated), info
             seen, step = after, step + 1
 
@@ -69,7 +72,8 @@ def _action(given: Any, space: Any, source: PolicySource, when: str) -> np.ndarr
 @cache
 def _env(setup: Setup) -> Any:
     try:
-        env = gymnasium.make(setup.name, **setup.options)
+        with users_code(f"{setup.name}: as it was made, it"):
+            env = gymnasium.make(setup.name, **setup.options)
     except (gymnasium.error.Error, TypeError) as error:
         raise SettingsError(f"{setup.name}: {str(error).split(' was raised from')[0]}") from None
     if not isinstance(env.unwrapped, PaperEnv):

@@ -49,7 +49,9 @@ class Linkage:
         hinged = (one // 3 < other // 3) & ~(between & pattern.on_slit(sides[one].mean(axis=1)))
         self.ends: Floats = sides[one[hinged]]
         """Each hinge's. The first of its two `triangles` is on its left."""
-        self.triangles: Ints = np.column_stack([one[hinged], other[hinged]]) // 3
+        self.triangle_sides: Ints = np.column_stack([one[hinged], other[hinged]])
+        """The side that it is of each, counted through all triangles."""
+        self.triangles: Ints = self.triangle_sides // 3
         self.creases = np.ptp(self.facets[self.triangles], axis=1) > 0
         own = np.flatnonzero(self.facets == root)
         self.root = int(own[shapely.area(self._tree.geometries[own]).argmax()])

@@ -7,13 +7,15 @@ every facet that they were last seen on.
 import numpy as np
 from tqdm import tqdm
 
-from foldpress.arrays import Floats, Ints
+from foldpress.arrays import Bools, Floats, Ints
 from foldpress.compiled import kernel
 from foldpress.origami.linkage import Linkage
 from foldpress.vectors import across, at, dot, norm, sub
 
 SLACK = 0.006
 """The share of the sheet's size by which panels may graze each other, since they can bend."""
+LEVEL = 0.1
+"""Radians within which a hinge is flat, so that what crosses on its very line goes through."""
 PATIENCE_S = 1.0
 """A search that takes longer shows its progress."""
 _MARKS = np.array([[1, 1, 1], [8, 1, 1], [1, 8, 1], [1, 1, 8]]) / np.array([[3], [10], [10], [10]])
@@ -29,7 +31,11 @@ def passing(linkage: Linkage, path: Floats, sides: Ints) -> tuple[float, Ints, I
     for angles in tqdm(path, "Checking a path", delay=PATIENCE_S, leave=False):
         corners = linkage.shape(angles)
         marks, found = (_MARKS @ corners).reshape(-1, 3), np.zeros(2, dtype=np.int64)
-        depth, known = _look(corners, linkage.facets, marks, known, slack, found)
+        level = np.isin(
+            np.arange(3 * len(corners)),
+            linkage.triangle_sides[linkage.creases & (np.abs(angles) < LEVEL)],
+        )
+        depth, known = _look(corners, level, linkage.facets, marks, known, slack, found)
         worst, pair = (depth, found) if depth > worst else (worst, pair)
     votes = np.add.reduceat(known, np.searchsorted(owners, range(len(sides))), dtype=np.int64)
     return worst, pair, np.sign(votes)
@@ -37,7 +43,13 @@ def passing(linkage: Linkage, path: Floats, sides: Ints) -> tuple[float, Ints, I
 
 @kernel
 def _look(
-    corners: Floats, facets: Ints, marks: Floats, known: np.ndarray, slack: float, pair: Ints
+    corners: Floats,
+    level: Bools,
+    facets: Ints,
+    marks: Floats,
+    known: np.ndarray,
+    slack: float,
+    pair: Ints,
 ) -> tuple[float, np.ndarray]:
     sides, worst, each = np.zeros_like(known), 0.0, len(marks) // len(corners)
     frame, ends = np.empty((4, 4)), np.empty((3, 4))
@@ -66,7 +78,9 @@ def _look(
                 if a[3] * b[3] < 0:
                     share, inset = a[3] / (a[3] - b[3]), np.inf
                     for side in range(3):
-                        inset = min(inset, a[side] + share * (b[side] - a[side]))
+                        inside = a[side] + share * (b[side] - a[side])
+                        if inside < -slack / 50 or not level[3 * t + side]:
+                            inset = min(inset, inside)
                     depth = max(depth, min(inset, abs(a[3]), abs(b[3])))
             if depth > worst:
                 worst, pair[0], pair[1] = depth, other, t

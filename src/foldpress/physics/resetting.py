@@ -29,8 +29,8 @@ def changed(
     quat: Sequence[float] | None,
     given: Mapping[str, Any],
 ) -> Episode:
-    """The first episode of a `paper`, with whichever of these is not None."""
-    changes = {key: value for key, value in given.items() if value is not None}
+    """The first episode of a `paper`, with a `pos` and a `quat` if any, and all that is `given`."""
+    changes = dict(given)
     for key in (key for key in _RANGES if key in changes):
         (least, most), value, whole = _RANGES[key], changes[key], key == "seed"
         expect(key, value, Integral if whole else Real, "a whole number" if whole else "a number")

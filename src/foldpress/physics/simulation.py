@@ -243,16 +243,20 @@ class Simulation:
         for one in (one for one in (name, *places) if one not in (None, *self.papers)):
             key = "name" if one == name else "pos"
             raise SettingsError(f"{key}: no sheet is called {one!r}. Choose from: {[*self.papers]}")
-        given = {
-            "stiffness_scale": stiffness_scale,
-            "mass_scale": mass_scale,
-            "thickness_scale": thickness_scale,
+        if name and isinstance(pos, Mapping) and (others := pos.keys() - {name}):
+            raise SettingsError(f"pos: has a place for {min(others)!r}, but name is {name!r}")
+        optional = {
             "friction": friction,
             "spring_back_deg": spring_back_deg,
             "front": front,
             "back": back,
             "seed": seed,
         }
+        given = {
+            "stiffness_scale": stiffness_scale,
+            "mass_scale": mass_scale,
+            "thickness_scale": thickness_scale,
+        } | {key: value for key, value in optional.items() if value is not None}
         episodes = {
             paper: changed(paper, places.get(own), quat, given)
             if name in (None, own)

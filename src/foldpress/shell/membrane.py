@@ -19,7 +19,7 @@ A strain is (xx, yy, 2 xy), and a stress is (xx, yy, xy).
 """
 
 from dataclasses import dataclass
-from math import copysign, sqrt
+from math import copysign, log, sqrt
 
 import numpy as np
 
@@ -49,6 +49,8 @@ _START, _EXPECTED, _TENSION, _STRESS, _TANGENT = range(5)
 and the stress and the three rows of its tangent in the present iteration."""
 LEEWAY = 5e-4
 """A limit that falls stays this far beyond its triangle's strain."""
+FLATTEST = 0.02
+"""The least squared stretch of a crushed triangle that a linearised strain counts as."""
 
 
 @dataclass(eq=False)
@@ -161,9 +163,10 @@ def _law(
                 along = (1 + sign * cosine) / 2, (1 - sign * cosine) / 2, sign * sine / 2
                 excess, slope = value - copysign(limit, value), hard
                 if hard * excess < -strength:
-                    pull = dot(borne, along) + borne[2] * along[2]
-                    slope = min(max(strength + pull, 0.0), strength) / -excess
-                    excess = -strength / hard
+                    left = max(1 + 2 * (excess + strength / hard), FLATTEST)
+                    bears, pull = strength / left, dot(borne, along) + borne[2] * along[2]
+                    slope = min(max(bears + pull, 0.0), bears) / -excess + 2 * bears / left
+                    excess = -bears / hard
                 tangent = plus_outer(tangent, slope, along, along)
                 stress = plus(stress, hard * excess, along)
                 difference += sign * excess
@@ -194,8 +197,9 @@ def _energy(
         for value in (a, b):
             excess = abs(value) - limits[t]
             if hard[t] and excess > 0:
-                stress = hard[t] * excess if value > 0 else min(hard[t] * excess, strengths[t])
-                total += areas[t] * stress * (excess - stress / hard[t] / 2)
+                crushed = max(excess - strengths[t] / hard[t], 0.0) if value < 0 else 0.0
+                beyond = hard[t] * (excess - crushed) ** 2 - strengths[t] * log(1 - 2 * crushed)
+                total += areas[t] * beyond / 2
     return total
 
 
@@ -220,7 +224,9 @@ def _begin(
         put(
             kept[t],
             _TENSION,
-            _law(strain, strain, ZERO, soft[t], hard[t], limits[t], strengths[t], poisson, damping)[0],
+            _law(strain, strain, ZERO, soft[t], hard[t], limits[t], strengths[t], poisson, damping)[
+                0
+            ],
         )
 
 
@@ -243,7 +249,15 @@ def _add(
     for t in range(len(corners)):
         (u, v), own, expected = _axes(x, corners, gradients, t), kept[t], at(kept[t], _EXPECTED)
         stress, tangent = _law(
-            expected, at(own, _START), at(own, _TENSION), soft[t], hard[t], limits[t], strengths[t], poisson, damping
+            expected,
+            at(own, _START),
+            at(own, _TENSION),
+            soft[t],
+            hard[t],
+            limits[t],
+            strengths[t],
+            poisson,
+            damping,
         )
         stress = plus(stress, 1.0, applied(tangent, sub(_strain(u, v), expected)))
         put(own, _STRESS, stress)
