@@ -106,7 +106,10 @@ def test_membrane(stretched):
         strains = green_strains(x)
         beyond = np.maximum(0, np.abs(np.linalg.eigvalsh(strains)) - limit)
         crushed = np.maximum(0, -np.linalg.eigvalsh(strains) - limit - strength / hard)
-        elastic = stored(strains) + hard * (beyond**2 - crushed**2).sum(axis=1) / 2
+        elastic = (
+            stored(strains)
+            + (hard * (beyond - crushed) ** 2 - strength * np.log(1 - 2 * crushed)).sum(axis=1) / 2
+        )
         return MESH.areas @ (elastic + 0.3 * stored(strains - green_strains(START)))
 
     moduli = [np.full(TRIANGLES, value) for value in (soft, hard, limit, strength)]
