@@ -19,7 +19,7 @@ _FAST: dict[str, Any] = _OPTIONS | {"_nrt": False}
 """Without Numba's runtime no array can be made, and so none has its references counted, which would
 take longer than most of these functions do. There is no `fastmath`: with it, a kernel that was just
 compiled and the same one from the cache round differently, and runs do not repeat bit for bit."""
-_INNER: dict[str, Any] = _FAST | {"no_cpython_wrapper": True}
+_INNER: dict[str, Any] = _FAST | {"no_cpython_wrapper": True, "forceinline": True}
 
 
 def kernel(function: Function) -> Function:
@@ -33,7 +33,10 @@ def loop(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """For one that only those two call. It has no entry from Python, which is slow to compile."""
+    """For one that only those two call. It has no entry from Python, which is slow to compile.
+
+    It is always inlined, since a call would pass every array and tuple through memory.
+    """
     return cast(Function, njit(**_INNER)(function))
 
 

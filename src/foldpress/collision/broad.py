@@ -15,6 +15,7 @@ from foldpress.collision.pairs import (
     POINT_TRIANGLE,
     SMOOTH,
     VERTEX_SMOOTH,
+    Quad,
     nearest_corners,
 )
 from foldpress.compiled import inner, loop
@@ -272,7 +273,19 @@ def _set_reaches(
             pair.reach = pair.radius + min(own, max(own / 2, least))
         else:
             pair.reach = (reaches[a] + reaches[d]) / 2
-            if owners[a] == owners[d]:
-                corners = at(flat, a), at(flat, pair.b), at(flat, pair.c), at(flat, d)
+            corners = at(flat, a), at(flat, pair.b), at(flat, pair.c), at(flat, d)
+            gap = _box_gap(corners, pair.kind == EDGE_EDGE)
+            if (owners[a] == owners[d]) & (NEIGHBOURS * gap < pair.reach):
                 apart = norm(nearest_corners(corners, pair.kind == EDGE_EDGE)[0])
                 pair.reach = min(pair.reach, NEIGHBOURS * apart)
+
+
+@inner
+def _box_gap(corners: Quad, edges: bool) -> float:
+    """That between the boxes of a pair's two parts in the flat sheet."""
+    (a, b, c, d), gap = corners, 0.0
+    first, second = (b, c) if edges else (a, b)
+    for k in range(2):
+        ahead = min(a[k], first[k]) - max(second[k], c[k], d[k])
+        gap = max(gap, ahead, min(second[k], c[k], d[k]) - max(a[k], first[k]))
+    return gap

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldpress.arrays import Floats, Ints, Records
+from foldpress.collision.batches import measure_batch, measured, new_batch
 from foldpress.collision.broad import BroadPhase, Geometry
-from foldpress.collision.pairs import EDGE_EDGE, POINT_TRIANGLE, nearest, separation, time_of_impact
+from foldpress.collision.pairs import EDGE_EDGE, POINT_TRIANGLE, time_of_impact
 from foldpress.compiled import inner, loop
 from foldpress.vectors import at, norm, put, sub
 
@@ -33,6 +34,7 @@ class Collisions:
         self.geometry, self._broad = geometry, BroadPhase(geometry)
         self._last, self._ways = np.zeros((len(geometry.owners), 3)), np.empty(len(geometry.owners))
         """The points at which the bounds hold, and how far a move strays from them."""
+        self._batch = new_batch()
 
     def forget(self) -> None:
         """After a change of the geometry's arrays."""
@@ -43,15 +45,16 @@ class Collisions:
         pairs = self._pairs(start, now, end)
         closing, depths = np.empty(len(pairs), np.int64), np.empty(len(pairs))
         share, count = _clearance(
-            pairs, self.geometry.shapes, now, end, self._ways, closing, depths
+            pairs, self.geometry.shapes, now, end, self._ways, self._batch, closing, depths
         )
         return Clearance(share, pairs, closing[:count], depths[:count])
 
     def crossings(self, start: Floats, end: Floats) -> int:
         """The pairs of the paper's own that meet on the straight way from `start` to `end`."""
         pairs = self._pairs(start, start, end, rebase=False)
+        room = self._batch, np.empty(len(pairs), np.int64)
         return _crossings(
-            pairs, self.geometry.shapes, start, end, self._ways, len(self.geometry.flat)
+            pairs, self.geometry.shapes, start, end, self._ways, *room, len(self.geometry.flat)
         )
 
     def _pairs(self, start: Floats, now: Floats, end: Floats, *, rebase: bool = True) -> Records:
@@ -84,31 +87,51 @@ def _clearance(
     now: Floats,
     end: Floats,
     ways: Floats,
-    closing: Ints,
+    batch: Floats,
+    chosen: Ints,
     depths: Floats,
 ) -> tuple[float, int]:
-    share, count = 1.0, 0
+    """`chosen` first lists the pairs that may be within reach, and then those that are."""
+    near = 0
     for k in range(len(pairs)):
-        pair = pairs[k]
-        pair.bound = least = _least_distance(pair, ways)
-        if least > pair.reach:
-            continue
-        pair.bound, normal, _ = nearest(pair, shapes, now, end, 1.0)
-        time, safe = 1.0, pair.radius + KEPT * (pair.reach - pair.radius)
-        if least < safe and min(pair.bound, separation(pair, shapes, normal, now, end, 0.0)) < safe:
-            time = time_of_impact(pair, shapes, now, end, KEPT)
-        if time < 1 or pair.bound < pair.reach:
-            closing[count], depths[count] = k, np.inf if time < 1 else pair.reach - pair.bound
-            share, count = min(share, time), count + 1
+        pairs[k].bound = least = _least_distance(pairs[k], ways)
+        chosen[near], near = k, near + (least <= pairs[k].reach)
+    share, count, done = 1.0, 0, 0
+    while done < near:
+        size = measure_batch(batch, pairs, chosen[done:near], shapes, now, end)
+        for i in range(size):
+            k = chosen[done + i]
+            pair, (distance, apart) = pairs[k], measured(batch, i)
+            time, safe = 1.0, pair.radius + KEPT * (pair.reach - pair.radius)
+            if max(pair.bound, apart) < safe:
+                time = time_of_impact(pair, shapes, now, end, KEPT)
+            pair.bound, share = distance, min(share, time)
+            chosen[count], depths[count] = k, np.inf if time < 1 else pair.reach - distance
+            count += (time < 1) | (distance < pair.reach)
+        done += size
     return share, count
 
 
 @loop
 def _crossings(
-    pairs: Records, shapes: Records, start: Floats, end: Floats, ways: Floats, vertices: int
+    pairs: Records,
+    shapes: Records,
+    start: Floats,
+    end: Floats,
+    ways: Floats,
+    batch: Floats,
+    chosen: Ints,
+    vertices: int,
 ) -> int:
-    count = 0
-    for pair in pairs:
-        if max(pair.a, pair.d) < vertices and _least_distance(pair, ways) <= GRAZING * pair.reach:
-            count += time_of_impact(pair, shapes, start, end, GRAZING) < 1
+    near = count = done = 0
+    for k, pair in enumerate(pairs):
+        own = max(pair.a, pair.d) < vertices
+        chosen[near], near = k, near + (own & (_least_distance(pair, ways) <= GRAZING * pair.reach))
+    while done < near:
+        size = measure_batch(batch, pairs, chosen[done:near], shapes, start, end)
+        for i in range(size):
+            pair = pairs[chosen[done + i]]
+            if measured(batch, i)[1] <= GRAZING * pair.reach:
+                count += time_of_impact(pair, shapes, start, end, GRAZING) < 1
+        done += size
     return count

@@ -87,12 +87,18 @@ def nearest(
 
 
 @inner
-def _spans(pair: Any, start: Floats, end: Floats, time: float) -> Quad:
+def _spans(corners: Quad, edges: bool) -> Quad:
     """From each corner of a pair's second part to each of its first."""
-    a, b, c, d = _corners(pair, start, end, time)
-    if pair.kind == EDGE_EDGE:
+    a, b, c, d = corners
+    if edges:
         return sub(a, c), sub(a, d), sub(b, c), sub(b, d)
     return sub(a, b), sub(a, c), sub(a, d), sub(a, d)
+
+
+@inner
+def separation_of_corners(corners: Quad, edges: bool, normal: Vector) -> float:
+    p, q, r, s = _spans(corners, edges)
+    return min(dot(normal, p), dot(normal, q), dot(normal, r), dot(normal, s))
 
 
 @inner
@@ -100,13 +106,10 @@ def separation(
     pair: Any, shapes: Records, normal: Vector, start: Floats, end: Floats, time: float
 ) -> float:
     """How far a pair is apart along a unit `normal`, which is at most its distance."""
+    a, b, c, _ = corners = _corners(pair, start, end, time)
     if pair.kind < VERTEX_SMOOTH:
-        p, q, r, s = _spans(pair, start, end, time)
-        return min(dot(normal, p), dot(normal, q), dot(normal, r), dot(normal, s))
-    (a, b, c, _), shape = (
-        _corners(pair, start, end, time),
-        _placed(shapes[pair.shape], start, end, time),
-    )
+        return separation_of_corners(corners, pair.kind == EDGE_EDGE, normal)
+    shape = _placed(shapes[pair.shape], start, end, time)
     if shape[0] == PLANE:
         return dot(sub(a, shape[1]), shape[2])
     return min(dot(normal, a), dot(normal, b), dot(normal, c)) - dot(
@@ -123,8 +126,8 @@ def _turning_separation(
     Each span's separation is then a quadratic in time. This is its middle Bernstein coefficient,
     which under a rigid motion is nearly the distance, however long the primitives are.
     """
-    early, late = _spans(pair, start, end, time), _spans(pair, start, end, 1.0)
-    least = np.inf
+    early = _spans(_corners(pair, start, end, time), pair.kind == EDGE_EDGE)
+    late, least = _spans(_corners(pair, start, end, 1.0), pair.kind == EDGE_EDGE), np.inf
     for k in range(4):
         least = min(least, (dot(first, late[k]) + dot(last, early[k])) / 2)
     return least

@@ -34,14 +34,14 @@ class Cholesky:
         ends = system.ends[: system.used[0]]
         if self._analysed is not self.links:
             self._analyse(system)
+        targets, work = np.empty(len(ends), np.uint32), self._work
         shrunk = 2 * (len(ends) - self._fixed) < len(self.links)
-        if shrunk or not _scatter(
-            self._factor, self._structure, self._targets, system, self._fixed
-        ):
+        if shrunk or not _locate(targets, self._structure, ends, work):
             self.links = ends[self._fixed :].copy()
             self._analyse(system)
-            _scatter(self._factor, self._structure, self._targets, system, self._fixed)
-        _factorise(self._factor, self._structure, np.empty((4, len(system.forces)), np.uint32))
+            _locate(targets, self._structure, ends, work)
+        _scatter(self._factor.ravel(), targets, system.blocks)
+        _factorise(self._factor, self._structure, work)
         moves = system.forces.copy()
         _substitute(self._factor, self._structure, moves)
         return moves
@@ -50,44 +50,47 @@ class Cholesky:
         self._structure = analyse(
             len(system.forces), np.vstack([system.ends[: self._fixed], self.links])
         )
-        self._analysed, self._targets = self.links, np.full(self._fixed, _NONE)
+        self._analysed, self._work = self.links, np.zeros((4, len(system.forces)), np.uint32)
         self._factor = np.empty((len(self._structure.rows), 3, 4))
         """Each block by its columns, with a spare number so that a column fills a register."""
 
 
 @loop
-def _scatter(
-    factor: Floats, structure: Structure, targets: Indices, system: System, fixed: int
-) -> bool:
-    """Put the matrix into the factor, if that has room. `targets` keeps where fixed blocks go."""
-    for block in range(len(factor)):
-        for i in range(3):
-            for j in range(4):
-                factor[block, i, j] = 0
-    for slot in range(system.used[0]):
-        row, column = structure.places[system.ends[slot, 0]], structure.places[system.ends[slot, 1]]
-        target = targets[slot] if slot < fixed else _NONE
-        if target == _NONE:
-            target = _find(structure, max(row, column), min(row, column))
-            if target == _NONE:
+def _locate(targets: Indices, structure: Structure, ends: Indices, work: Indices) -> bool:
+    """Twice each block's place in the factor, and 1 more if it is transposed there.
+
+    Says whether each has a place. Until then, `targets` links the blocks of each column.
+    """
+    (_, places, starts, rows), first, blocks = structure, work[0], work[1]
+    for column in range(len(first)):
+        first[column], blocks[column] = _NONE, 0
+    for slot in range(len(ends)):
+        column = min(places[ends[slot, 0]], places[ends[slot, 1]])
+        targets[slot], first[column] = first[column], slot
+    for column in range(len(first)):
+        for block in range(starts[column], starts[column + 1]):
+            blocks[rows[block]] = block
+        own = first[column]
+        while own != _NONE:
+            one, other, following = places[ends[own, 0]], places[ends[own, 1]], targets[own]
+            block = blocks[max(one, other)]
+            if block < starts[column] or rows[block] != max(one, other):
                 return False
-            if slot < fixed:
-                targets[slot] = target
-        for i in range(3):
-            for j in range(3):
-                factor[target, j, i] += (
-                    system.blocks[slot, i, j] if row >= column else system.blocks[slot, j, i]
-                )
+            targets[own], own = 2 * block + (one < other), following
     return True
 
 
-@inner
-def _find(structure: Structure, row: int, column: int) -> Any:
-    block, count = structure.starts[column], structure.starts[column + 1] - structure.starts[column]
-    while count > 1:
-        half = count >> np.uint32(1)
-        block, count = np.uint32(block + half * (structure.rows[block + half] <= row)), count - half
-    return block if structure.rows[block] == row else _NONE
+@loop
+def _scatter(flat: Floats, targets: Indices, blocks: Floats) -> None:
+    """Put the matrix into the factor, which is given as one `flat` row."""
+    for i in range(len(flat)):
+        flat[i] = 0
+    for slot in range(len(targets)):
+        first, turned = 12 * (targets[slot] >> 1), targets[slot] & 1
+        down, along = 1 + 3 * turned, 4 - 3 * turned
+        for i in range(3):
+            for j in range(3):
+                flat[np.uint64(first + i * down + j * along)] += blocks[slot, i, j]
 
 
 @instructions
