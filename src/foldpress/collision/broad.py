@@ -87,33 +87,52 @@ class BroadPhase:
         """After a change of the geometry's arrays."""
         self._cells = np.tile([np.inf, -np.inf], (len(self.geometry.owners), 3, 1))
         self.pairs: Records = self._room[:0]
+        self._own = 0
+        """How many of them are the paper's own, which come first."""
 
     def cover(self, start: Floats, now: Floats, end: Floats) -> None:
-        """Let `pairs` have all that come within reach while each point stays among its three."""
-        shape = self.geometry
-        if _within(self._cells, shape.extents, shape.reaches.max() / 2, start, now, end):
+        """Let `pairs` have all that come within reach while each point stays among its three.
+
+        The paper's own are kept if only a solid has left its box.
+        """
+        shape, count = self.geometry, self._starts[-1]
+        room = self._cells, shape.extents, shape.reaches.max() / 2, start, now, end
+        if (stray := _first_stray(*room)) == len(now):
             return
-        _enclose(self._cells, shape.owners, shape.extents, shape.reaches.max() / 2, start, now, end)
-        _item_boxes(self._boxes, self._cells, shape.items)
-        count, axis = self._starts[-1], np.ptp(now[: len(shape.flat)], axis=0).argmax()
-        order = np.lexsort((self._boxes[:count, axis], shape.items["corners"][:count]))
-        columns = np.empty((7, count), np.float32)
-        columns[:6] = self._boxes[order].T
-        while len(self._room) < (
-            found := _sweep(
-                self._room, self._hits, self._boxes, columns, order, self._starts, axis, shape.items
+        anew = stray < len(shape.flat)
+        _enclose(shape.owners, 0 if anew else len(shape.flat), *room)
+        changed = slice(0 if anew else count, None)
+        _item_boxes(self._boxes[changed], self._cells, shape.items[changed])
+        if anew:
+            self._axis = np.ptp(now[: len(shape.flat)], axis=0).argmax()
+            self._order = np.lexsort(
+                (self._boxes[:count, self._axis], shape.items["corners"][:count])
             )
+            self._columns = np.empty((7, count), np.float32)
+            self._columns[:6] = self._boxes[self._order].T
+            self._own = self._list(0, self._starts[TRIANGLE], 0)  # its vertices find its triangles
+        self._list(count, len(shape.items), self._own)
+
+    def _list(self, first: int, last: int, kept: int) -> int:
+        """Put the pairs of the items from `first` to `last` after those `kept`, and count all."""
+        shape = self.geometry
+        sweep = self._hits, self._boxes, self._columns, self._order, self._starts, self._axis
+        while len(self._room) < (
+            found := kept + _sweep(self._room[kept:], *sweep, shape.items, first, last)
         ):
-            self._room = np.empty(2 * found, PAIR)
-        self.pairs = self._room[:found]
-        sizes = shape.reaches, shape.radii, shape.least_standoff
-        _set_reaches(self.pairs, shape.owners, shape.flat, *sizes)
+            self._room = np.concatenate(
+                [self._room[:kept], np.empty(2 * found - kept, PAIR)], dtype=PAIR
+            )
+        self.pairs, sizes = self._room[:found], (shape.reaches, shape.radii, shape.least_standoff)
+        _set_reaches(self.pairs[kept:], shape.owners, shape.flat, *sizes)
+        return found
 
 
 @loop
-def _within(
+def _first_stray(
     cells: Floats, extents: Floats, skin: float, start: Floats, now: Floats, end: Floats
-) -> bool:
+) -> int:
+    """The first point that leaves its box, or else the number of points."""
     for i in range(len(cells)):
         room = extents[i] + skin
         for k in range(3):
@@ -122,22 +141,23 @@ def _within(
                 max(start[i, k], now[i, k], end[i, k]),
             )
             if not (cells[i, k, 0] <= low - room and high + room <= cells[i, k, 1]):
-                return False
-    return True
+                return i
+    return len(cells)
 
 
 @loop
 def _enclose(
-    cells: Floats,
     owners: Ints,
+    since: int,
+    cells: Floats,
     extents: Floats,
     skin: float,
     start: Floats,
     now: Floats,
     end: Floats,
 ) -> None:
-    """Give each point a box, and those of a solid that is far from the paper larger ones."""
-    for i in range(len(cells)):
+    """Give each point `since` one a box, and those of a solid that is far away larger ones."""
+    for i in range(since, len(cells)):
         room = extents[i] + skin + MARGIN + STRAYING * norm(sub(at(end, i), at(now, i)))
         for k in range(3):
             ahead = end[i, k] + LOOKAHEAD * (end[i, k] - start[i, k])
@@ -197,8 +217,10 @@ def _sweep(
     starts: Ints,
     axis: int,
     items: Records,
+    since: int,
+    until: int,
 ) -> int:
-    """Count the pairs, and list those that there is room for.
+    """Count the pairs of the items between two places, and list those that there is room for.
 
     `columns` has the paper's boxes in the `order` of their low ends, and a row that is filled with
     the highest end so far.
@@ -208,9 +230,7 @@ def _sweep(
         for j in range(starts[kind], starts[kind + 1]):
             columns[6, j] = highest = max(highest, columns[3 + axis, j])
     count = 0
-    for place in range(len(items)):
-        if starts[TRIANGLE] <= place < starts[TRIANGLE + 1]:
-            continue  # the paper's vertices have found these
+    for place in range(since, until):
         i = order[place] if place < len(order) else place
         first, last = starts[items[i].meets], starts[items[i].meets + 1]
         last = _first_above(columns, axis, first, last, boxes[i, 3 + axis])
