@@ -12,17 +12,13 @@ from typing import Any
 
 import psutil  # Snakemake brings it
 import yaml
+from random_models import random_model
 from running import ROOT, WARM_UP, Bench, example, print_table
 
 RELEASE = "95b259c"
 GRADED = {"variants": {"one": {"mesh": {"kind": "graded"}}}}
 SUMMARY = "results/one/summary.json"
-STEPPING = """import json, sys, pathlib
-from foldpress.pipeline.direct import run_variant
-for number, values in enumerate(json.loads(sys.argv[2])):
-    summary = run_variant(pathlib.Path(sys.argv[1], str(number)), "run", values).summary
-print(json.dumps(summary))
-"""
+WORKLOADS = Path(__file__).with_name("workloads.py")
 
 
 @cache
@@ -58,26 +54,37 @@ def command(package: Path, folder: Path, settings: Any, *targets: str) -> tuple[
             peak = max([peak, *(one.memory_info().rss for one in process.children(recursive=True))])
 
 
-def stepping(bench: Bench) -> None:
-    """On one core, with the control and the checks of every step, once the kernels are loaded."""
+def workload(package: Path, kind: str, *arguments: Any) -> tuple[float, float, bool]:
+    """One of `workloads.py`, in a process of its own."""
+    done = subprocess.run(
+        [sys.executable, WORKLOADS, kind, json.dumps(arguments)],
+        env=os.environ | {"PYTHONPATH": str(package)},
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    seconds, simulated, passed = json.loads(done.stdout)
+    return seconds, simulated, passed
+
+
+def stepping(bench: Bench, first_seed: int) -> None:
+    """On one core. The random models and the episodes have the seeds from `first_seed`."""
     rows, packages = [], {"release": install_release(bench.root), "ours": ROOT / "src"}
-    for name in ("plane", "dart", "crane"):
-        values, cells, seconds = example(name), [], []
-        works = json.dumps([WARM_UP | {"paper": values["paper"]}, example("tray"), values])
-        for side, package in packages.items():
-            done = subprocess.run(
-                [sys.executable, "-c", STEPPING, bench.root / side / f"stepping-{name}", works],
-                env=os.environ | {"PYTHONPATH": str(package)},
-                capture_output=True,
-                check=True,
-            )
-            summary = json.loads(done.stdout)
-            seconds.append(sum(summary["wall_s"].values()))
-            cells += [f"{seconds[-1]:.1f}", f"{summary['simulated_s']:.0f}", f"{summary['passed']}"]
-        rows.append([name, f"{seconds[0] / seconds[1]:.1f}", *cells])
+    warm, seeds = [WARM_UP | {"paper": {"preset": "copy"}}, example("tray")], range(3)
+    works: dict[str, tuple[Any, ...]] = {
+        **{f"`{name}`": ("folds", warm, example(name)) for name in ("plane", "dart", "crane")},
+        "Three random models": ("folds", warm, *(random_model(first_seed + k) for k in seeds)),
+        **{f"The expert's {t}": ("expert", t, first_seed) for t in ("Corner", "Half", "Plane")},
+        "Five sheets under a pad": ("pad", 5, 100),
+        "A sheet of 2,601 vertices under a pad": ("pad", 1, 500),
+    }
+    for title, work in works.items():
+        both = [workload(package, *work) for package in packages.values()]
+        cells = [text for s, t, passed in both for text in (f"{s:.1f}", f"{t:.0f}", f"{passed}")]
+        rows.append([title, f"{both[0][0] / both[1][0]:.1f}", *cells])
+        print(*rows[-1], file=sys.stderr)
     columns = ("stepping, s", "simulated, s", "passed")
     heads = [f"{side.title()}: {column}" for side in packages for column in columns]
-    print_table(f"Stepping against the release {RELEASE}", ["Model", "× as fast", *heads], rows)
+    print_table(f"Stepping against the release {RELEASE}", ["Work", "× as fast", *heads], rows)
 
 
 def report(bench: Bench) -> None:

@@ -1,4 +1,4 @@
-"""The environments' speed: the first step after installing, and recording."""
+"""The environments' speed: the first step after installing, recording, and threads."""
 
 import os
 import subprocess
@@ -6,7 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-from running import Bench, print_table
+from against_release import workload
+from running import ROOT, Bench, print_table
 
 FIRST = "import gymnasium; e = gymnasium.make('foldpress.envs:foldpress/Corner-v1'); e.reset(); "
 FIRST += "e.step(e.action_space.sample())"
@@ -27,5 +28,15 @@ def report(bench: Bench) -> None:
         ["A first make and step, and a later one", cold, warm, cold / warm],
         ["Four demonstrations on one core, and on two", one, two, one / two],
     ]
+    for title, sizes in (("one sheet of 121 vertices", (1, 100)), ("five", (5, 100))):
+        alone, both = (workload(ROOT / "src", "pad", *sizes, threads)[0] for threads in (1, 2))
+        rows.append(
+            [
+                f"Two simulations of {title}, in turn and in two threads",
+                2 * alone,
+                both,
+                2 * alone / both,
+            ]
+        )
     cells = [[str(title), *(f"{value:.1f}" for value in values)] for title, *values in rows]
     print_table("Environments", ["Work", "s", "s", "Ratio"], cells)

@@ -12,6 +12,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--plot", type=Path, default=Path("results/_benchmarks/convergence.png"))
+    parser.add_argument("--first-seed", type=int, default=31000)
     arguments = parser.parse_args()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy is imported
     import against_release
@@ -30,7 +31,7 @@ def main() -> None:
             if name in arguments.only:
                 part.report(bench)
         if "stepping" in arguments.only:
-            against_release.stepping(bench)
+            against_release.stepping(bench, arguments.first_seed)
         if "convergence" in arguments.only:
             convergence.report(bench, arguments.plot)
         if "vbd" in arguments.only:
