@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from foldpress.config.sections import Video
 from foldpress.viz.painters import make_painter
 from foldpress.viz.portrait import portrait
 from foldpress.viz.shot import Camera, Shot
-from foldpress.viz.video import in_a_row
 
 IMAGES, RESULTS = Path(__file__).with_name("images"), Path("results")
 MODELS = ("plane_opened", "dart", "hat", "envelope", "fan", "cupboard")
@@ -50,10 +50,15 @@ def animation(folder: Path, name: str, size: tuple[int, int], every: int) -> Non
         azimuths[own] = np.angle(views[best])
     azimuths = np.degrees(gaussian_filter1d(np.unwrap(azimuths), 30))
     with closing(make_painter("auto", result, *size)) as painter:
-        cameras = [Camera(targets[index], 0.36, azimuths[index], -35) for index in frames]
-        shots = zip((Shot.of(result, index) for index in frames), cameras, strict=True)
-        small = [Image.fromarray(painter.paint(*shot)) for shot in shots]
-    save_gif(small, name)
+        small = []
+        for index in frames:
+            shot, camera = (
+                Shot.of(result, index),
+                Camera(targets[index], 0.42, azimuths[index], -38),
+            )
+            unmarked = replace(shot, creases=shot.creases[:0])
+            small.append(Image.fromarray(painter.paint(unmarked, camera)))
+    save_moving(small, name)
 
 
 def episode(task: str, size: tuple[int, int], every: int) -> None:
@@ -65,14 +70,13 @@ def episode(task: str, size: tuple[int, int], every: int) -> None:
         seen, _, over, cut, _ = env.step(expert(seen))
         if (ended := over or cut) or env.unwrapped.steps % every == 0:
             small.append(ImageOps.fit(Image.fromarray(env.render()), size))
-    save_gif(small, task.lower() + "_task")
+    save_moving(small, task.lower() + "_task")
 
 
-def save_gif(small: list[Image.Image], name: str) -> None:
-    palette = in_a_row(small[::12]).quantize(47, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
-    times = [83] * len(rest) + [1500]
-    first.save(IMAGES / f"{name}.gif", save_all=True, append_images=rest, duration=times, loop=0)
+def save_moving(small: list[Image.Image], name: str) -> None:
+    """As WebP, since a GIF has too few colours for soft shadows."""
+    (first, *rest), times = small, [83] * (len(small) - 1) + [1500]
+    first.save(IMAGES / f"{name}.webp", save_all=True, append_images=rest, duration=times, loop=0)
 
 
 def still(result: Result, index: int, size: tuple[int, int], **video: Any) -> Image.Image:
@@ -90,7 +94,7 @@ def middle(result: Result, phase: str) -> int:
 def main() -> None:
     """Pictures whose source has not been built stay as they are."""
     if (RESULTS / "robot_plane").exists():
-        animation(RESULTS / "robot_plane", "fold", (480, 320), 20)
+        animation(RESULTS / "robot_plane", "fold", (600, 380), 18)
     for task in ("corner", "half", "nose"):
         if (folder := RESULTS / f"robot_{task}").exists():
             animation(folder, task, (300, 200), 12)
@@ -102,7 +106,7 @@ def main() -> None:
         hands = result.frames["hands"][index]  # look from the side, between their wrists
         azimuth = float(np.degrees(np.arctan2(hands[8], hands[5]))) + 80
         picture = still(result, index, (800, 450), zoom=0.5, elevation_deg=-25, azimuth_deg=azimuth)
-        picture.quantize(255).save(IMAGES / "robots.png")
+        picture.save(IMAGES / "robots.webp", quality=88)
     reader: Any
     for name, frame in (("arm", 190), ("panda", 340), ("anywhere", 190)):
         if (video := Path(f"{name}.mp4")).exists():
@@ -114,7 +118,7 @@ def main() -> None:
     for name in (*MODELS, *SCORED):
         if (RESULTS / name).exists():
             picture = portrait(load_result(RESULTS / name))
-            picture.quantize(96, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png")
+            picture.save(IMAGES / f"{name}.webp", quality=88)
     for name, source in FIGURES.items():
         if (RESULTS / source).exists():
             shutil.copyfile(RESULTS / source, IMAGES / name)

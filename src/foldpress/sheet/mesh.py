@@ -75,6 +75,16 @@ class Mesh:
         """A value of each hinge, for the three sides of each triangle."""
         return np.asarray(np.append(values, on_border)[self.side_hinges])
 
+    def patches(self, joined: Bools) -> Ints:
+        """Number the triangles' corners, alike for those at a vertex that some hinges join."""
+        from scipy.sparse import coo_array, csgraph  # SciPy is slow to import
+
+        starts = self._hinge_sides[joined]
+        ends = starts - starts % 3 + (starts + 1) % 3
+        links = np.append(starts[:, 0], ends[:, 0]), np.append(ends[:, 1], starts[:, 1])
+        graph = coo_array((np.ones(len(links[0])), links), shape=(self.triangles.size,) * 2)
+        return np.asarray(csgraph.connected_components(graph, directed=False)[1].reshape(-1, 3))
+
     @cached_property
     def side_vectors(self) -> Floats:
         """Those sides in the flat sheet (T x 3 x 2)."""

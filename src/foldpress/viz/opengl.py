@@ -1,4 +1,4 @@
-"""Draw shots with MuJoCo's renderer, in a model that is built for display alone."""
+"""Draw shots with MuJoCo's renderer."""
 
 import os
 import sys
@@ -7,136 +7,12 @@ from typing import Any
 import mujoco
 import numpy as np
 from PIL import Image
-from scipy.spatial import ConvexHull
 
-from foldpress.arrays import Floats, Ints
-from foldpress.config.hands import HandsKind
-from foldpress.physics.hooks import compiling
-from foldpress.records.migrations import had_clamp
+from foldpress.arrays import Ints
 from foldpress.records.result import Film
 from foldpress.viz import style
-from foldpress.viz.shot import FIELD_OF_VIEW, Camera, Shot
-
-_GEOM = mujoco.mjtGeom
-_TOOL_FACES = 32
-_GRIP_RADIUS, _LINE_PIXELS = 2e-3, 2
-MESHES = 4
-"""The first so many meshes and geoms of a display model change in every frame."""
-
-
-def add_robots(spec: mujoco.MjSpec, film: Film) -> None:
-    """The hands and any clamp, if robots folded. The hands' joints are as in the frames."""
-    if "joints" in film.frames.columns:
-        from foldpress.hands.layout import Layout
-        from foldpress.hands.pair import add_clamp, add_hands
-
-        layout = Layout.of([made.motion for made in film.motions], had_clamp(film.frames.header))
-        add_hands(spec, HandsKind(**film.settings["hands"]), layout)
-        if layout.clamped:
-            add_clamp(spec, layout, 2 * film.positions_m[0, :, 2].min())
-
-
-def display_model(film: Film, width: int, height: int) -> mujoco.MjModel:
-    """A table, and loose triangles for the paper's front, its back, its shadow and a flat tool.
-
-    OpenGL draws a triangle from one side only, so the two sides can lie in the same place.
-    """
-    spec = mujoco.MjSpec()
-    look = spec.visual
-    look.global_.offwidth, look.global_.offheight, look.global_.fovy = width, height, FIELD_OF_VIEW
-    look.quality.offsamples, look.quality.shadowsize = 4, 0
-    look.quality.numslices, look.quality.numstacks, look.quality.numquads = 14, 8, 1
-    look.headlight.ambient, look.headlight.diffuse = [0.6] * 3, [0.27] * 3
-    look.headlight.specular = [0] * 3
-    look.map.znear, look.map.zfar, spec.stat.extent = 0.03, 20, 1
-    spec.worldbody.add_light(
-        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
-        dir=[0.25, 0.35, -1],
-        diffuse=[0.22] * 3,
-        specular=[0] * 3,
-        castshadow=False,
-    )
-    spec.add_texture(
-        type=mujoco.mjtTexture.mjTEXTURE_SKYBOX,
-        builtin=mujoco.mjtBuiltin.mjBUILTIN_FLAT,
-        rgb1=style.rgba(style.TABLE)[:3],
-        rgb2=style.rgba(style.TABLE)[:3],
-        width=4,
-        height=24,
-    )
-    parts = {"front": style.FRONT, "back": style.BACK, "shadow": style.SHADOW, "tool": style.TOOL}
-    for name, colour in parts.items():
-        count = 3 * (_TOOL_FACES if name == "tool" else max(len(m.triangles) for m in film.meshes))
-        spec.add_mesh(
-            name=name,
-            uservert=np.random.default_rng(0).random(3 * count),  # replaced in every frame
-            userface=np.arange(count),
-            inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
-        )
-        spec.worldbody.add_geom(
-            type=_GEOM.mjGEOM_MESH, meshname=name, rgba=style.rgba(colour), contype=0, conaffinity=0
-        )
-    add_robots(spec, film)
-    with compiling():
-        model = spec.compile()
-    model.geom_pos[:MESHES], model.geom_quat[:MESHES] = 0, [1, 0, 0, 0]
-    return model
-
-
-def pose(model: mujoco.MjModel, data: mujoco.MjData, shot: Shot) -> None:
-    """Put a shot's triangles into the display model's meshes, and its robots in their places."""
-    data.qpos[: len(shot.joints)] = shot.joints
-    mujoco.mj_kinematics(model, data)
-    data.geom_xpos[:MESHES], data.geom_xmat[:MESHES] = 0, np.eye(3).ravel()
-    tool, tool_normals = np.zeros((_TOOL_FACES, 3, 3)), np.zeros((_TOOL_FACES, 3))
-    if len(shot.tool) and not shot.tool_radius:
-        hull = ConvexHull(shot.tool)
-        faces, outward = shot.tool[hull.simplices], hull.equations[:, :3]
-        tool[: len(faces)], tool_normals[: len(faces)] = _facing(faces, outward), outward
-    up = np.broadcast_to([0.0, 0.0, 1.0], shot.normals.shape)
-    meshes = (
-        (shot.corners, shot.normals),
-        (shot.corners[:, ::-1], -shot.normals),
-        (_facing(shot.shadow, up) - [0, 0, 2e-4], up),
-        (tool, tool_normals),
-    )
-    for mesh, (corners, normals) in enumerate(meshes):
-        for array, start, values in (
-            (model.mesh_vert, model.mesh_vertadr[mesh], corners.reshape(-1, 3)),
-            (model.mesh_normal, model.mesh_normaladr[mesh], normals.repeat(3, axis=0)),
-        ):
-            array[start : start + len(values)] = values
-        first = model.mesh_vertadr[mesh]  # a smaller mesh of an adaptive sheet leaves some over
-        model.mesh_vert[first + 3 * len(corners) : first + model.mesh_vertnum[mesh]] = 0
-
-
-def _facing(corners: Floats, directions: Floats) -> Floats:
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    away = (normals * directions).sum(axis=1) < 0
-    return np.where(away[:, None, None], corners[:, ::-1], corners)
-
-
-def decorate(scene: mujoco.MjvScene, shot: Shot) -> None:
-    """Add the remembered edges, the grips and a round tool to a scene."""
-    rods = [(ends, 6e-4, style.CREASE) for ends in shot.creases]
-    rods += [(ends, 0.0, style.INK) for ends in shot.outline]
-    if shot.tool_radius:
-        rods.append((shot.tool, shot.tool_radius, style.TOOL))
-    balls = [(point, _GRIP_RADIUS, style.GRIP) for point in shot.grips]
-    balls += [(point, 1.3e-3, style.BASE_GRIP) for point in shot.base_grips]
-    for place, radius, colour in (rods + balls)[: scene.maxgeom - scene.ngeom]:
-        geom, centre = scene.geoms[scene.ngeom], place.reshape(-1, 3)[0]
-        size, tint = np.full(3, radius), np.array(style.rgba(colour), dtype=np.float32)
-        mujoco.mjv_initGeom(geom, _GEOM.mjGEOM_SPHERE, size, centre, np.eye(3).ravel(), tint)
-        if place.ndim == 2:
-            kind = _GEOM.mjGEOM_CAPSULE if radius else _GEOM.mjGEOM_LINE
-            mujoco.mjv_connector(geom, kind, radius or _LINE_PIXELS, place[0], place[1])
-        scene.ngeom += 1
-
-
-def aim(view: mujoco.MjvCamera, camera: Camera) -> None:
-    view.lookat[:], view.distance = camera.target, camera.distance
-    view.azimuth, view.elevation = camera.azimuth, camera.elevation
+from foldpress.viz.display import GRIP_RADIUS, MESHES, aim, decorate, display_model, pose
+from foldpress.viz.shot import Camera, Shot
 
 
 def gl_context(width: int, height: int) -> Any:
@@ -158,23 +34,27 @@ def _smoothed(pixels: np.ndarray) -> np.ndarray:
     return pixels
 
 
-class OpenGLPainter:
-    def __init__(self, film: Film, width: int, height: int, *, quick: bool) -> None:
-        """A `quick` one smooths its edges afterwards, for half the cost of sampling them."""
+class Renderer:
+    """What both of the painters have that use OpenGL."""
+
+    def __init__(self, film: Film, width: int, height: int) -> None:
         self._gl = gl_context(width, height)
         self._gl.make_current()
         self._model = display_model(film, width, height)
-        self._quick, self._data = quick, mujoco.MjData(self._model)
-        self._model.vis.quality.offsamples *= not quick
+        self._equip(film)
+        self._data = mujoco.MjData(self._model)
         mujoco.mj_forward(self._model, self._data)
         self._render = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._render)
         edges = max(len(mesh.edges) for mesh in film.meshes)
         self._scene = mujoco.MjvScene(self._model, maxgeom=2 * edges + 500)
         self._size = np.array([width, height])
-        self._table = np.asarray(Image.new("RGB", (width, height), style.TABLE))
 
-    def paint(self, shot: Shot, camera: Camera) -> np.ndarray:
+    def _equip(self, film: Film) -> None:
+        """Set the model's visual options, which OpenGL takes in only once."""
+        self._model.vis.quality.offsamples = 0
+
+    def _set_scene(self, shot: Shot, camera: Camera) -> None:
         model, view = self._model, mujoco.MjvCamera()
         self._gl.make_current()
         pose(model, self._data, shot)
@@ -186,20 +66,37 @@ class OpenGLPainter:
             model, self._data, mujoco.MjvOption(), None, view, everything, self._scene
         )
         decorate(self._scene, shot)
+
+    def _pixels(self, columns: int, rows: int) -> np.ndarray:
+        """From the bottom row up."""
+        frame, pixels = mujoco.MjrRect(0, 0, columns, rows), np.empty((rows, columns, 3), np.uint8)
+        mujoco.mjr_render(frame, self._scene, self._render)
+        mujoco.mjr_readPixels(pixels, None, frame, self._render)
+        return pixels
+
+    def close(self) -> None:
+        self._gl.make_current()
+        self._render.free()
+        self._gl.free()
+
+
+class QuickPainter(Renderer):
+    """For videos. It smooths its edges afterwards, for half the cost of sampling them."""
+
+    def __init__(self, film: Film, width: int, height: int) -> None:
+        super().__init__(film, width, height)
+        self._table = np.asarray(Image.new("RGB", (width, height), style.TABLE))
+
+    def paint(self, shot: Shot, camera: Camera) -> np.ndarray:
+        self._set_scene(shot, camera)
         # Without a graphics card every pixel is dear, so the empty margins are not rendered.
         low, high = box = self._box_around(shot, camera)
         for lens in self._scene.camera:
             across, upward = ((box - self._size / 2) * 2 * lens.frustum_top / self._size[1]).T
             lens.frustum_center, lens.frustum_width = across.mean(), np.ptp(across) / 2
             lens.frustum_bottom, lens.frustum_top = upward
-        columns, rows = high - low
-        frame, part = mujoco.MjrRect(0, 0, columns, rows), np.empty((rows, columns, 3), np.uint8)
-        mujoco.mjr_render(frame, self._scene, self._render)
-        mujoco.mjr_readPixels(part, None, frame, self._render)
-        if self._quick:
-            part = _smoothed(part)
         pixels = self._table.copy()
-        pixels[::-1][low[1] : high[1], low[0] : high[0]] = part
+        pixels[::-1][low[1] : high[1], low[0] : high[0]] = _smoothed(self._pixels(*(high - low)))
         return pixels
 
     def _box_around(self, shot: Shot, camera: Camera) -> Ints:
@@ -210,14 +107,9 @@ class OpenGLPainter:
         diagonal = 1.5 * (camera.axes[0] + camera.axes[1])
         padded = [
             points + sign * radius * diagonal
-            for points, radius in ((sheet, _GRIP_RADIUS), (shot.tool, shot.tool_radius))
+            for points, radius in ((sheet, GRIP_RADIUS), (shot.tool, shot.tool_radius))
             for sign in (-1, 1)
         ]
         screen = (camera.project(np.vstack(padded)) * self._size[1] + self._size) / 2
         low = np.clip(screen.min(axis=0) - 2, 0, self._size - 1).astype(int)
         return np.array([low, np.clip(screen.max(axis=0) + 2, low + 1, self._size)], dtype=int)
-
-    def close(self) -> None:
-        self._gl.make_current()
-        self._render.free()
-        self._gl.free()

@@ -23,9 +23,10 @@ def make_painter(
 ) -> Painter:
     if renderer != "matplotlib":
         try:
-            from foldpress.viz.opengl import OpenGLPainter
+            from foldpress.viz.opengl import QuickPainter
+            from foldpress.viz.studio import StudioPainter
 
-            return OpenGLPainter(film, width, height, quick=quick)
+            return (QuickPainter if quick else StudioPainter)(film, width, height)
         except Exception as error:  # a missing driver shows up as any of several kinds
             if renderer == "mujoco":
                 raise FoldpressError(f"video.renderer: no OpenGL ({error}). {_ADVICE}") from None

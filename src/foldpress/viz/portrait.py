@@ -13,7 +13,7 @@ from foldpress.viz import style
 from foldpress.viz.painters import make_painter
 from foldpress.viz.shot import Camera, Shot
 
-_SMALL, _GAP, _SAMPLES = (300, 224), 4, 2
+_SMALL, _GAP = (300, 224), 4
 _ASPECT = _SMALL[0] / _SMALL[1]
 
 
@@ -27,7 +27,7 @@ def portrait(result: Result) -> Image.Image:
         (late, _SMALL, (0, _SMALL[1] + _GAP)),
         (-1, large, (_SMALL[0] + _GAP, 0)),
     )
-    with closing(make_painter("auto", result, *(_SAMPLES * side for side in large))) as painter:
+    with closing(make_painter("auto", result, *large)) as painter:
         for index, size, corner in views:
             pixels = painter.paint(Shot.of(result, index, bare=True), _camera(result, index))
             picture.paste(Image.fromarray(pixels).resize(size, Image.Resampling.LANCZOS), corner)

@@ -7,11 +7,14 @@ import numpy as np
 
 from foldpress.arrays import Floats, Ints
 from foldpress.records.result import Film
+from foldpress.sheet.hinges import hinge_angles
 from foldpress.sheet.tools import PARKED, tool_core
 
 FIELD_OF_VIEW = 30.0  # degrees, from top to bottom
 _LIGHT = np.array([0.25, 0.35, -1.0])
 HAND_LENGTH = 0.08
+SHARP = np.radians(50)
+"""A hinge that is bent further is drawn as an edge, though it remembers nothing."""
 
 
 def _sticks(hands: Floats) -> Floats:
@@ -71,6 +74,8 @@ class Shot:
     """Each triangle's rank in the pile that the motion leaves."""
     corners: Floats
     """Triangles x 3 x 3."""
+    patches: Ints
+    """For each corner, a number that it shares with those that the paper joins it to smoothly."""
     creases: Floats
     """The ends of the remembered edges."""
     outline: Floats
@@ -103,6 +108,7 @@ class Shot:
         return cls(
             made.after.facets,
             positions[mesh.triangles],
+            mesh.patches(~remembers & (np.abs(hinge_angles(positions, mesh.hinges)) < SHARP)),
             creases[:0] if bare else creases,
             np.vstack([creases, positions[mesh.border]]) if bare else creases[:0],
             positions[held & moving],
@@ -118,6 +124,14 @@ class Shot:
         a, b, c = self.corners.transpose(1, 0, 2)
         normals = np.cross(b - a, c - a)
         return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
+
+    @property
+    def corner_normals(self) -> Floats:
+        """The mean of each corner's patch, by area, so that only creases show as edges."""
+        a, b, c = self.corners.transpose(1, 0, 2)
+        sums = np.zeros((self.patches.max() + 1, 3))
+        np.add.at(sums, self.patches, np.cross(b - a, c - a)[:, None])
+        return np.asarray((sums / np.linalg.norm(sums, axis=1, keepdims=True))[self.patches])
 
     @property
     def shadow(self) -> Floats:

@@ -56,7 +56,7 @@ def _in_a_window(film: Film, path: Path) -> None:
     import mujoco
     import mujoco.viewer
 
-    from foldpress.viz.opengl import MESHES, aim, decorate, display_model, pose
+    from foldpress.viz.display import MESHES, aim, decorate, display_model, pose
 
     model, playhead = display_model(film, 640, 480), Playhead(len(film.frames))
     data = mujoco.MjData(model)

@@ -14,7 +14,7 @@ from foldpress.records.result import Film
 from foldpress.records.tables import FRAME_RATE
 from foldpress.sheet.sheet import Sheet
 from foldpress.viz import style
-from foldpress.viz.opengl import add_robots
+from foldpress.viz.display import add_robots
 from foldpress.viz.shot import Camera, Shot
 
 

@@ -32,7 +32,7 @@ def draw_video(runs: Sequence[Path], path: Path) -> None:
     top = max(film.positions_m[..., 2].max() for film in films)
     span = 1.05 * top * _WIDTH / (_STRIP - 24)
 
-    with closing(make_painter("auto", films[0], _WIDTH, _VIEW)) as painter:
+    with closing(make_painter("auto", films[0], _WIDTH, _VIEW, quick=True)) as painter:
 
         def column(film: Film, index: int) -> Image.Image:
             image = Image.new("RGB", (_WIDTH, _HEADER + _VIEW + _STRIP), style.PANEL)
