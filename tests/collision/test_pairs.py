@@ -111,3 +111,17 @@ def test_the_broad_phase_misses_no_pair_that_is_within_reach():
             (kind, *sorted(ends)) for kind, *ends in pairs[closing][["kind", *"abcd"]].tolist()
         ]
         assert sorted(found) == sorted(expected) and len(found) > 50
+
+
+def test_a_solid_that_moves_on_is_found_while_the_papers_own_pairs_are_kept():
+    mesh = foldpress.make_sheet(50, 40).mesh
+    count = len(mesh.points)
+    parts = np.arange(count)[:, None], mesh.edges, mesh.triangles, np.array([[count]])
+    items, owners = np.concatenate([items_of(p) for p in parts]), np.append([-1] * count, 0)
+    geometry = Geometry(items, owners, mesh.flat, np.full(count, 1e-3), *np.zeros((2, count + 1)))
+    collisions = Collisions(geometry)
+    for triangle, corners in enumerate(mesh.flat[mesh.triangles]):
+        x = np.vstack([mesh.flat, corners.mean(axis=0) + np.array([0, 0, 5e-4])])
+        _, pairs, closing, depths = collisions.clearance(x, x, x)
+        assert pairs[closing][[*"abcd"]].tolist() == [(count, *mesh.triangles[triangle])]
+        assert depths == pytest.approx([5e-4])

@@ -3,6 +3,7 @@ import pytest
 import shapely
 from scenes import ROOT, folded_sheet, mesh_folds, valleys
 
+import foldpress
 from foldpress import SettingsError, make_sheet
 from foldpress.config.sections import Settings
 from foldpress.origami.line import FoldLine
@@ -109,3 +110,12 @@ def test_the_same_settings_give_the_same_mesh_whoever_folds(kind):
     ]
     ours, theirs = (start.simulation.papers["paper"].sheet.mesh for start in starts)
     assert ours.same_as(theirs)
+
+
+def test_corners_share_a_patch_at_each_vertex_unless_a_crease_parts_them():
+    sheet = foldpress.make_sheet(60, 40, mesh="grid", creases_mm=[[[30, 0], [30, 40]]])
+    mesh, (crease,) = sheet.mesh, sheet.creases
+    patches = mesh.patches(~np.isin(np.arange(len(mesh.hinges)), crease))
+    counts = [len(set(patches[mesh.triangles == vertex])) for vertex in range(len(mesh.points))]
+    assert counts == (1 + np.isclose(mesh.points[:, 0], 0.03)).tolist()
+    assert patches.max() + 1 == sum(counts)

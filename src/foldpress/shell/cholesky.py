@@ -51,7 +51,9 @@ class Cholesky:
             len(system.forces), np.vstack([system.ends[: self._fixed], self.links])
         )
         self._analysed, self._work = self.links, np.zeros((4, len(system.forces)), np.uint32)
-        self._factor = np.empty((len(self._structure.rows), 3, 4))
+        room = np.empty(12 * len(self._structure.rows) + 4)
+        skipped = -room.ctypes.data // 8 % 4  # so that no column lies in two lines of the cache
+        self._factor = room[skipped : skipped - 4].reshape(-1, 3, 4)
         """Each block by its columns, with a spare number so that a column fills a register."""
 
 

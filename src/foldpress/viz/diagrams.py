@@ -20,7 +20,8 @@ from foldpress.origami.target import Target
 from foldpress.origami.triangles import small_triangles
 from foldpress.viz import style
 
-COLUMNS, PANEL_INCHES = 4, 2.9
+COLUMNS = 4, 5, 3
+PANEL_INCHES = 2.9
 _DASHES = {"valley": (0, (5, 3)), "mountain": (0, (6, 2, 1, 2, 1, 2)), "unfold": "solid"}
 _COLOURS = {"valley": style.VALLEY, "mountain": style.MOUNTAIN, "unfold": style.FAINT}
 _PALE_BACK, _GLUE = "#9cc3e6", "#e0a500"
@@ -32,8 +33,14 @@ def by_move(motions: Sequence[Motion]) -> list[list[Motion]]:
 
 
 def panels(count: int, rows_each: int = 1) -> tuple[Figure, list[list[Axes]]]:
-    """For each of `count` items, a column of axes. A fixed layout draws in half the time."""
-    columns = min(count, COLUMNS)
+    """For each of `count` items, a column of axes, or a piece of one row if all fit in that.
+
+    It has the number of columns that leaves fewest empty. A fixed layout draws in half the time.
+    """
+    if rows_each > 1 and count * rows_each <= COLUMNS[0]:
+        figure, axes = panels(count * rows_each)
+        return figure, np.reshape(np.array(axes), (count, rows_each)).tolist()
+    columns = min(count, min(COLUMNS, key=lambda columns: -count % columns))
     rows = rows_each * -(-count // columns)
     figure = Figure(figsize=(PANEL_INCHES * columns, PANEL_INCHES * rows))
     margins = {"left": 0.16 / columns, "right": 1 - 0.05 / columns, "wspace": 0.25}
