@@ -112,10 +112,10 @@ def test_the_same_settings_give_the_same_mesh_whoever_folds(kind):
     assert ours.same_as(theirs)
 
 
-def test_corners_share_a_patch_at_each_vertex_unless_a_crease_parts_them():
+def test_corners_share_a_fan_at_each_vertex_unless_a_crease_parts_them():
     sheet = foldpress.make_sheet(60, 40, mesh="grid", creases_mm=[[[30, 0], [30, 40]]])
     mesh, (crease,) = sheet.mesh, sheet.creases
-    patches = mesh.patches(~np.isin(np.arange(len(mesh.hinges)), crease))
-    counts = [len(set(patches[mesh.triangles == vertex])) for vertex in range(len(mesh.points))]
+    fans = mesh.fans(~np.isin(np.arange(len(mesh.hinges)), crease))
+    counts = [len(set(fans[mesh.triangles == vertex])) for vertex in range(len(mesh.points))]
     assert counts == (1 + np.isclose(mesh.points[:, 0], 0.03)).tolist()
-    assert patches.max() + 1 == sum(counts)
+    assert fans.max() + 1 == sum(counts)

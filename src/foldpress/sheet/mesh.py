@@ -75,7 +75,7 @@ class Mesh:
         """A value of each hinge, for the three sides of each triangle."""
         return np.asarray(np.append(values, on_border)[self.side_hinges])
 
-    def patches(self, joined: Bools) -> Ints:
+    def fans(self, joined: Bools) -> Ints:
         """Number the triangles' corners, alike for those at a vertex that some hinges join."""
         from scipy.sparse import coo_array, csgraph  # SciPy is slow to import
 

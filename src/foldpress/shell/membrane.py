@@ -221,13 +221,8 @@ def _begin(
         strain = _strain(u, v)
         put(kept[t], _START, strain)
         put(kept[t], _EXPECTED, strain)
-        put(
-            kept[t],
-            _TENSION,
-            _law(strain, strain, ZERO, soft[t], hard[t], limits[t], strengths[t], poisson, damping)[
-                0
-            ],
-        )
+        law = soft[t], hard[t], limits[t], strengths[t], poisson, damping
+        put(kept[t], _TENSION, _law(strain, strain, ZERO, *law)[0])
 
 
 @loop
@@ -248,17 +243,8 @@ def _add(
 ) -> None:
     for t in range(len(corners)):
         (u, v), own, expected = _axes(x, corners, gradients, t), kept[t], at(kept[t], _EXPECTED)
-        stress, tangent = _law(
-            expected,
-            at(own, _START),
-            at(own, _TENSION),
-            soft[t],
-            hard[t],
-            limits[t],
-            strengths[t],
-            poisson,
-            damping,
-        )
+        law = soft[t], hard[t], limits[t], strengths[t], poisson, damping
+        stress, tangent = _law(expected, at(own, _START), at(own, _TENSION), *law)
         stress = plus(stress, 1.0, applied(tangent, sub(_strain(u, v), expected)))
         put(own, _STRESS, stress)
         for row in range(3):

@@ -74,7 +74,7 @@ class Shot:
     """Each triangle's rank in the pile that the motion leaves."""
     corners: Floats
     """Triangles x 3 x 3."""
-    patches: Ints
+    fans: Ints
     """For each corner, a number that it shares with those that the paper joins it to smoothly."""
     creases: Floats
     """The ends of the remembered edges."""
@@ -108,7 +108,7 @@ class Shot:
         return cls(
             made.after.facets,
             positions[mesh.triangles],
-            mesh.patches(~remembers & (np.abs(hinge_angles(positions, mesh.hinges)) < SHARP)),
+            mesh.fans(~remembers & (np.abs(hinge_angles(positions, mesh.hinges)) < SHARP)),
             creases[:0] if bare else creases,
             np.vstack([creases, positions[mesh.border]]) if bare else creases[:0],
             positions[held & moving],
@@ -127,11 +127,11 @@ class Shot:
 
     @property
     def corner_normals(self) -> Floats:
-        """The mean of each corner's patch, by area, so that only creases show as edges."""
+        """The mean of each corner's fan, by area, so that only creases show as edges."""
         a, b, c = self.corners.transpose(1, 0, 2)
-        sums = np.zeros((self.patches.max() + 1, 3))
-        np.add.at(sums, self.patches, np.cross(b - a, c - a)[:, None])
-        return np.asarray((sums / np.linalg.norm(sums, axis=1, keepdims=True))[self.patches])
+        sums = np.zeros((self.fans.max() + 1, 3))
+        np.add.at(sums, self.fans, np.cross(b - a, c - a)[:, None])
+        return np.asarray((sums / np.linalg.norm(sums, axis=1, keepdims=True))[self.fans])
 
     @property
     def shadow(self) -> Floats:
