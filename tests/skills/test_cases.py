@@ -142,3 +142,16 @@ def test_a_hold_needs_a_step_after_it(runs):
     values = example("mailer", "mailer")
     with pytest.raises(foldpress.SettingsError, match=r"folds\[2\]\.hold: .* none follows"):
         run_variant(runs, "unheld", values | {"folds": values["folds"][:3]})
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        {"preset": "carton", "thickness_mm": 0.9, "grammage_gsm": 450, "youngs_modulus_gpa": 30},
+        {"preset": "c_flute", "bending_rigidity_n_m": 20, "score_moment_n": 60},
+    ],
+)
+def test_the_stiffest_boards_get_grips_that_the_jig_has(runs, paper):
+    sheet = {"width_mm": 120, "height_mm": 60, "scores_mm": [[60, 0, 60, 60, 90]]}
+    values = {"sheet": sheet, "paper": paper, "folds": [{"to_deg": 90}]}
+    assert run_variant(runs, paper["preset"], values).summary["failures"] == []

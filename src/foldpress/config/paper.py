@@ -15,6 +15,7 @@ from foldpress.config.presets import (
     LOAD_PER_RIGIDITY,
     LOAD_PER_SCORE,
     MEMBRANE_PER_RIGIDITY,
+    MOST_GRIP_FORCE,
     ORIGAMI_THICKNESSES,
     PRESETS,
     SETTING_SHARE,
@@ -172,9 +173,14 @@ class PaperKind(Section):
         return per_rigidity * self._rigidity * (HINGE_LAW_FACTOR if self.law == "hinge" else 1)
 
     @property
+    def _rigid(self) -> bool:
+        """Whether the jig bends only its scores."""
+        return self.thick or GRIP_PER_RIGIDITY * self._plate_rigidity > MOST_GRIP_FORCE
+
+    @property
     def load(self) -> float:
         """Where `load_n: auto` starts."""
-        if self.thick:
+        if self._rigid:
             return LOAD_PER_SCORE * self._score_stiffness
         return max(LEAST_FORCE, self._suited(PRESETS[self.preset].load_n, LOAD_PER_RIGIDITY))
 
@@ -185,8 +191,8 @@ class PaperKind(Section):
 
     @property
     def grip_force(self) -> float:
-        if self.thick:
-            return GRIP_PER_SCORE * self._score_stiffness
+        if self._rigid:
+            return min(MOST_GRIP_FORCE, GRIP_PER_SCORE * self._score_stiffness)
         return max(LEAST_FORCE, self._suited(PRESETS[self.preset].grip_force_n, GRIP_PER_RIGIDITY))
 
     @property

@@ -36,6 +36,8 @@ BOARD_DENSITIES, BOARD_MODULI_GPA = (40, 2000), (0.02, 30)
 """In kg/m^3 and as a solid plate, from foam board to hardboard. Beyond them a unit has slipped."""
 LEAST_FORCE = 0.1
 """Newtons. Tissue gets no less, which is ten times the least reaction that counts as pressing."""
+MOST_GRIP_FORCE = 500
+"""Newtons. A paper whose rigidity would ask for more gets its forces as thick board does."""
 STALL_S = 2.0
 """A press gives up after this long without getting lower, further, or pressing a new segment."""
 

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from foldpress.config.hands import HandsKind
 from foldpress.config.paper import MemoryRules, PaperKind
 from foldpress.config.presets import (
+    MOST_GRIP_FORCE,
     STALL_S,
 )
 from foldpress.config.values import AnyCase, Auto, Count, Number, Section, Words
@@ -192,7 +193,7 @@ class FoldEntry(Section):
 
 class Gripping(Section):
     stiffness_n_m: Auto = Field(None, ge=1, le=1e6)
-    force_n: Auto = Field(None, ge=0.001, le=500)
+    force_n: Auto = Field(None, ge=0.001, le=MOST_GRIP_FORCE)
     guides: Annotated[Literal["auto", True, False], AnyCase] = "auto"
     let_go: Annotated[Literal["travel", "timer"], AnyCase] = "travel"
     timer_start_s: Number = Field(4, ge=0, le=60)
