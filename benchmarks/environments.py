@@ -25,18 +25,11 @@ def report(bench: Bench) -> None:
     seconds("-c", FIRST)
     one, two = (seconds(*demos, bench.root / f"demos-{n}", "--jobs", str(n)) for n in (1, 2))
     rows = [
-        ["A first make and step, and a later one", cold, warm, cold / warm],
-        ["Four demonstrations on one core, and on two", one, two, one / two],
+        ("A first make and step, and a later one", cold, warm),
+        ("Four demonstrations on one core, and on two", one, two),
     ]
     for title, sizes in (("one sheet of 121 vertices", (1, 100)), ("five", (5, 100))):
         alone, both = (workload(ROOT / "src", "pad", *sizes, threads)[0] for threads in (1, 2))
-        rows.append(
-            [
-                f"Two simulations of {title}, in turn and in two threads",
-                2 * alone,
-                both,
-                2 * alone / both,
-            ]
-        )
-    cells = [[str(title), *(f"{value:.1f}" for value in values)] for title, *values in rows]
+        rows.append((f"Two simulations of {title}, in turn and in two threads", 2 * alone, both))
+    cells = [[title, *(f"{value:.1f}" for value in (a, b, a / b))] for title, a, b in rows]
     print_table("Environments", ["Work", "s", "s", "Ratio"], cells)

@@ -1,6 +1,6 @@
 """The distances of many pairs, in batches that the processor's vector instructions work on.
 
-That is three times as fast as one pair after another, whose branches cannot be foreseen.
+That is about twice as fast as one pair after another, whose branches cannot be foreseen.
 """
 
 from typing import Any

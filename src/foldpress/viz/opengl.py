@@ -41,6 +41,7 @@ class Renderer:
         self._gl = gl_context(width, height)
         self._gl.make_current()
         self._model = display_model(film, width, height)
+        self._model.vis.quality.offsamples = 0  # each painter smooths its own edges
         self._equip(film)
         self._data = mujoco.MjData(self._model)
         mujoco.mj_forward(self._model, self._data)
@@ -52,7 +53,6 @@ class Renderer:
 
     def _equip(self, film: Film) -> None:
         """Set the model's visual options, which OpenGL takes in only once."""
-        self._model.vis.quality.offsamples = 0
 
     def _set_scene(self, shot: Shot, camera: Camera) -> None:
         model, view = self._model, mujoco.MjvCamera()

@@ -34,7 +34,7 @@ class StudioPainter(Renderer):
 
     def _equip(self, film: Film) -> None:
         look = self._model.vis
-        look.quality.shadowsize, look.quality.offsamples = SHADOW_PIXELS, 0
+        look.quality.shadowsize = SHADOW_PIXELS
         look.map.shadowclip = 1.2 * np.linalg.norm(np.ptp(film.mesh.points, axis=0))
         self._model.geom("shadow").rgba[3] = 0
 
