@@ -22,14 +22,15 @@ WORKLOADS = Path(__file__).with_name("workloads.py")
 
 
 @cache
-def install_release(folder: Path) -> Path:
-    """It shares our libraries, and is found before our own package."""
-    source, target = folder / "source", folder / "package"
-    subprocess.run(["git", "clone", "-q", ROOT, source], check=True)
+def installed(folder: Path) -> dict[str, Path]:
+    """Both packages, as pip installs them. They share our libraries, and are found first."""
+    subprocess.run(["git", "clone", "-q", ROOT, source := folder / "source"], check=True)
     subprocess.run(["git", "-C", source, "checkout", "-q", RELEASE], check=True)
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target"]
-    subprocess.run([*pip, target, source], check=True, capture_output=True)
-    return target
+    sources = {"release": source, "ours": ROOT}
+    for side, path in sources.items():
+        subprocess.run([*pip, folder / "packages" / side, path], check=True, capture_output=True)
+    return {side: folder / "packages" / side for side in sources}
 
 
 def command(package: Path, folder: Path, settings: Any, *targets: str) -> tuple[float, float]:
@@ -68,7 +69,7 @@ def workload(package: Path, kind: str, *arguments: Any) -> tuple[float, float, b
 
 def stepping(bench: Bench, first_seed: int) -> None:
     """On one core. The random models and the episodes have the seeds from `first_seed`."""
-    rows, packages = [], {"release": install_release(bench.root), "ours": ROOT / "src"}
+    rows, packages = [], installed(bench.root)
     warm, seeds = [WARM_UP | {"paper": {"preset": "copy"}}, example("tray")], range(3)
     works: dict[str, tuple[Any, ...]] = {
         **{f"`{name}`": ("folds", warm, example(name)) for name in ("plane", "dart", "crane")},
@@ -88,7 +89,7 @@ def stepping(bench: Bench, first_seed: int) -> None:
 
 
 def report(bench: Bench) -> None:
-    packages = {"release": install_release(bench.root), "ours": ROOT / "src"}
+    packages = installed(bench.root)
     plane = yaml.safe_load((ROOT / "examples/plane.yaml").read_text())["variants"]["plane"]
     planes = {"variants": {"one": plane | {"memory": {"law": "elastoplastic"}}}}
     works: dict[str, tuple[str, Any, list[str]]] = {

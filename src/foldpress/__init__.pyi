@@ -14,8 +14,8 @@ from .errors import RecordError as RecordError
 from .errors import SettingsError as SettingsError
 from .errors import SimulationError as SimulationError
 from .physics.contact import Touch as Touch
-from .physics.energy import Energy as Energy
 from .physics.paper import Paper as Paper
+from .physics.readings import Energy as Energy
 from .physics.scene import Placement as Placement
 from .physics.scene import add_sheet as add_sheet
 from .physics.simulation import Simulation as Simulation

@@ -67,9 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
                 view(Path(path), web="--web" in given)
             case ["demos" | "eval" as command, *rest]:
-                from foldpress.envs.commands import run
-
-                print(run(command, rest))
+                _episodes(command, rest)
             case ["init" | "fit" | "view", *_]:
                 raise SettingsError(USAGE.rstrip())
             case ["run", *rest] | [*rest]:
@@ -108,6 +106,15 @@ def _fit(entries: list[str]) -> None:
     values = dict(entry.partition("=")[::2] for entry in entries)
     settings = {"paper": fitted_paper(values), "memory": {"law": "elastoplastic"}}
     print(yaml.safe_dump(settings, sort_keys=False), end="")
+
+
+def _episodes(command: str, arguments: list[str]) -> None:
+    from foldpress.pipeline.pool import get_ready
+
+    get_ready("foldpress.envs.folding", "foldpress.envs.demos")
+    from foldpress.envs.commands import run
+
+    print(run(command, arguments))
 
 
 def _plan(arguments: list[str]) -> None:

@@ -5,7 +5,8 @@ import inspect
 import logging
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -94,8 +95,27 @@ def _announce() -> None:
     )
 
 
+class _NotStoredError(Exception):
+    pass
+
+
+@contextmanager
+def if_compiled() -> Iterator[None]:
+    """Surround some work that is to end at the first kernel which has yet to be compiled."""
+    _Notice.refusing = True
+    try:
+        with suppress(_NotStoredError):
+            yield
+    finally:
+        _Notice.refusing = False
+
+
 class _Notice(event.Listener):
+    refusing = False
+
     def on_start(self, event: event.Event) -> None:
+        if self.refusing:
+            raise _NotStoredError
         if event.data["dispatcher"].py_func.__module__.startswith("foldpress."):
             _announce()
 

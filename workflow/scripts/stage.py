@@ -15,4 +15,4 @@ def main(job: Job) -> None:
     folder = job.output[0].parent
     settings = KINDS[folder.parent.name.lstrip("_")].model_validate(job.params["settings"])
     source: Path | None = next(iter(job.input), None)
-    run_stage(Task(settings, folder, source, job.snapshot_every_s))
+    run_stage(Task(settings, folder, source, job.snapshot_every_s, *job.params["code"]))

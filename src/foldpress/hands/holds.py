@@ -234,5 +234,4 @@ def has_room_for_a_loop(fold: MeshFold) -> bool:
     """Whether the paper widens fast enough from both ends of the crease to bend in a wide loop."""
     first, last = fold.extent
     reach = min(FREE_LENGTH / 2, (last - first) / 2)
-    widths = [fold.widths(at) for at in (first + reach, last - reach)]
-    return bool(np.min(widths) >= BLUNT * reach)
+    return bool(fold.widths(np.array([first + reach, last - reach])).min() >= BLUNT * reach)

@@ -227,13 +227,16 @@ class FoldedSheet:
         offsets = line.offset(self.corners)
         return float(-offsets.min()), float(offsets.max())
 
-    def widths(self, line: FoldLine, station: float) -> tuple[float, float]:
-        """The `depths` at one station of the line."""
+    def widths(self, line: FoldLine, stations: Floats) -> Floats:
+        """How far it reaches behind a `line`, at each of some `stations` of that."""
         reach = np.hypot(*self.size) + np.abs(line.offset(self.facets[0].table)).max()
-        across = shapely.LineString(line.point(station, np.array([-reach, reach])))
-        cuts = shapely.intersection(self._footprints.geometries, across)
-        offsets = line.offset(shapely.get_coordinates(cuts))
-        return float(-offsets.min(initial=0)), float(offsets.max(initial=0))
+        across = shapely.linestrings([line.point(at, np.array([-reach, reach])) for at in stations])
+        probes, facets = self._footprints.query(across, "intersects")
+        cuts = shapely.intersection(self._footprints.geometries[facets], across[probes])
+        points, owners = shapely.get_coordinates(cuts, return_index=True)
+        widths = np.zeros(len(stations))
+        np.maximum.at(widths, probes[owners], -line.offset(points))
+        return widths
 
     @cached_property
     def _footprints(self) -> shapely.STRtree:

@@ -11,6 +11,7 @@ from foldpress.physics.coupling import Coupling
 from foldpress.physics.nodes import Nodes
 from foldpress.physics.paper import Paper
 from foldpress.shell.contact import CONTACT
+from foldpress.shell.elements import side_by_side
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,5 @@ class Carried:
 
 
 def tangles_of(papers: Sequence[Paper]) -> int:
-    starts = np.cumsum([0, *(len(paper.positions) for paper in papers)])
-    triangles = [p.sheet.mesh.triangles + first for p, first in zip(papers, starts, strict=False)]
-    return count_intersections(np.vstack(triangles), np.vstack([p.positions for p in papers]))
+    triangles = side_by_side([paper.sheet.mesh for paper in papers]).triangles
+    return count_intersections(triangles, np.vstack([paper.positions for paper in papers]))

@@ -17,15 +17,15 @@ from foldpress.physics.adapting import Adapter, Change
 from foldpress.physics.appearance import Canvas, Looks
 from foldpress.physics.attachments import Attachments
 from foldpress.physics.contact import Touch, pack_touches, unpack_touches
-from foldpress.physics.energy import Energy
 from foldpress.physics.episode import Episode
 from foldpress.physics.external import ExternalForces
 from foldpress.physics.glue import Glue
 from foldpress.physics.grips import Grips, vertices_of
 from foldpress.physics.laws import law_of
 from foldpress.physics.memory import Memory
+from foldpress.physics.readings import Energy, Readings
 from foldpress.physics.scene import Placement
-from foldpress.physics.stiffness import Stiffness, side_moments
+from foldpress.physics.stiffness import Stiffness
 from foldpress.sheet.crease import SHORTEST_BEARING
 from foldpress.sheet.hinges import hinge_angles
 from foldpress.sheet.lines import SHARP
@@ -130,9 +130,7 @@ class Paper(ABC):
     @property
     def moments_n_m(self) -> Floats:
         """The elastic moment about each hinge. A positive one holds it in a valley."""
-        self._reconcile()
-        sums = np.bincount(self.sheet.mesh.side_hinges.ravel(), self._sides[1].ravel())
-        return np.asarray(sums[:-1], dtype=np.float64)
+        return self.readings().hinge_moments
 
     @property
     def crease_moments_n_m(self) -> list[float]:
@@ -140,23 +138,12 @@ class Paper(ABC):
 
         It is positive if the line would spring open, and negative if it would close further.
         """
-        moments, angles = self.memory.segment_moments(self.moments_n_m), self.memory.segment_angles
-        if self.adapter:
-            lines = [crease.segments for crease in self.made_creases]
-        else:
-            lines = self.sheet.crease_segments
-        holding = moments * np.sign(angles)
-        return [sum(holding[own].tolist(), 0.0) for own in lines]
+        return self.readings().crease_moments
 
     @property
     def energy_j(self) -> Energy:
         """The elastic energy of its `bending`, `creases` and `membrane`, and its `kinetic` one."""
-        self._reconcile()
-        compliances = self.stiffness.crease_compliances(self.memory.creasing.stiffness)
-        strains, moments = self._sides
-        whole, creases = np.vdot(strains, moments) / 2, np.vdot(compliances * moments, moments) / 2
-        kinetic = np.vdot(self.masses[:, None] * self.velocities, self.velocities) / 2
-        return Energy(*map(float, (whole - creases, creases, self._membrane_energy(), kinetic)))
+        return self.readings().energy
 
     @property
     def made_creases(self) -> list[MadeCrease]:
@@ -294,7 +281,7 @@ class Paper(ABC):
         """After a change of the mesh, or of the episode."""
 
     @abstractmethod
-    def _membrane_energy(self) -> float: ...
+    def membrane_energy(self) -> float: ...
 
     def _take_memory(self) -> None:  # noqa: B027
         """After a change of what the crease law says."""
@@ -403,14 +390,12 @@ class Paper(ABC):
             self.positions, self.memory, self.bending_energy, contacts, handled=handled
         )
 
-    @property
-    def _sides(self) -> tuple[Floats, Floats]:
-        """How far each triangle's three sides are from their rest angles, and their moments."""
-        strains = self.memory.angles - self.memory.rest_angles
-        return side_moments(strains, self.sheet.mesh.side_hinges, self.bending)
+    def readings(self) -> Readings:
+        self._reconcile()
+        return Readings(self)
 
     def bending_energy(self) -> float:
-        return float(np.vdot(*self._sides) / 2)
+        return Readings(self).bending_energy
 
     def take_mesh(self, change: Change) -> None:
         """Put the vertices of another mesh on the present surface, and carry the memory over.

@@ -16,11 +16,11 @@ from foldpress.shell import energies, membrane
 from foldpress.shell.bending import Bending
 from foldpress.shell.bonds import NO_BONDS, Bonds
 from foldpress.shell.elements import Elements, elements_of
-from foldpress.shell.energies import Energies, kept_for
+from foldpress.shell.energies import Energies, Kept, kept_for
 from foldpress.shell.grips import GripSprings
 from foldpress.shell.membrane import LAW, Membrane
 from foldpress.shell.pressure import Wings, squeezes
-from foldpress.shell.system import Assembly
+from foldpress.shell.system import System, clear
 
 SOFTEST = 1e6
 """A slack membrane's stiffness over the plate rigidity, per square metre."""
@@ -83,7 +83,7 @@ class ShellPaper(Paper):
     def _take_material(self) -> None:
         self._laws: tuple[Floats | None, bool, Records] = None, False, np.empty(0, LAW)
         """The last ones, after the shares and the force law that they are for."""
-        self._alone: tuple[Elements, Assembly] | None = None
+        self._alone: tuple[Elements, Kept, System] | None = None
 
     def squeeze_of(
         self, touches: tuple[Touch, ...], pressers: list[list[int]], contacts: Records, x: Floats
@@ -112,18 +112,21 @@ class ShellPaper(Paper):
             loads += self.force_law(x, v, self.memory.rest_angles) - self._elastic_forces()
         return np.asarray(loads)
 
-    def _elements(self) -> tuple[Elements, Assembly]:
-        """Those of this sheet by itself."""
-        self._alone = self._alone or elements_of([self.sheet.mesh])
+    def _by_itself(self) -> tuple[Elements, Kept, System]:
+        """What its energies need, without the other sheets and the solids."""
+        if not self._alone:
+            elements, assembly = elements_of([self.sheet.mesh])
+            self._alone = elements, kept_for(elements), assembly.system(0)
         return self._alone
 
     def _elastic_forces(self) -> Floats:
         """With their damping."""
-        (elements, assembly), x = self._elements(), self.positions.copy()
-        earlier, system = x - INSTANT * self.velocities, assembly.system(0)
+        (elements, kept, system), x = self._by_itself(), self.positions.copy()
+        earlier = x - INSTANT * self.velocities
         angles = self.memory.unwrapped(hinge_angles(earlier, self.sheet.mesh.hinges))
         terms = self.membrane_term(), self.bending_term()._replace(start_angles=angles)
-        own = Energies(elements, kept_for(elements), earlier, INSTANT, *terms)
+        own = Energies(elements, kept, earlier, INSTANT, *terms)
+        clear(system)
         energies.begin(own)
         energies.add(system, x, own)
         return system.forces
@@ -157,6 +160,6 @@ class ShellPaper(Paper):
         corners = self.grips.corners + self.first_node
         return GripSprings(corners, self.grips.weights, *self.grips.springs(time), shares)
 
-    def _membrane_energy(self) -> float:
+    def membrane_energy(self) -> float:
         laws = self.membrane_term().laws
-        return membrane.energy(self.positions, laws, self.limits, self._elements()[0])
+        return membrane.energy(self.positions, laws, self.limits, self._by_itself()[0])

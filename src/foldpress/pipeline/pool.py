@@ -17,27 +17,29 @@ import psutil
 from tqdm import tqdm
 
 from foldpress.errors import SimulationError
+from foldpress.pipeline.workers import context, warm_up
 
 Outcome = TypeVar("Outcome")
+
+
+def get_ready(*modules: str) -> None:
+    """Start loading the `modules` that workers will need. Ctrl-C is for this process alone."""
+    os.environ.setdefault("LP_NUM_THREADS", "0")
+    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warm_up(*modules)
+    signal.signal(signal.SIGINT, interrupt)
 
 
 def in_parallel(work: Callable[[int], Outcome], seeds: Sequence[int], jobs: int) -> list[Outcome]:
     """What `work` gives for each of the `seeds`, from `jobs` processes of one thread each.
 
-    They are spawned, since one that is forked cannot draw. An error or Ctrl-C ends them all.
+    None is a fork of this one, which could not draw. An error or Ctrl-C ends them all.
     """
-    for library in ("OPENBLAS_NUM", "OMP_NUM", "LP_NUM"):
-        os.environ.setdefault(f"{library}_THREADS", "0" if library == "LP_NUM" else "1")
+    get_ready()
     others = set(multiprocessing.active_children())
-    pool, finished = (
-        ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent),
-        False,
-    )
+    pool, finished = ProcessPoolExecutor(jobs, context(), _follow_parent), False
     try:
-        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # which the workers inherit
-        futures = [pool.submit(work, seed) for seed in seeds[:jobs]]
-        signal.signal(signal.SIGINT, interrupt)
-        futures += [pool.submit(work, seed) for seed in seeds[jobs:]]
+        futures = [pool.submit(work, seed) for seed in seeds]
         with tqdm(as_completed(futures), total=len(futures), unit="episode") as progress:
             for future in progress:
                 future.result()
@@ -55,6 +57,7 @@ def in_parallel(work: Callable[[int], Outcome], seeds: Sequence[int], jobs: int)
 
 
 def _follow_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed worker would leak
 
     def wait() -> None:

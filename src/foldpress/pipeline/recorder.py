@@ -81,18 +81,18 @@ class Recorder:
             self.earlier_meshes.append(mesh_header(self._framed[0]) | {"until_s": self._framed[1]})
         self._framed, held = (mesh, self._data.time), np.zeros(len(mesh.points), dtype=bool)
         held[paper.grips.corners[paper.grips.held, 0]] = True
-        lined = paper.sheet.creases and not paper.adapter
+        lined, readings = paper.sheet.creases and not paper.adapter, paper.readings()
         self._rows["frames"].append(
             {
                 "time_s": self._data.time,
                 **self._labels,
                 "phase": phase,
-                "positions_m": paper.positions_m.ravel(),
+                "positions_m": paper.positions.flatten(),
                 "tool_position_m": self._tool(),
-                "remembered_deg": paper.remembered_deg.astype(np.float32),
-                "moments_n_m": paper.moments_n_m.astype(np.float32),
-                **({"crease_moments_n_m": np.array(paper.crease_moments_n_m)} if lined else {}),
-                "energy_j": np.array(paper.energy_j),
+                "remembered_deg": np.degrees(paper.memory.remembered).astype(np.float32),
+                "moments_n_m": readings.hinge_moments.astype(np.float32),
+                **({"crease_moments_n_m": np.array(readings.crease_moments)} if lined else {}),
+                "energy_j": np.array(readings.energy),
                 "held": held,
                 "grip_strength": self._program.strength,
                 "travel_m": outcome.travel_m if outcome else 0.0,

@@ -35,6 +35,8 @@ class Task:
     folder: Path
     source: Path | None = None
     snapshot_every_s: float = 10.0
+    code: str | None = None
+    """The digest of the code that runs it, if that is known already."""
 
 
 class Runner:
@@ -61,7 +63,7 @@ class Runner:
         identity = [
             self._start.header(),
             self._settings,
-            code_digest("foldpress.pipeline.simulate"),
+            task.code or code_digest("foldpress.pipeline.simulate"),
             versions(),
         ]
         self._fingerprint = hashlib.sha256(

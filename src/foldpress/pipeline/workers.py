@@ -31,8 +31,8 @@ _POLLING = threading.Lock()
 
 
 @cache
-def warm_up() -> None:
-    """Start loading the libraries, while Snakemake is still starting."""
+def warm_up(*modules: str) -> None:
+    """Start loading the libraries and some more `modules`, while this process loads its own."""
     for name in _ONE_THREAD:
         os.environ.setdefault(name, "1")
     # Nearly all that is loaded stays, so searching it for garbage only delays the build.
@@ -41,7 +41,7 @@ def warm_up() -> None:
     if CAN_FORK:
         from multiprocessing import forkserver
 
-        forkserver.set_forkserver_preload(["foldpress.pipeline.preload"])
+        forkserver.set_forkserver_preload(["foldpress.pipeline.preload", *modules])
         forkserver.ensure_running()
         atexit.register(_dismiss, forkserver._forkserver._forkserver_pid)  # type: ignore[attr-defined]
 
@@ -52,13 +52,17 @@ def _dismiss(server: int) -> None:
         os.kill(server, signal.SIGTERM)
 
 
+def context() -> Any:
+    """That of `multiprocessing` in which workers start."""
+    return multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
+
+
 def run(script: Path, job: "Job") -> None:
     from foldpress.pipeline.job import perform
 
     # Otherwise each process would run the file that started Snakemake again, for its imports.
     sys.modules["__main__"].__spec__ = ModuleSpec("snakemake.__main__", None)
-    context: Any = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
-    worker = context.Process(target=perform, args=(script, job))
+    worker = context().Process(target=perform, args=(script, job))
     with _POLLING:
         worker.start()
     wait([worker.sentinel])

@@ -132,10 +132,9 @@ class MeshFold:
         """The vertices that are carried over. Those of a free edge on the line are too."""
         return np.asarray(self.after.carried(self.number)[self.after.vertex_facets])
 
-    def widths(self, station: float) -> tuple[float, float]:
-        """How far the base and the flap reach from the line at one of its stations."""
-        base, flap = (s.widths(self.line, station)[0] for s in (self.before.state, self._landed))
-        return base, flap
+    def widths(self, stations: Floats) -> Floats:
+        """How far the base and the flap reach from the line at some of its `stations`."""
+        return np.array([s.widths(self.line, stations) for s in (self.before.state, self._landed)])
 
     @cached_property
     def _landed(self) -> FoldedSheet:

@@ -44,11 +44,18 @@ class Elements(NamedTuple):
     """The side of a square with the area of each triangle's sheet."""
 
 
-def elements_of(meshes: Sequence[Mesh], more: int = 0) -> tuple[Elements, Assembly]:
-    """For a system of some `meshes`' vertices, one after another, and so many `more` nodes."""
+def side_by_side(meshes: Sequence[Mesh]) -> Mesh:
+    """One that has the vertices of all the `meshes`, one after another."""
+    if len(meshes) == 1:
+        return meshes[0]
     starts = np.cumsum([0, *(len(one.points) for one in meshes)])
     triangles = np.vstack([m.triangles + first for m, first in zip(meshes, starts, strict=False)])
-    mesh = Mesh(np.vstack([one.points for one in meshes]), triangles)
+    return Mesh(np.vstack([one.points for one in meshes]), triangles)
+
+
+def elements_of(meshes: Sequence[Mesh], more: int = 0) -> tuple[Elements, Assembly]:
+    """For a system of some `meshes`' vertices, one after another, and so many `more` nodes."""
+    mesh = side_by_side(meshes)
     corners, patches = np.sort(mesh.triangles, axis=1), patches_of(mesh)
     assembly = Assembly(len(mesh.points) + more, patches)
     hinges = np.vstack([mesh.hinges, np.zeros((1, 4), int)])

@@ -63,7 +63,7 @@ class FlexPaper(Paper):
         self.layout.set_rest_angles(self._data, self.memory.rest_angles)
         self.layout.set_stiffness(self.bending, self.membrane_shares)
 
-    def _membrane_energy(self) -> float:
+    def membrane_energy(self) -> float:
         mesh, corners = self.sheet.mesh, self.positions[self.sheet.mesh.triangles]
         sides = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
         changes = (sides**2).sum(axis=2) - (mesh.side_vectors**2).sum(axis=2)

@@ -142,7 +142,7 @@ def _lane(before: FoldedSheet, after: FoldedSheet, spine: bool) -> tuple[bool, F
     last, spans = after.closed[-1], after.spans(spine=spine)
     sides, ends = (before, after.flap(last.number)), (spans.min(), spans.max())
     probes = np.linspace(ends[0] + END, ends[1] - END, PROBES)
-    widths = np.array([[side.widths(last.line, at)[0] for side in sides] for at in probes])
+    widths = np.column_stack([side.widths(last.line, probes) for side in sides])
     first, second = (
         (-int((np.abs(spans - end).min(axis=1) < END).sum()), round(near.min(), 6))
         for end, near in zip(ends, widths[[4, -5]], strict=True)
