@@ -212,6 +212,8 @@ class Jig:
     def _draw(
         self, hold: Hold, targets: Floats, force: float, strength: Floats | float = 1.0
     ) -> None:
+        if not len(hold.vertices):
+            return
         stiffness = np.where(hold.outer, 1.0, INNER_FIRMNESS) * (self._gripping.stiffness_n_m or 0)
         stiffness = strength * np.maximum(stiffness, hold.least_stiffness)
         self.do(

@@ -11,7 +11,6 @@ from foldpress.physics.step import Step
 from foldpress.pipeline.start import Start
 from foldpress.records.files import Header
 from foldpress.records.result import mesh_header
-from foldpress.records.stage_end import PressOutcome
 from foldpress.records.tables import concatenate, to_columns
 from foldpress.sheet.folding import MeshMotion, on_mesh
 from foldpress.sheet.mesh import Mesh
@@ -41,9 +40,10 @@ class Recorder:
         piles = [made.after, *[made.before] * (made.motion.kind == "unfold")] * self._judged
         return [LayerOrder(pile.mesh, pile.state, pile.facets) for pile in piles]
 
-    def step(self, step: Step, phase: str, outcome: PressOutcome | None) -> None:
+    def step(self, step: Step, phase: str) -> None:
         if (mesh := step.meshes["paper"]) is not self._mesh:
             self._mesh, self._orders = mesh, self._orders_of(*on_mesh(mesh, [self._made.motion]))
+        outcome = self._program.outcome
         touch = next(iter(step.touches["paper"][self._program.presser :]), None)
         self._rows["steps"].append(
             {
@@ -75,8 +75,8 @@ class Recorder:
             }
         )
 
-    def frame(self, phase: str, outcome: PressOutcome | None) -> None:
-        paper, mesh = self._paper, self._paper.sheet.mesh
+    def frame(self, phase: str) -> None:
+        paper, mesh, outcome = self._paper, self._paper.sheet.mesh, self._program.outcome
         if self._framed and self._framed[0] is not mesh:
             self.earlier_meshes.append(mesh_header(self._framed[0]) | {"until_s": self._framed[1]})
         self._framed, held = (mesh, self._data.time), np.zeros(len(mesh.points), dtype=bool)

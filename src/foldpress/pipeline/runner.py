@@ -75,7 +75,7 @@ class Runner:
         for stale in ("failure.npz", "failure.parquet"):
             (folder / stale).unlink(missing_ok=True)
         if not self._resume() and self._frame == 0:
-            self._recorder.frame("flat", None)
+            self._recorder.frame("flat")
         label, shape = f"{self._start.stage} {folder.name}", "{desc}: {n:.1f} s, {elapsed}{postfix}"
         with tqdm(desc=label, bar_format=shape, disable=None, leave=False) as bar:
             saved = time.monotonic()
@@ -106,12 +106,12 @@ class Runner:
             phase, steps = program.phase, simulation.step(interval)
             program.observe(steps[-1], interval)
             for step in steps:
-                self._recorder.step(step, phase, self._outcome)
+                self._recorder.step(step, phase)
         if program.trouble:
             raise SimulationError(program.trouble.capitalize())
         self._frame += 1
         simulation.data.time = self._frame / FRAME_RATE
-        self._recorder.frame(phase, self._outcome)
+        self._recorder.frame(phase)
         times = self._times.setdefault(phase, [0.0, 0.0])
         times[0] += time.perf_counter() - started
         times[1] += simulation.engine_s - engine
@@ -157,7 +157,7 @@ class Runner:
     def _fail(self, error: SimulationError) -> SimulationError:
         """Keep the last good state, and the frames that led to it."""
         folder = self._task.folder
-        self._recorder.frame("failed", self._outcome)
+        self._recorder.frame("failed")
         state = self._checkpoint(failure=str(error)).write(folder / "failure.npz")
         self._log("frames", state, failure=str(error)).write(folder / "failure.parquet", "frames")
         self._snapshot.unlink(missing_ok=True)
