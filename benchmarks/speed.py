@@ -15,7 +15,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--plot", type=Path, default=Path("results/_benchmarks/convergence.png"))
-    parser.add_argument("--first-seed", type=int, default=32000)
+    parser.add_argument("--first-seed", type=int, default=33000)
     arguments = parser.parse_args()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy is imported
     import against_release
