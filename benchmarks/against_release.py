@@ -99,7 +99,8 @@ def report(bench: Bench) -> None:
         "A bare build": ("bare", None, []),
     }
     for side, package in packages.items():  # compiles the kernels
-        command(package, bench.root / side / "warm", {"variants": {"one": WARM_UP}})
+        command(package, bench.root / side / "flex", {"variants": {"one": WARM_UP}})
+        command(package, bench.root / side / "shell", planes, SUMMARY)
     rows = []
     for title, (name, settings, targets) in works.items():
         cells, costs = [], []
