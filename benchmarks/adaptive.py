@@ -145,7 +145,7 @@ def _warm_up() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=32000)
+    parser.add_argument("--first-seed", type=int, default=33000)
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--models", action="store_true", help="fold whole random models too")
     arguments = parser.parse_args()
