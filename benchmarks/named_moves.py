@@ -63,7 +63,7 @@ def trial(case: tuple[str, int], scored: bool) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=300)
+    parser.add_argument("--first-seed", type=int, default=33000)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--unscored", action="store_true")
     arguments = parser.parse_args()
