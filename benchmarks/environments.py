@@ -39,9 +39,10 @@ def report(bench: Bench) -> None:
         ]
         for run in range(RUNS)
     ]
+    one, two = np.median(recordings, axis=0)
     rows = [
         ("A first make and step, and a later one", cold, warm),
-        ("Twenty demonstrations on one core, and on two", *np.median(recordings, axis=0)),
+        ("Twenty demonstrations on one core, and on two", one, two),
     ]
     for title, sizes in (("121 vertices", (1, 100)), ("441", (1, 200)), ("five sheets", (5, 100))):
         runs = [[workload(ROOT / "src", "pad", *sizes, n)[0] for n in (1, 2)] for _ in range(RUNS)]

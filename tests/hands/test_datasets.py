@@ -17,7 +17,7 @@ import pytest
 from scenes import EGL, HAMMER
 
 POLICIES = """
-import pathlib, time
+import os, pathlib, time
 import numpy as np
 from beside import STRIDE
 
@@ -37,6 +37,13 @@ def lost(env):
 
 def broken(env):
     return lambda seen: 1 / 0
+
+def noisy(env):
+    with pathlib.Path(f"draws-{os.getpid()}").open("a") as file:
+        print(np.random.random(), file=file)
+    while len([*pathlib.Path().glob("draws-*")]) < 2:  # so that each worker takes an episode
+        time.sleep(0.05)
+    return idle(env)
 
 def slow(env):
     pathlib.Path("started").touch()
@@ -147,6 +154,12 @@ def test_nothing_outlives_the_command(folder, way):
             for worker in filter(psutil.Process.is_running, workers):
                 worker.kill()
     assert workers and process.returncode
+
+
+def test_each_worker_draws_its_own_random_numbers(folder):
+    options = "--set", "time_limit_s=0.2", "--episodes", 2, "--jobs", 2
+    run(folder, "eval", "foldpress/Corner-v1", *options, policy="noisy")
+    assert len({path.read_text() for path in folder.glob("draws-*")}) == 2
 
 
 def test_a_policy_is_scored_with_its_interval(folder):

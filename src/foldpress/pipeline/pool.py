@@ -37,7 +37,7 @@ def in_parallel(work: Callable[[int], Outcome], seeds: Sequence[int], jobs: int)
     """
     get_ready()
     others = set(multiprocessing.active_children())
-    pool, finished = ProcessPoolExecutor(jobs, context(), _follow_parent), False
+    pool, finished = ProcessPoolExecutor(jobs, context(), _begin), False
     try:
         futures = [pool.submit(work, seed) for seed in seeds]
         with tqdm(as_completed(futures), total=len(futures), unit="episode") as progress:
@@ -56,7 +56,8 @@ def in_parallel(work: Callable[[int], Outcome], seeds: Sequence[int], jobs: int)
         pool.shutdown()
 
 
-def _follow_parent() -> None:
+def _begin() -> None:
+    """In each worker, which from now on ends with its parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed worker would leak
 
@@ -66,6 +67,9 @@ def _follow_parent() -> None:
             _kill(_family(os.getpid()))
 
     threading.Thread(target=wait, daemon=True).start()
+    import numpy as np
+
+    np.random.seed()  # or forks of one process would all draw the same numbers
 
 
 def _family(pid: int | None) -> list[psutil.Process]:
