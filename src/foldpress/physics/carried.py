@@ -10,8 +10,8 @@ from foldpress.collision.proximity import count_intersections
 from foldpress.physics.coupling import Coupling
 from foldpress.physics.nodes import Nodes
 from foldpress.physics.paper import Paper
+from foldpress.sheet.mesh import side_by_side
 from foldpress.shell.contact import CONTACT
-from foldpress.shell.elements import side_by_side
 
 
 @dataclass(frozen=True, eq=False)

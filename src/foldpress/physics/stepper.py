@@ -24,6 +24,7 @@ from foldpress.physics.solid_contacts import SolidContacts
 from foldpress.physics.solids import find_solids, require_pressers
 from foldpress.physics.step import Step
 from foldpress.physics.surroundings import Nearest, Surroundings
+from foldpress.sheet.mesh import side_by_side
 
 ContactMode = Literal["default", "ipc_retry", "ipc"]
 FLOOR = 0.9
@@ -131,9 +132,8 @@ class Stepper(ABC):
         return gap / min(min(p.collision_radius_m, p.sheet.material.thickness) for p in self.papers)
 
     def _new_proximity(self) -> Proximity:
-        sheets = list(zip(self.papers, self._parts, strict=True))
         return Proximity(
-            np.vstack([paper.sheet.mesh.triangles + part.start for paper, part in sheets]),
+            side_by_side([paper.sheet.mesh for paper in self.papers]).triangles,
             np.vstack([paper.placement.lying(paper.sheet) for paper in self.papers]),
             self._creases(),
         )

@@ -45,7 +45,6 @@ def write_text(path: Path, text: str) -> None:
 
 
 @cache
-@cache
 def versions() -> dict[str, str]:
     return {name: version(name) for name in ("foldpress", "mujoco", "numpy", "numba")}
 

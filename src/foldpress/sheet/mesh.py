@@ -1,5 +1,6 @@
 """A triangle mesh of the flat sheet, and the hinges between its triangles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -210,3 +211,12 @@ def _found(pairs: Ints, wanted: Ints, count: int) -> Ints:
     order = np.argsort(keys, kind="stable")
     places = order[np.searchsorted(keys[order], sought)]
     return np.where(keys[places] == sought, places, -1)
+
+
+def side_by_side(meshes: Sequence[Mesh]) -> Mesh:
+    """One that has the vertices of all the `meshes`, one after another."""
+    if len(meshes) == 1:
+        return meshes[0]
+    starts = np.cumsum([0, *(len(one.points) for one in meshes)])
+    triangles = np.vstack([m.triangles + first for m, first in zip(meshes, starts, strict=False)])
+    return Mesh(np.vstack([one.points for one in meshes]), triangles)

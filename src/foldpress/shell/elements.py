@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foldpress.arrays import Floats, Indices, Ints
-from foldpress.sheet.mesh import Mesh
+from foldpress.sheet.mesh import Mesh, side_by_side
 from foldpress.shell.system import Assembly
 
 
@@ -42,15 +42,6 @@ class Elements(NamedTuple):
     """Those of the `corners`' barycentric weights in the flat sheet (T x 3 x 2)."""
     sizes: Floats
     """The side of a square with the area of each triangle's sheet."""
-
-
-def side_by_side(meshes: Sequence[Mesh]) -> Mesh:
-    """One that has the vertices of all the `meshes`, one after another."""
-    if len(meshes) == 1:
-        return meshes[0]
-    starts = np.cumsum([0, *(len(one.points) for one in meshes)])
-    triangles = np.vstack([m.triangles + first for m, first in zip(meshes, starts, strict=False)])
-    return Mesh(np.vstack([one.points for one in meshes]), triangles)
 
 
 def elements_of(meshes: Sequence[Mesh], more: int = 0) -> tuple[Elements, Assembly]:

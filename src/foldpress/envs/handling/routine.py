@@ -11,6 +11,7 @@ from foldpress.hands.cell import Cell
 from foldpress.origami.line import Pose
 from foldpress.programs.robots.overview import Overview, Stance
 from foldpress.programs.robots.script import Phase
+from foldpress.sheet.mesh import side_by_side
 
 if TYPE_CHECKING:
     from foldpress.envs.environment import PaperEnv
@@ -25,8 +26,7 @@ class Routine:
         self.meshes = {name: paper.placement.sheet.mesh for name, paper in env.papers.items()}
         counts = np.cumsum([0, *(len(mesh.points) for mesh in self.meshes.values())])
         self._markers = dict(zip(self.meshes, map(slice, counts, counts[1:]), strict=False))
-        triangles = [m.triangles + n for m, n in zip(self.meshes.values(), counts, strict=False)]
-        self.view = Overview(env.cell, np.vstack(triangles))
+        self.view = Overview(env.cell, side_by_side([*self.meshes.values()]).triangles)
         self.moves: list[Move] = []
         """Those that are still to be made. One may put others in front of these."""
         self._phases: list[Phase] = []
